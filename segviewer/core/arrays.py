@@ -1,0 +1,44 @@
+"""Array types, and small operations on them.
+
+*Planes* are float32 arrays with the feature first: (features, tokens) or (features, rows,
+columns). Each feature is then contiguous, which lets compiled loops use vector instructions.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int32]
+Bools: TypeAlias = NDArray[np.bool_]
+Bytes: TypeAlias = NDArray[np.uint8]
+
+
+def read_only(array: Array) -> Array:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def sample_indices(count: int, size: int, seed: int = 0) -> Array:
+    """Return every index below `count`, or one at random from each of `size` equal stretches."""
+    if count <= size:
+        return np.arange(count)
+    edges = np.arange(size + 1) * count // size
+    return edges[:-1] + (np.random.default_rng(seed).random(size) * np.diff(edges)).astype(np.intp)
+
+
+def spread(planes: Array) -> float:
+    """Return the root-mean-square distance of the points from their mean, from a sample."""
+    if planes.size == 0:
+        return 0.0
+    sample = planes.take(sample_indices(planes.shape[1], 4096), axis=1)
+    return float(np.sqrt(sample.var(axis=1, dtype=np.float64).sum()))
+
+
+def rounded(value: float) -> float:
+    """Keep three digits, so that a value taken from the data can be read and typed again."""
+    return float(f"{value:.3g}")

@@ -1,0 +1,170 @@
+"""What can be segmented: an image, or a set of points."""
+
+import copy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segviewer.core.arrays import Array, Bools, Bytes, Doubles, read_only
+from segviewer.core.errors import Error
+from segviewer.core.limits import check_pixel_count
+from segviewer.core.text import size_text
+
+OBJECT, BACKGROUND = 1, 2
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Image:
+    """One picture and all that belongs to it. Arrays are not copied, so do not change them later.
+
+    pixels: (rows, columns) or (rows, columns, channels), of any real type, with no alpha.
+    mask: (rows, columns), False where a pixel is left out. Pixels that are not finite are added.
+    next_frame: the following picture, for the motion feature.
+    extra: (rows, columns) or (rows, columns, features), the user's own features.
+    strokes: (rows, columns); 0 none, 1 object, 2 background. The minimum cut separates them.
+    rgb: whether the channels are sRGB. By default, three channels are.
+    path: the file that it was read from, which no export may replace.
+    """
+
+    pixels: Array
+    mask: Bools | None
+    next_frame: Array | None
+    extra: Array | None
+    strokes: Bytes | None
+    rgb: bool
+    path: Path | None
+    key: object  # Stands for everything but the strokes in cache keys.
+
+    def __init__(
+        self,
+        pixels: ArrayLike,
+        *,
+        mask: ArrayLike | None = None,
+        next_frame: "Image | ArrayLike | None" = None,
+        extra: ArrayLike | None = None,
+        strokes: ArrayLike | None = None,
+        rgb: bool | None = None,
+        path: Path | None = None,
+    ) -> None:
+        pixels = _layers(pixels, "the image")
+        shape = pixels.shape[:2]
+        check_pixel_count(*shape)
+        if rgb and pixels.shape[2] != 3:
+            raise Error(f"an RGB image has 3 channels, and this one has {pixels.shape[2]}")
+        if isinstance(next_frame, Image):
+            next_frame = next_frame.pixels
+        next_frame = None if next_frame is None else _layers(next_frame, "next_frame", shape)
+        extra = None if extra is None else _layers(extra, "extra", shape)
+        vars(self).update(
+            pixels=pixels,
+            mask=_counted_pixels(mask, pixels, extra),
+            next_frame=next_frame,
+            extra=extra,
+            strokes=_checked_strokes(strokes, shape),
+            rgb=pixels.shape[2] == 3 if rgb is None else rgb,
+            path=path,
+            key=object(),
+        )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.pixels.shape[0], self.pixels.shape[1]
+
+    @property
+    def channel_count(self) -> int:
+        return int(self.pixels.shape[2])
+
+    @property
+    def nbytes(self) -> int:
+        return sum(getattr(value, "nbytes", 0) for value in vars(self).values())
+
+    def within(self, region: ArrayLike) -> "Image":
+        """Return a copy that also leaves out the pixels where `region` is 0."""
+        inside = _plane(region, "the region", self.shape) != 0
+        return self.replace(mask=inside if self.mask is None else inside & self.mask)
+
+    def replace(self, **changes: Any) -> "Image":
+        """Return a copy with some of the constructor's arguments changed."""
+        if changes.keys() <= {"strokes"}:  # Keeps the key, and so every cached stage.
+            stroked = copy.copy(self)
+            strokes = changes.get("strokes", self.strokes)
+            vars(stroked)["strokes"] = _checked_strokes(strokes, self.shape)
+            return stroked
+        arguments = {name: value for name, value in vars(self).items() if name != "key"}
+        return Image(**arguments | changes)
+
+    def __repr__(self) -> str:
+        return f"Image(shape={self.pixels.shape}, dtype={self.pixels.dtype})"
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Points:
+    """Dots as a source: (points, coordinates), or (points,) for one coordinate.
+
+    Coordinates are used as they are. A point with a missing coordinate is left out.
+    """
+
+    coordinates: Doubles
+    key: object
+
+    def __init__(self, coordinates: ArrayLike) -> None:
+        array = _numbers(coordinates, "the points")
+        if array.ndim == 1:
+            array = array[:, None]
+        if array.ndim != 2 or array.shape[1] == 0:
+            raise Error(f"the points must have shape (points, coordinates), not {array.shape}")
+        vars(self).update(coordinates=read_only(array.astype(np.float64)), key=object())
+
+
+Source: TypeAlias = Image | Points
+
+
+def _numbers(values: ArrayLike, name: str) -> Array:
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise Error(f"{name} must be a rectangular array of numbers") from error
+    if array.dtype.kind not in "buif":
+        raise Error(f"{name} must hold real numbers, not values of type {array.dtype}")
+    return array
+
+
+def _layers(values: ArrayLike, name: str, shape: tuple[int, ...] | None = None) -> Array:
+    array = _numbers(values, name)
+    if array.ndim not in (2, 3) or array.size == 0:
+        raise Error(
+            f"{name} must have shape (rows, columns) or (rows, columns, channels) and hold at "
+            f"least one pixel, but its shape is {array.shape}"
+        )
+    if shape is not None and array.shape[:2] != shape:
+        raise Error(f"{name} is {size_text(array.shape)}, but the image is {size_text(shape)}")
+    return read_only(np.atleast_3d(array))
+
+
+def _plane(values: ArrayLike, name: str, shape: tuple[int, ...]) -> Array:
+    layers = _layers(values, name, shape)
+    if layers.shape[2] != 1:
+        raise Error(f"{name} must have one value for each pixel, not {layers.shape[2]}")
+    return layers[..., 0]
+
+
+def _counted_pixels(mask: ArrayLike | None, pixels: Array, extra: Array | None) -> Bools | None:
+    tests = [] if mask is None else [_plane(mask, "mask", pixels.shape[:2]) != 0]
+    for layers in (pixels, extra):
+        if layers is not None and layers.dtype.kind == "f" and not np.isfinite(layers).all():
+            tests.append(np.isfinite(layers).all(axis=2))
+    counted = np.logical_and.reduce(tests)
+    return None if counted.all() else read_only(np.ascontiguousarray(counted))
+
+
+def _checked_strokes(strokes: ArrayLike | None, shape: tuple[int, ...]) -> Bytes | None:
+    if strokes is None:
+        return None
+    plane = _plane(strokes, "strokes", shape)
+    whole = plane.dtype.kind != "f" or (plane == np.round(plane)).all()
+    if not (whole and plane.min() >= 0 and plane.max() <= BACKGROUND):
+        raise Error("strokes must hold 0 (none), 1 (object) and 2 (background) only")
+    return read_only(np.ascontiguousarray(plane, np.uint8)) if plane.any() else None

@@ -1,0 +1,36 @@
+"""The optional last stage, which tidies any method's segments."""
+
+from typing import Annotated
+
+from segviewer.settings.declaration import About, Parameters
+
+
+class Merging(Parameters):
+    """Split segments into connected pieces, absorb small ones, then join similar neighbours."""
+
+    title = "Merging"
+    connected: Annotated[
+        bool, About("Split into pieces", "Make each connected piece of a segment its own segment.")
+    ] = False
+    min_size: Annotated[
+        int | None,
+        About(
+            "Absorb below",
+            "A segment with fewer pixels joins its most similar neighbour.",
+            limits=(1, 120_000_000),
+            slider=(2, 5000),
+            when_on=50,
+            unit="px",
+        ),
+    ] = None
+    join_below: Annotated[
+        float | None,
+        About(
+            "Join closer than",
+            "Touching segments join while their mean features are closer than this.",
+            limits=(0, 1e6),
+            slider=(1, 60),
+            when_on=8,
+            unit="ΔE",
+        ),
+    ] = None
