@@ -1,0 +1,1 @@
+"""A vector of features for each token."""

@@ -1,0 +1,136 @@
+"""The feature space: every token as a weighted point."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from segviewer.core.arrays import Array, Doubles, Floats, rounded, spread
+from segviewer.core.errors import Error
+from segviewer.core.limits import check_memory
+from segviewer.features.scene import DotScene, Scene
+from segviewer.settings import Features
+from segviewer.tokens.sets import Tokens
+
+_WEAKEST_COLOR = 10.0
+# Variation below these is noise, and is not stretched to colour's strength.
+NOISE_SPREADS = {
+    "color": 1.0,
+    "intensity": 1.0,
+    "position": 1e-30,
+    "texture": 0.3,
+    "motion": 0.3,
+    "size": 0.15,
+    "orientation": 0.15,
+    "extra": 1e-30,
+}
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One coordinate. A point's place on it is (value − origin) × factor."""
+
+    name: str
+    feature: str
+    unit: str
+    factor: float
+    origin: float
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureSpace:
+    """`planes` is (axes, tokens), weighted, so that Euclidean distance is the methods' distance."""
+
+    scene: Scene
+    planes: Floats
+    axes: tuple[Axis, ...]
+    features: Features
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.scene.tokens
+
+    @property
+    def key(self) -> Hashable:
+        return self.scene.key, self.features
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(axis.name for axis in self.axes)
+
+    @cached_property
+    def spread(self) -> float:
+        return spread(self.planes)
+
+    @cached_property
+    def factors(self) -> Doubles:
+        return np.array([axis.factor for axis in self.axes])
+
+    def unweighted(self, points: Array) -> Doubles:
+        """Turn places in this space, (..., axes), into values in the features' own units."""
+        return np.asarray(points / self.factors + [axis.origin for axis in self.axes])
+
+    def weighted(self, values: Array) -> Doubles:
+        return np.asarray((values - np.array([axis.origin for axis in self.axes])) * self.factors)
+
+    def axes_by_feature(self) -> dict[str, slice]:
+        features = [axis.feature for axis in self.axes]
+        return {
+            f: slice(features.index(f), features.index(f) + features.count(f)) for f in features
+        }
+
+    def shares(self) -> dict[str, float]:
+        """Return each feature's share of the mean squared distance between two tokens."""
+        squares = {f: spread(self.planes[axes]) ** 2 for f, axes in self.axes_by_feature().items()}
+        return {
+            feature: square / (sum(squares.values()) or 1) for feature, square in squares.items()
+        }
+
+
+def build_space(scene: Scene, features: Features) -> FeatureSpace:
+    axes: list[Axis] = []
+    parts: list[Floats] = []
+    scales = dict(features.scales)
+    for feature, weight in scene.weights(features).items():
+        measured = scene.measure(feature, features)
+        factor = weight
+        if feature in scales and not isinstance(scene, DotScene):
+            if scales[feature] == "auto":
+                scales[feature] = _scale(scene, feature, features, measured.planes)
+            factor *= scales[feature]
+        unit = scene.unit(feature, features)
+        names = scene.names(feature, features)
+        for name, plane, origin in zip(names, measured.planes, measured.origins, strict=True):
+            if features.only is None or name in features.only:
+                axes.append(Axis(name, feature, unit, factor, origin))
+                parts.append(plane)
+    if missing := set(features.only or ()) - {axis.name for axis in axes}:
+        raise Error(f"only names {sorted(missing)[0]!r}, which no feature that is on has")
+
+    resolved = features.replace(scales=scales)
+    if len(parts) == len(measured.planes) and all(
+        a.feature == feature and a.factor == 1 for a in axes
+    ):
+        return FeatureSpace(scene, measured.planes, tuple(axes), resolved)
+
+    def stack() -> Floats:
+        size = len(parts), scene.tokens.count
+        way_out = "Turn some features off, or use superpixels."
+        check_memory(4 * size[0] * size[1], f"{size[0]} features of {size[1]:,} tokens", way_out)
+        planes = np.empty(size, np.float32)
+        for plane, part, axis in zip(planes, parts, axes, strict=True):
+            np.multiply(part, np.float32(axis.factor), out=plane)
+        return planes
+
+    planes = scene.cache.get((scene.key, "space", resolved), stack)
+    return FeatureSpace(scene, planes, tuple(axes), resolved)
+
+
+def _scale(scene: Scene, feature: str, features: Features, planes: Floats) -> float:
+    """Return the factor that gives a feature the spread that colour has among these tokens."""
+    own = spread(planes)
+    if own == 0:
+        return 1.0
+    target = max(spread(scene.measure("color", features).planes), _WEAKEST_COLOR)
+    return rounded(target / max(own, NOISE_SPREADS[feature]))

@@ -1,0 +1,1 @@
+"""Values for each pixel: colour, texture, shape and motion."""

@@ -1,0 +1,122 @@
+"""All the maps of one image, each made when first asked for and then cached."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from segviewer.core.arrays import Array, Floats
+from segviewer.core.cache import Cache
+from segviewer.core.errors import Error
+from segviewer.core.limits import check_memory
+from segviewer.core.sources import Image
+from segviewer.core.work import checkpoint
+from segviewer.maps import color, texture
+from segviewer.maps.flow import flow_planes
+from segviewer.maps.levels import channel_planes, chosen_channels, is_rgb, resolve_levels
+from segviewer.settings import Levels
+
+T = TypeVar("T")
+
+
+class Maps:
+    """Each method returns planes (values, rows, columns), which callers must not change."""
+
+    def __init__(self, image: Image, levels: Levels, cache: Cache) -> None:
+        self.image = image
+        self.cache = cache
+        self.levels = cache.get(
+            (image.key, "levels", levels), lambda: resolve_levels(image, levels)
+        )
+        self.rgb = is_rgb(image, levels)
+        self.key = image.key, self.levels
+        self.channel_numbers = levels.channels or tuple(range(1, image.channel_count + 1))
+
+    def cached(self, what: str, settings: Hashable, compute: Callable[[], T]) -> T:
+        def announced() -> T:
+            checkpoint(f"Computing {what}")
+            return compute()
+
+        return self.cache.get((self.key, what, settings), announced)
+
+    def channels(self) -> Floats:
+        self._check_room(len(self.channel_numbers), "the channels", "Choose fewer channels")
+        return self.cached("channels", (), lambda: channel_planes(self._pixels(), self.levels))
+
+    def appearance(self) -> Floats:
+        """Lab for an RGB image, and its own channels for any other."""
+        if not self.rgb:
+            return self.channels()
+        return self.cached("Lab", (), lambda: color.lab_planes(self._pixels(), self.levels))
+
+    def luv(self) -> Floats:
+        self._check_room(12, "Luv", "Use Lab")
+        return self.cached("Luv", (), lambda: color.luv_planes(self.channels()))
+
+    def hsv(self) -> Floats:
+        self._check_room(12, "HSV", "Use Lab")
+        return self.cached("HSV", (), lambda: color.hsv_planes(self.channels()))
+
+    def lightness(self) -> Floats:
+        if self.rgb or len(self.channel_numbers) == 1:
+            return self.appearance()[:1]
+        return self.cached("lightness", (), lambda: self.channels().mean(axis=0, keepdims=True))
+
+    def texture(self, scale: float) -> Floats:
+        self._check_room(len(texture.WAVELENGTHS) * len(texture.ANGLES) + 6, "texture")
+        return self.cached("texture", scale, lambda: texture.texture_planes(self._filled(), scale))
+
+    def direction(self, scale: float) -> Floats:
+        self._check_room(10, "orientation")
+        return self.cached(
+            "orientation", scale, lambda: texture.direction_planes(self._filled(), scale)
+        )
+
+    def local_scale(self, scale: float) -> Floats:
+        self._check_room(7, "size")
+        return self.cached(
+            "size", scale, lambda: texture.local_scale_plane(self._filled(), scale)[None]
+        )
+
+    def flow(self) -> Floats:
+        if self.image.next_frame is None:
+            raise Error("motion needs a next frame, and this image has none")
+        self._check_room(10, "motion")
+        return self.cached("motion", (), self._flow)
+
+    def _flow(self) -> Floats:
+        assert self.image.next_frame is not None
+        following = Image(self.image.next_frame, mask=self.image.mask)
+        if following.channel_count != self.image.channel_count:
+            raise Error(
+                f"the next frame has {following.channel_count} channels, but the image has "
+                f"{self.image.channel_count}"
+            )
+        # Frames of one type share their levels, so that equal values stay equal.
+        same_type = following.pixels.dtype == self.image.pixels.dtype
+        levels = self.levels if same_type else Levels(channels=self.levels.channels)
+        second = Maps(following.replace(rgb=self.image.rgb), levels, Cache())
+        return flow_planes(self._filled(), second._filled())
+
+    def _pixels(self) -> Array:
+        return chosen_channels(self.image.pixels, self.levels)
+
+    def _filled(self) -> Floats:
+        """Lightness for filters: left-out pixels copy the nearest counted one, to have no say."""
+        lightness: Floats = self.lightness()[0]
+        mask = self.image.mask
+        if mask is None or not mask.any():
+            return lightness
+
+        def fill() -> Floats:
+            _, nearest = cv2.distanceTransformWithLabels(
+                (~mask).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+            )
+            return lightness[mask].take(np.asarray(nearest, np.int32) - 1, mode="clip")
+
+        return self.cached("the left-out pixels", (), fill)
+
+    def _check_room(self, planes: int, what: str, way_out: str = "Turn it off") -> None:
+        rows, columns = self.image.shape
+        check_memory(4 * planes * rows * columns, what, f"{way_out}, or use a smaller image.")

@@ -1,0 +1,92 @@
+"""sRGB to Lab, Luv and HSV."""
+
+import cv2
+import numpy as np
+
+from segviewer.core.arrays import Array, Floats, read_only
+from segviewer.core.jit import jit
+from segviewer.core.work import map_chunks
+from segviewer.maps.levels import fractions, rows_per_chunk
+from segviewer.settings import Levels
+
+_SRGB_TO_XYZ = np.array(
+    [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
+)
+_TO_RELATIVE_XYZ = (_SRGB_TO_XYZ / _SRGB_TO_XYZ.sum(axis=1, keepdims=True)).astype(np.float32)
+_BLOCK = 1024
+
+
+def lab_planes(pixels: Array, levels: Levels) -> Floats:
+    """Return CIE L*, a* and b* (D65) as (3, rows, columns)."""
+    rows, columns = pixels.shape[:2]
+    planes = np.empty((3, rows * columns), np.float32)
+    # Every type of pixel becomes an index into one table of linear light.
+    indexes_itself = pixels.dtype in (np.uint8, np.uint16)
+    if indexes_itself:
+        encoded = fractions(np.arange(np.iinfo(pixels.dtype).max + 1), levels)
+    else:
+        encoded = np.linspace(0, 1, 65536)
+    linear = np.where(encoded > 0.04045, ((encoded + 0.055) / 1.055) ** 2.4, encoded / 12.92)
+    linear = linear.astype(np.float32)
+
+    def convert(start: int, stop: int) -> None:
+        codes = pixels[start:stop]
+        if not indexes_itself:
+            codes = np.rint(fractions(codes, levels) * 65535).astype(np.uint16)
+        _lab(read_only(codes.ravel()), linear, _TO_RELATIVE_XYZ, planes, start * columns)
+
+    map_chunks(convert, rows, rows_per_chunk(pixels))
+    return planes.reshape(3, rows, columns)
+
+
+def luv_planes(rgb: Floats) -> Floats:
+    return _converted(rgb, cv2.COLOR_RGB2Luv)
+
+
+def hsv_planes(rgb: Floats) -> Floats:
+    """Return S·cos H, S·sin H and V, so that hue wraps around and greys have none."""
+    planes = _converted(rgb, cv2.COLOR_RGB2HSV)
+    planes[0], planes[1] = cv2.polarToCart(100 * planes[1], planes[0], angleInDegrees=True)
+    planes[2] *= 100
+    return planes
+
+
+def _converted(rgb: Floats, conversion: int) -> Floats:
+    interleaved = cv2.cvtColor(cv2.merge(list(rgb / 100)), conversion)
+    return np.ascontiguousarray(np.moveaxis(interleaved, 2, 0), np.float32)
+
+
+@jit
+def _lab(codes: Array, linear: Floats, matrix: Floats, planes: Floats, offset: int) -> None:
+    rgb, xyz = np.empty((3, _BLOCK), np.float32), np.empty((3, _BLOCK), np.float32)
+    for first in range(0, codes.size // 3, _BLOCK):
+        block = codes[3 * first : 3 * (first + _BLOCK)]
+        size = block.size // 3
+        for pixel in range(size):
+            rgb[0, pixel] = linear[block[3 * pixel]]
+            rgb[1, pixel] = linear[block[3 * pixel + 1]]
+            rgb[2, pixel] = linear[block[3 * pixel + 2]]
+        for axis in range(3):
+            red, green, blue = matrix[axis, 0], matrix[axis, 1], matrix[axis, 2]
+            for pixel in range(size):
+                light = red * rgb[0, pixel] + green * rgb[1, pixel] + blue * rgb[2, pixel]
+                xyz[axis, pixel] = _lightness_curve(light)
+        at = offset + first
+        lightness, a_star, b_star = planes[0, at:], planes[1, at:], planes[2, at:]
+        for pixel in range(size):
+            lightness[pixel] = np.float32(116) * xyz[1, pixel] - np.float32(16)
+        for pixel in range(size):
+            a_star[pixel] = np.float32(500) * (xyz[0, pixel] - xyz[1, pixel])
+            b_star[pixel] = np.float32(200) * (xyz[1, pixel] - xyz[2, pixel])
+
+
+@jit
+def _lightness_curve(light: np.float32) -> np.float32:
+    """CIE's f(t). The cube root is two of Halley's steps, as a library's does not vectorise."""
+    root = np.float32(0.3) + light * (np.float32(1.4) - np.float32(0.72) * light)
+    cube = root * root * root
+    root *= (cube + light + light) / (cube + cube + light)
+    cube = root * root * root
+    root *= (cube + light + light) / (cube + cube + light)
+    near_black = np.float32(7.787037) * light + np.float32(4 / 29)
+    return root if light > np.float32(0.008856452) else near_black

@@ -1,0 +1,1 @@
+"""Tokens: pixels, superpixels, blobs and dots."""

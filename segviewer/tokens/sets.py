@@ -1,0 +1,124 @@
+"""A set of tokens, and how values pass between it and the pixels."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from segviewer.core.arrays import Array, Bools, Floats, Ints
+from segviewer.core.groups import group_means, look_up
+
+
+class Tokens(ABC):
+    """`shape` is that of the source: (rows, columns) for an image, and (points,) for dots."""
+
+    noun: str
+    shape: tuple[int, ...]
+    count: int
+
+    @property
+    @abstractmethod
+    def token_map(self) -> Ints:
+        """Each pixel's token, and -1 where it is left out."""
+
+    @property
+    @abstractmethod
+    def nbytes(self) -> int: ...
+
+    @abstractmethod
+    def pool(self, planes: Array) -> Floats:
+        """Turn (values, *shape) into each token's mean, (values, tokens)."""
+
+    @abstractmethod
+    def paint(self, values: Array, fill: float = 0) -> Array:
+        """Give each pixel its token's value."""
+
+    @abstractmethod
+    def pick(self, values: Array) -> Array:
+        """Undo `paint`: give each token the value that its pixels share."""
+
+    def at(self, rows: Array, columns: Array) -> Array:
+        """Return the tokens at some pixels."""
+        return self.token_map[rows, columns]
+
+    def positions(self, chosen: Array | None = None) -> Floats:
+        """Return the (row, column) of every token's centre, or of those chosen, as two planes."""
+        return self._centres if chosen is None else self._centres[:, chosen]
+
+    @cached_property
+    def _centres(self) -> Floats:
+        return self.pool(np.indices(self.shape, np.float32))
+
+
+class Singles(Tokens):
+    """Each counted pixel, or each dot, is a token of its own."""
+
+    def __init__(self, noun: str, shape: tuple[int, ...], mask: Bools | None) -> None:
+        self.noun, self.shape = noun, shape
+        self.mask = None if mask is None or mask.all() else mask
+        self.count = int(np.prod(shape) if self.mask is None else np.count_nonzero(self.mask))
+
+    @cached_property
+    def token_map(self) -> Ints:
+        return self.paint(np.arange(self.count, dtype=np.int32), -1)
+
+    @property
+    def nbytes(self) -> int:
+        return 0 if self.mask is None else 5 * self.mask.size
+
+    def pool(self, planes: Array) -> Floats:
+        flat = planes.reshape(len(planes), -1)
+        if self.mask is not None:
+            flat = flat.compress(self.mask.ravel(), axis=1)
+        return np.require(flat, np.float32, ["C", "W"])
+
+    def paint(self, values: Array, fill: float = 0) -> Array:
+        if self.mask is None:
+            return values.reshape(self.shape)
+        painted = np.full(self.shape, fill, values.dtype)
+        painted[self.mask] = values
+        return painted
+
+    def pick(self, values: Array) -> Array:
+        return values.reshape(-1) if self.mask is None else values[self.mask]
+
+    def at(self, rows: Array, columns: Array) -> Array:
+        return rows * self.shape[1] + columns if self.mask is None else super().at(rows, columns)
+
+    def positions(self, chosen: Array | None = None) -> Floats:
+        if chosen is None:
+            return self.pool(np.indices(self.shape, np.float32))
+        pixels = chosen if self.mask is None else self._counted_pixels[chosen]
+        return np.array(np.divmod(pixels, self.shape[1]), np.float32)
+
+    @cached_property
+    def _counted_pixels(self) -> Ints:
+        return np.flatnonzero(self.token_map >= 0).astype(np.int32)
+
+
+class Regions(Tokens):
+    """Each token is a group of pixels: a superpixel or a blob."""
+
+    def __init__(self, noun: str, regions: Ints, count: int) -> None:
+        self.noun, self.shape, self.count = noun, regions.shape, count
+        self._regions = regions
+
+    @property
+    def token_map(self) -> Ints:
+        return self._regions
+
+    @property
+    def nbytes(self) -> int:
+        return self._regions.nbytes
+
+    def pool(self, planes: Array) -> Floats:
+        planes = np.require(planes, np.float32, ["C", "W"])
+        return np.ascontiguousarray(group_means(planes, self._regions, self.count)[0].T, np.float32)
+
+    def paint(self, values: Array, fill: float = 0) -> Array:
+        return look_up(np.append(values, np.array(fill, values.dtype)), self._regions)
+
+    def pick(self, values: Array) -> Array:
+        picked = np.empty(self.count + 1, values.dtype)
+        picked[self._regions] = values
+        return picked[:-1]
