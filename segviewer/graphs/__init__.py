@@ -1,0 +1,1 @@
+"""Graphs over tokens: edges, affinities and the eigensolver."""

@@ -1,0 +1,191 @@
+"""The weighted graph: an edge's weight is a product of terms exp(−d² / 2σ²)."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.spatial import cKDTree
+
+from segviewer.core.arrays import Array, Doubles, Floats, Ints, rounded, sample_indices, spread
+from segviewer.core.jit import jit
+from segviewer.core.work import checkpoint, map_chunks
+from segviewer.features.scene import DotScene
+from segviewer.features.space import NOISE_SPREADS, FeatureSpace
+from segviewer.graphs import edges as edge_sets
+from segviewer.graphs.edges import Edges
+from segviewer.maps.regions import touching_pairs
+from segviewer.settings import Blobs
+from segviewer.settings.declaration import declared
+from segviewer.settings.methods import GraphMethod
+from segviewer.tokens.sets import Singles
+
+M = TypeVar("M", bound=GraphMethod)
+
+_WEAKEST_EDGE = 1e-30  # Weaker edges are dropped, so that nothing later underflows.
+
+
+@dataclass(frozen=True)
+class Term:
+    """One factor of the affinity. `planes` is in the feature's own units."""
+
+    name: str
+    planes: Floats
+    sigma: float
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """`weights` is W: symmetric, with no self-loops. `resolved` holds what "auto" became."""
+
+    weights: csr_array
+    terms: tuple[Term, ...]
+    resolved: dict[str, Any]
+    key: Hashable
+
+    @property
+    def nbytes(self) -> int:
+        return int(8 * self.weights.nnz + sum(term.planes.nbytes for term in self.terms))
+
+
+def build_graph(space: FeatureSpace, method: M, sharpness: float = 1) -> tuple[Graph, M]:
+    """Return the graph, and the method with "auto" resolved. `sharpness` divides automatic σs."""
+    chosen = GraphMethod(**{name: getattr(method, name) for name in declared(GraphMethod)})
+    key = space.key, chosen, sharpness
+    graph = space.scene.cache.get((key, "graph"), lambda: _build(space, chosen, sharpness, key))
+    return graph, method.replace(**graph.resolved)
+
+
+def _build(space: FeatureSpace, method: GraphMethod, sharpness: float, key: Hashable) -> Graph:
+    checkpoint("Building the graph")
+    tokens, is_dots = space.tokens, isinstance(space.scene, DotScene)
+    is_grid = isinstance(tokens, Singles) and not is_dots
+    is_blobs = isinstance(space.scene.settings.tokens, Blobs)
+    kind = method.graph
+    if kind == "auto":
+        usual: Any = "nearest" if is_dots or is_blobs else "adjacent"
+        kind = "radius" if is_grid or method.radius != "auto" else usual
+    edge_sets.check_room(tokens, 2 * tokens.count, "the smallest graph")
+
+    positions = space.planes if is_dots else tokens.positions()
+    resolved: dict[str, Any] = {"graph": kind}
+    joined: Edges | None = None
+    if kind == "radius":
+        radius = method.radius
+        if radius == "auto":
+            radius = 3.0 if is_grid else rounded(2 * _neighbour_distance(positions, 4))
+        resolved["radius"] = radius
+        if is_grid and isinstance(tokens, Singles):
+            joined = edge_sets.pixels_within_radius(tokens, radius)
+        else:
+            joined = edge_sets.within_radius(tokens, positions, radius)
+    elif kind == "adjacent":
+        joined = touching_pairs(tokens.token_map)
+    elif kind == "all":
+        joined = edge_sets.all_pairs(tokens)
+
+    terms = []
+    local_edges = joined if kind != "all" else None
+    for feature, axes in space.axes_by_feature().items():
+        if feature != "position":
+            planes = space.planes[axes] / np.float32(space.axes[axes.start].factor)
+            sigma = getattr(method, f"sigma_{feature}")
+            if sigma == "auto":
+                usual_sigma = _feature_sigma(planes, local_edges, is_grid) / sharpness
+                sigma = rounded(max(usual_sigma, NOISE_SPREADS[feature], 1e-15))
+            terms.append(Term(feature, planes, sigma))
+            resolved[f"sigma_{feature}"] = sigma
+
+    sigma = method.sigma_distance
+    if sigma == "auto":
+        if is_dots:
+            sigma = rounded(_neighbour_distance(positions, 7))
+        elif is_blobs and "position" not in space.axes_by_feature():
+            sigma = None  # Like objects belong together, wherever they lie.
+        elif local_edges is not None and local_edges[0].size:
+            sigma = rounded(2 * float(np.median(_differences(positions, local_edges))) or 1)
+        else:
+            sigma = rounded(spread(positions) / 2 or 1)
+    resolved["sigma_distance"] = sigma
+    if sigma is not None:
+        terms.append(Term("distance", positions, sigma))
+
+    scaled = np.concatenate(
+        [np.zeros((0 if terms else 1, tokens.count), np.float32)]
+        + [term.planes / np.float32(term.sigma) for term in terms]
+    )
+    if joined is None:
+        joined = edge_sets.nearest_neighbours(tokens, scaled, method.neighbors)
+    return Graph(_weigh(np.ascontiguousarray(scaled.T), joined), tuple(terms), resolved, key)
+
+
+def _neighbour_distance(planes: Floats, rank: int) -> float:
+    """The usual distance from a point to its `rank`-th nearest distinct neighbour."""
+    points = np.unique(planes.T[sample_indices(planes.shape[1], 20_000)], axis=0)
+    if len(points) < 2:
+        return 1.0
+    rank = min(rank, max(1, len(points) // 4))
+    probes = points[sample_indices(len(points), 500)]
+    return float(np.median(cKDTree(points).query(probes, [rank + 1])[0]))
+
+
+def _differences(planes: Floats, joined: Edges) -> Doubles:
+    sample = sample_indices(joined[0].size, 20_000)
+    first, second = (planes[:, ends[sample]].astype(np.float64) for ends in joined)
+    return np.asarray(np.linalg.norm(first - second, axis=0))
+
+
+def _feature_sigma(planes: Floats, local_edges: Edges | None, is_grid: bool) -> float:
+    """A σ under which ordinary neighbours are well joined and real boundaries are weak."""
+    if local_edges is None or local_edges[0].size == 0:
+        return spread(planes) / 3
+    differences = _differences(planes, local_edges)
+    if is_grid:
+        # Any smaller, and specks of contrasting pixels come loose and take up the eigenvectors.
+        return max(float(np.quantile(differences, 0.999)) / 11, float(np.median(differences)))
+    return float(np.sqrt(np.mean(differences**2))) / 3.3
+
+
+def _weigh(points: Floats, joined: Edges) -> csr_array:
+    first, second = joined
+    weights = np.empty(first.size, np.float32)
+
+    def fill(start: int, stop: int) -> None:
+        exponents = _exponents(points, first[start:stop], second[start:stop])
+        np.exp(exponents, out=weights[start:stop])
+
+    map_chunks(fill, first.size)
+    matrix = csr_array(_both_ways(len(points), first, second, weights), shape=(len(points),) * 2)
+    matrix.sort_indices()
+    return matrix
+
+
+@jit
+def _exponents(points: Floats, first: Ints, second: Ints) -> Floats:
+    exponents = np.empty(first.size, np.float32)
+    for edge in range(first.size):
+        squared = 0.0
+        for axis in range(points.shape[1]):
+            squared += np.float64(points[first[edge], axis] - points[second[edge], axis]) ** 2
+        exponents[edge] = -min(squared / 2, 80.0)
+    return exponents
+
+
+@jit
+def _both_ways(count: int, first: Ints, second: Ints, weights: Floats) -> tuple[Array, Ints, Ints]:
+    """Return the data, indices and row starts of the symmetric sparse matrix."""
+    starts = np.zeros(count + 2, np.int32)
+    for edge in range(first.size):
+        if weights[edge] >= _WEAKEST_EDGE:
+            starts[first[edge] + 2] += 1
+            starts[second[edge] + 2] += 1
+    for token in range(count):
+        starts[token + 2] += starts[token + 1]
+    data, indices = np.empty(starts[-1], np.float32), np.empty(starts[-1], np.int32)
+    for edge in range(first.size):
+        if weights[edge] >= _WEAKEST_EDGE:
+            for token, other in (first[edge], second[edge]), (second[edge], first[edge]):
+                data[starts[token + 1]], indices[starts[token + 1]] = weights[edge], other
+                starts[token + 1] += 1
+    return data, indices, starts[:-1]

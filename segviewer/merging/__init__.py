@@ -1,0 +1,1 @@
+"""Tidying the segments of any method."""

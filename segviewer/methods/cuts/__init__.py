@@ -1,0 +1,1 @@
+"""Graph cuts: normalized and minimum."""

@@ -1,0 +1,69 @@
+"""Where k-means starts, and the sample that it tries its starts on."""
+
+import numpy as np
+
+from segviewer.core.arrays import Doubles, Floats, sample_indices
+from segviewer.core.work import checkpoint
+from segviewer.methods.kmeans.kernels import squared_distances
+
+SAMPLE_SIZE = 16_000
+
+
+def spread_centres(
+    planes: Floats, weights: Floats | None, count: int, random: np.random.Generator
+) -> Doubles:
+    """Greedy k-means++ (Arthur and Vassilvitskii, 2007).
+
+    Draw a few candidates, each with probability proportional to its squared distance from the
+    centres so far, and keep the one that lowers the cost most. Fewer distinct points than `count`
+    give fewer centres.
+    """
+    shares = np.ones(planes.shape[1], np.float32) if weights is None else weights
+    costs = np.full_like(shares, np.inf)
+    odds = shares.cumsum(dtype=np.float64)
+    centres: list[Doubles] = []
+    while len(centres) < count and odds[-1] > 0:
+        checkpoint()
+        draws = random.random(2 + int(np.log(count)) if centres else 1) * odds[-1]
+        candidates = planes[:, odds.searchsorted(draws, side="right")].T.astype(np.float64)
+        outcomes = [
+            np.minimum(costs, shares * squared_distances(planes, candidate[None]))
+            for candidate in candidates
+        ]
+        best = int(np.argmin([outcome.sum() for outcome in outcomes]))
+        centres.append(candidates[best])
+        costs = outcomes[best]
+        odds = costs.cumsum(dtype=np.float64)
+    return np.array(centres)
+
+
+def random_centres(
+    planes: Floats, weights: Floats | None, count: int, random: np.random.Generator
+) -> Doubles:
+    """Return `count` random points, passing over repeats of a point already taken."""
+    waits = random.exponential(size=planes.shape[1]) / (1 if weights is None else weights)
+    centres: list[Doubles] = []
+    while len(centres) < count and waits.min() < np.inf:
+        checkpoint()
+        centres.append(planes[:, waits.argmin()].astype(np.float64))
+        waits[squared_distances(planes, centres[-1][None]) == 0] = np.inf
+    return np.array(centres)
+
+
+def weighted_sample(planes: Floats, count: int, seed: int) -> tuple[Floats, Floats]:
+    """Return points that stand for all the others, and how many each stands for.
+
+    A plain sample would miss a few pixels of a striking colour, so points further out than any in
+    the sample are added to it.
+    """
+    total = planes.shape[1]
+    size = max(SAMPLE_SIZE, 40 * count)
+    usual = planes.take(sample_indices(total, size, seed), axis=1)
+    pilot = np.ascontiguousarray(usual[:, ::8])
+    landmarks = spread_centres(pilot, None, min(count, 8), np.random.default_rng(seed))
+    beyond = squared_distances(planes, landmarks) > squared_distances(usual, landmarks).max()
+    missed = np.flatnonzero(beyond)
+    unusual = planes.take(missed[sample_indices(missed.size, size, seed)], axis=1)
+    sizes = [usual.shape[1], unusual.shape[1]]
+    weights = np.repeat(np.array([total - missed.size, missed.size]) / np.maximum(sizes, 1), sizes)
+    return np.concatenate([usual, unusual], axis=1), weights.astype(np.float32)

@@ -1,0 +1,1 @@
+"""Mean shift (Comaniciu and Meer, 2002)."""

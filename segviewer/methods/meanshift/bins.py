@@ -1,0 +1,103 @@
+"""Stands many points in for by few: the weighted means of the cells of a grid."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from segviewer.core.arrays import Array, Doubles, Floats, Ints
+from segviewer.core.jit import jit
+from segviewer.core.work import checkpoint
+
+MAX_BINS = 1 << 18
+_SLICE = 1 << 20
+_BLOCK = 512
+
+
+@dataclass(frozen=True)
+class Bins:
+    """`points` is (bins, axes). `widths` is the side of a cube with each bin's own variance."""
+
+    points: Doubles
+    weights: Doubles
+    widths: Doubles
+    members: Ints  # Each original point's bin.
+    cell: float
+
+    @property
+    def nbytes(self) -> int:
+        return self.members.nbytes + self.points.nbytes + 2 * self.weights.nbytes
+
+
+def unbinned(planes: Floats) -> Bins:
+    count = planes.shape[1]
+    points = np.ascontiguousarray(planes.T, np.float64)
+    return Bins(points, np.ones(count), np.zeros(count), np.arange(count, dtype=np.int32), 0)
+
+
+def binned(planes: Floats, cell: float) -> Bins:
+    """Bin with cells of side `cell`, or wider if that would make more than MAX_BINS."""
+    axes, count = planes.shape
+    room = min(count, MAX_BINS)
+    members = np.empty(count, np.int32)
+    cell = max(cell, 1e-12 * max(float(planes.max()), -float(planes.min())))  # Cells are int64.
+    while True:
+        slots = np.full(1 << (2 * room).bit_length(), -1, np.int32)
+        keys, sums = np.empty(room, np.int64), np.zeros((room, axes + 2))
+        found = 0
+        for start in range(0, count, _SLICE):
+            checkpoint()
+            stop = min(count, start + _SLICE)
+            found = _fill(planes, 1 / cell, slots, keys, sums, members, found, start, stop)
+            if found < 0:
+                break
+        else:
+            break
+        cell *= 1.5
+    weights = sums[:found, axes].copy()
+    points = sums[:found, :axes] / weights[:, None]
+    variances = np.maximum(sums[:found, axes + 1] / weights - (points**2).sum(axis=1), 0)
+    return Bins(points, weights, np.minimum(np.sqrt(12 * variances / axes), cell), members, cell)
+
+
+@jit
+def _fill(
+    planes: Floats,
+    cells_per_unit: float,
+    slots: Ints,
+    keys: Array,
+    sums: Doubles,
+    members: Ints,
+    found: int,
+    start: int,
+    stop: int,
+) -> int:
+    """Add points to a hash table of cells. Return the number of bins, or -1 if they do not fit."""
+    axes = planes.shape[0]
+    hashes = np.empty(_BLOCK, np.int64)
+    for first in range(start, stop, _BLOCK):
+        size = min(_BLOCK, stop - first)
+        hashes[:] = 0
+        for axis in range(axes):
+            values = planes[axis, first:]
+            for point in range(size):
+                index = np.int64(np.floor(values[point] * cells_per_unit + 0.5))
+                mixed = (hashes[point] + index) * 0x5851F42D4C957F2D
+                hashes[point] = mixed ^ (mixed >> 29)
+        for point in range(size):
+            slot = hashes[point] & (slots.size - 1)
+            while slots[slot] >= 0 and keys[slots[slot]] != hashes[point]:
+                slot = (slot + 1) & (slots.size - 1)
+            if slots[slot] < 0:
+                if found == keys.size:
+                    return -1
+                slots[slot], keys[found] = found, hashes[point]
+                found += 1
+            members[first + point] = owner = slots[slot]
+            squared = 0.0
+            for axis in range(axes):
+                value = np.float64(planes[axis, first + point])
+                sums[owner, axis] += value
+                squared += value * value
+            sums[owner, axes] += 1
+            sums[owner, axes + 1] += squared
+    return found

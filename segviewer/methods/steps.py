@@ -1,0 +1,129 @@
+"""What a method yields while it works, and what it ends with."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias, cast
+
+import numpy as np
+
+from segviewer.core.arrays import Array, Doubles, Floats, Ints
+from segviewer.core.groups import group_means
+from segviewer.core.sources import Source
+from segviewer.features.space import FeatureSpace
+from segviewer.settings import KMeans, Settings
+from segviewer.settings.methods import AnyMethod
+from segviewer.tokens.sets import Tokens
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result:
+    """A finished segmentation.
+
+    labels: (rows, columns), or (points,). Segments are 1 to n, and 0 is left out.
+    centers: row i is the centre or mode of label i + 1, in the units of `feature_names`.
+    settings: the settings that were used, with every "auto" resolved.
+    notes: anything about this result that might surprise.
+    cost: the method's own cost: squared distances for k-means, the cut's value for cuts.
+    affinity, eigenvalues, eigenvectors: the graph's W and its first eigenpairs, for cuts.
+    source: the Image or Points that was segmented.
+    """
+
+    labels: Ints
+    centers: Doubles
+    feature_names: tuple[str, ...]
+    settings: Settings
+    notes: tuple[str, ...]
+    cost: float | None = None
+    affinity: "csr_array | None" = field(default=None, repr=False)
+    eigenvalues: Doubles | None = field(default=None, repr=False)
+    eigenvectors: Doubles | None = field(default=None, repr=False)
+    source: Source = field(repr=False)
+    tokens: Tokens = field(repr=False)
+    _fitted_method: KMeans | None = field(default=None, repr=False)
+    token_modes: Floats | None = field(default=None, repr=False)
+
+    @property
+    def token_map(self) -> Ints:
+        """Each pixel's token, and -1 where it is left out."""
+        return self.tokens.token_map
+
+    @property
+    def fitted(self) -> Settings | None:
+        """For k-means, settings that apply these very centres to other images. Otherwise None."""
+        return self._fitted_method and self.settings.replace(method=self._fitted_method)
+
+    @cached_property
+    def sizes(self) -> Array:
+        """Entry i is the number of pixels, or points, with label i + 1."""
+        no_features = np.empty((0, self.labels.size), np.float32)
+        return group_means(no_features, self.labels, len(self.centers) + 1)[1][1:].astype(np.int64)
+
+    @cached_property
+    def filtered(self) -> Floats:
+        """(rows, columns, features): each pixel's mode or centre, and NaN where it is left out."""
+        if self.token_modes is not None:
+            return np.stack([self.tokens.paint(mode, np.nan) for mode in self.token_modes], -1)
+        nothing = np.full((1, len(self.feature_names)), np.nan)
+        return np.concatenate([nothing, self.centers]).astype(np.float32)[self.labels]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Step:
+    """One moment of a run. It holds small things; labels are computed on demand.
+
+    text: one sentence on what the step does.
+    progress: the number that the timeline plots, which may be an estimate of the cost.
+    result: None until the last step.
+    """
+
+    text: str
+    space: FeatureSpace = field(repr=False)
+    progress: float | None = None
+    result: Result | None = field(default=None, repr=False)
+
+    @property
+    def cost(self) -> float | None:
+        return self.progress
+
+    def clusters(self) -> Ints:
+        """Return a new array of each token's cluster from 0, or -1 if it has none yet."""
+        return np.full(self.space.tokens.count, -1, np.int32)
+
+    def labels(self) -> Ints:
+        """Return the label image as it stands at this step."""
+        if self.result is not None:
+            return self.result.labels
+        clusters = self.clusters()
+        clusters += 1
+        return self.space.tokens.paint(clusters)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Outcome:
+    """What a method's generator returns. `centers` and `token_modes` are weighted."""
+
+    step: Step
+    method: AnyMethod
+    centers: Doubles | None = None  # The clusters' means, unless given.
+    notes: tuple[str, ...] = ()
+    token_modes: Floats | None = None
+    fitted_method: KMeans | None = None
+    affinity: "csr_array | None" = None
+    eigenvalues: Doubles | None = None
+    eigenvectors: Doubles | None = None
+
+
+Run: TypeAlias = Generator[Step, None, Outcome]
+
+
+def drain(run: Run) -> Outcome:
+    """Run a method to its end without looking at its steps."""
+    try:
+        while True:
+            next(run)
+    except StopIteration as end:
+        return cast(Outcome, end.value)
