@@ -1,0 +1,104 @@
+"""`segviewer segment`: segment a file, and write the results."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from segviewer.cli.options import add_input_options, add_settings_options, chosen_settings
+from segviewer.core.errors import Error
+from segviewer.core.text import counted
+
+if TYPE_CHECKING:
+    from segviewer.core.sources import Source
+    from segviewer.settings import Settings
+
+SUMMARY = "Segment an image, a table of points or a workspace, without the window."
+
+_OUTPUTS = {
+    "labels": ("--out", "the labels: .png, .tif or .npy; for points, .csv or .npy"),
+    "overlay": ("--overlay", "the image with outlines"),
+    "mean": ("--mean", "each segment in its mean colour"),
+    "filtered": ("--filtered", "each pixel in its mode's colour"),
+    "mask": ("--mask", "one segment in white on black"),
+    "cutout": ("--cutout", "one segment on a transparent background"),
+    "table": ("--table", "each segment's size and centre, as .csv"),
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s SOURCE [--out FILE] [options]"
+    parser.add_argument("source", metavar="SOURCE")
+    outputs = parser.add_argument_group("outputs")
+    for kind, (option, meaning) in _OUTPUTS.items():
+        outputs.add_argument(option, dest=f"{kind}_file", metavar="FILE", help=meaning)
+    outputs.add_argument(
+        "--segment", type=int, metavar="N", help="the label for --mask and --cutout"
+    )
+    outputs.add_argument("--save-settings", metavar="FILE", help="the settings used, as JSON")
+    add_input_options(parser)
+    parser.add_argument("--strokes", metavar="FILE", help="labels: 1 for object, 2 for background")
+    parser.add_argument("--region", metavar="FILE", help="a mask: segment only where it is not 0")
+    add_settings_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from segviewer.core.sources import Image
+    from segviewer.io.exports import check_export, export
+    from segviewer.io.files import same_file, write_json
+    from segviewer.pipeline import segment
+    from segviewer.settings.whole import to_saved
+
+    outputs: dict[Any, str] = {
+        kind: path for kind in _OUTPUTS if (path := getattr(arguments, f"{kind}_file"))
+    }
+    source, settings, inputs = _load(arguments)
+    targets = [*outputs.values(), *filter(None, [arguments.save_settings])]
+    for index, path in enumerate(targets):
+        if any(same_file(path, file) for file in inputs):
+            raise Error(f"Cannot write {path}: it is one of the inputs")
+        if any(Path(path).resolve() == Path(other).resolve() for other in targets[:index]):
+            raise Error(f"Cannot write {path}: it is named for two outputs")
+    for kind, path in outputs.items():
+        check_export(kind, path, isinstance(source, Image))
+
+    result = segment(source, settings)
+    for kind, path in outputs.items():
+        export(result, path, kind, segment=arguments.segment)
+    if arguments.save_settings:
+        write_json(to_saved(result.settings), arguments.save_settings)
+    for note in result.notes:
+        print(f"note: {note}", file=sys.stderr)
+    written = f"wrote {', '.join(targets)}" if targets else "add --out FILE to save the labels"
+    print(f"{counted(len(result.centers), 'segment')}; {written}")
+    return 0
+
+
+def _load(arguments: Namespace) -> tuple["Source", "Settings", list[Path]]:
+    """Return the source, the settings, and every file that was read for the source."""
+    from segviewer.core.cache import Cache
+    from segviewer.core.sources import Image
+    from segviewer.io.inputs import load_source
+    from segviewer.io.labels import read_labels
+    from segviewer.io.opening import open_inputs
+    from segviewer.io.workspaces import SUFFIX, read_document, read_workspace
+
+    path = Path(arguments.source)
+    if path.suffix.lower() == SUFFIX:
+        inputs = read_document(path).inputs
+        source, saved = read_workspace(path)
+        settings = chosen_settings(arguments, saved)
+    else:
+        settings, cache = chosen_settings(arguments), Cache()
+        inputs = open_inputs(
+            path, cache, arguments.frame, arguments.next_frame, arguments.extra_file
+        )
+        source = load_source(inputs, cache)
+    drawn = [Path(file) for file in (arguments.strokes, arguments.region) if file]
+    if drawn and not isinstance(source, Image):
+        raise Error("--strokes and --region are for images, not points")
+    if arguments.strokes and isinstance(source, Image):
+        source = source.replace(strokes=read_labels(arguments.strokes)[0])
+    if arguments.region and isinstance(source, Image):
+        source = source.within(read_labels(arguments.region)[0])
+    return source, settings, [path, *inputs.files, *drawn]

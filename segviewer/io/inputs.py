@@ -1,0 +1,156 @@
+"""A source, described by the files and edits that it is made from."""
+
+import base64
+import hashlib
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import cv2
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from segviewer.core.arrays import Array, Bools, Bytes
+from segviewer.core.cache import Cache
+from segviewer.core.errors import Error
+from segviewer.core.resources import resource
+from segviewer.core.sources import Image, Points, Source
+from segviewer.io.files import FilePath, reading
+from segviewer.io.images import read_frame
+
+_CHECKED_BYTES = 1 << 26  # From each end. Reading all of a large stack would take minutes.
+Place = tuple[float, float]  # Row and column. A pixel's centre is at whole numbers.
+
+
+class Saved(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Picture(Saved):
+    """One frame of a file. A sample is a file of segviewer's; a pasted image carries its PNG."""
+
+    path: str
+    frame: int = Field(0, ge=0)
+    checksum: str = ""
+    origin: Literal["file", "sample", "pasted"] = "file"
+    png: str = Field("", repr=False)
+
+    @classmethod
+    def of(cls, path: FilePath, frame: int = 0) -> "Picture":
+        return cls(path=str(Path(path).absolute()), frame=frame, checksum=checksum(path))
+
+    @property
+    def file(self) -> Path:
+        return (
+            resource("samples", Path(self.path).name)
+            if self.origin == "sample"
+            else Path(self.path)
+        )
+
+    def at_frame(self, frame: int) -> "Picture":
+        return self.model_copy(update={"frame": frame})
+
+
+class Stroke(Saved):
+    """A brush stroke. `kind` is 1 for object, 2 for background, and 0 to erase."""
+
+    kind: Literal[0, 1, 2]
+    radius: float = Field(gt=0, le=10_000)
+    places: tuple[Place, ...] = Field(min_length=1)
+
+
+class Inputs(Saved):
+    """Either an image, with all that belongs to it, or dots. None in a dot is a missing value."""
+
+    image: Picture | None = None
+    next_frame: Picture | None = None
+    extra: Picture | None = None
+    truth: Picture | None = None
+    region: tuple[Place, ...] = ()
+    strokes: tuple[Stroke, ...] = ()
+    dots: tuple[tuple[float | None, ...], ...] = ()
+
+    def replace(self, **changes: object) -> "Inputs":
+        return Inputs.model_validate(dict(self) | changes)
+
+    @property
+    def pictures(self) -> dict[str, Picture]:
+        return {role: picture for role, picture in self if isinstance(picture, Picture)}
+
+    @property
+    def files(self) -> list[Path]:
+        return [picture.file for picture in self.pictures.values() if picture.origin != "pasted"]
+
+
+class Frame(NamedTuple):
+    image: Image
+    frame_count: int
+
+
+def dots_of(points: Iterable[Iterable[float]]) -> tuple[tuple[float | None, ...], ...]:
+    return tuple(tuple(float(x) if np.isfinite(x) else None for x in point) for point in points)
+
+
+def checksum(path: FilePath) -> str:
+    with reading(path) as file, file.open("rb") as stream:
+        size = file.stat().st_size
+        digest = hashlib.sha256(stream.read(_CHECKED_BYTES))
+        stream.seek(max(stream.tell(), size - _CHECKED_BYTES))
+        digest.update(stream.read())
+    return f"{size}:{digest.hexdigest()}"
+
+
+def load_picture(picture: Picture, cache: Cache) -> Frame:
+    def read() -> Frame:
+        if picture.origin != "pasted":
+            return Frame(*read_frame(picture.file, picture.frame))
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "pasted.png")
+            file.write_bytes(base64.b64decode(picture.png))
+            return Frame(*read_frame(file, 0))
+
+    return cache.get(picture, read)
+
+
+def load_source(inputs: Inputs, cache: Cache) -> Source:
+    """Sources that differ only in their strokes share a key, and so every cached stage."""
+    if inputs.image is None:
+        if len(set(map(len, inputs.dots))) > 1:
+            raise Error("every dot must have the same number of coordinates")
+        return cache.get(
+            ("dots", inputs.dots),
+            lambda: Points(np.array(inputs.dots, float) if inputs.dots else np.empty((0, 2))),
+        )
+    image = load_picture(inputs.image, cache).image
+
+    def assemble() -> Image:
+        changes: dict[str, object] = {}
+        for role in ("next_frame", "extra"):
+            if picture := inputs.pictures.get(role):
+                changes[role] = load_picture(picture, cache).image.pixels
+        whole = image.replace(**changes)
+        return whole.within(polygon_mask(inputs.region, image.shape)) if inputs.region else whole
+
+    whole = cache.get((image.key, inputs.next_frame, inputs.extra, inputs.region), assemble)
+    return (
+        whole.replace(strokes=_stroke_map(inputs.strokes, image.shape)) if inputs.strokes else whole
+    )
+
+
+def polygon_mask(corners: Array | tuple[Place, ...], shape: tuple[int, ...]) -> Bools:
+    mask = np.zeros(shape, np.uint8)
+    cv2.fillPoly(mask, [_drawn_points(corners)], 1)
+    return mask.view(np.bool_)
+
+
+def _stroke_map(strokes: tuple[Stroke, ...], shape: tuple[int, int]) -> Bytes:
+    painted = np.zeros(shape, np.uint8)
+    for stroke in strokes:
+        points = _drawn_points((stroke.places[0], *stroke.places))
+        cv2.polylines(painted, [points], False, stroke.kind, max(1, round(2 * stroke.radius)))
+    return painted
+
+
+def _drawn_points(places: Array | tuple[Place, ...]) -> Array:
+    return np.rint(np.clip(np.asarray(places)[:, ::-1], -1e6, 1e6)).astype(np.int32)

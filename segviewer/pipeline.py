@@ -1,0 +1,172 @@
+"""source → tokens → features → method → merging → result"""
+
+import os
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from types import EllipsisType
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segviewer.core.arrays import Floats
+from segviewer.core.cache import Cache
+from segviewer.core.errors import Error
+from segviewer.core.groups import group_means
+from segviewer.core.sources import Image, Points, Source
+from segviewer.core.text import counted
+from segviewer.core.work import checkpoint
+from segviewer.features.obstacles import refuse_obstacles
+from segviewer.features.scene import build_scene
+from segviewer.features.space import FeatureSpace, build_space
+from segviewer.io.files import FilePath
+from segviewer.io.images import read_image
+from segviewer.io.settings_files import read_settings
+from segviewer.maps.catalog import Maps
+from segviewer.merging.merge import merge
+from segviewer.methods.registry import run_method
+from segviewer.methods.steps import Outcome, Result, Step
+from segviewer.settings import Features, Levels, Merging, Settings
+from segviewer.settings.methods import AnyMethod, Method
+from segviewer.settings.tokens import AnyTokens
+
+SourceLike: TypeAlias = Source | FilePath | ArrayLike
+MethodLike: TypeAlias = AnyMethod | Settings | FilePath | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MergeStep(Step):
+    """The last step of a run with merging. `before` is the method's own last step."""
+
+    before: Step
+
+
+def segment(
+    source: SourceLike,
+    method: MethodLike = None,
+    *,
+    tokens: AnyTokens | None = None,
+    features: Features | None = None,
+    merging: Merging | EllipsisType | None = ...,
+) -> Result:
+    """Segment an Image, an image file, an array of pixels, or Points.
+
+    `method` is a method, whole Settings, or the path of a settings file; k-means by default.
+    `tokens`, `features` and `merging` replace that part of the settings. `merging=None` is off.
+    """
+    return finish(steps(source, method, tokens=tokens, features=features, merging=merging))
+
+
+def steps(
+    source: SourceLike,
+    method: MethodLike = None,
+    *,
+    tokens: AnyTokens | None = None,
+    features: Features | None = None,
+    merging: Merging | EllipsisType | None = ...,
+) -> Iterator[Step]:
+    """Like `segment`, but yield every step. The last one has the result."""
+    return run(as_source(source), as_settings(method, tokens, features, merging), Cache())
+
+
+def cluster(points: Points | ArrayLike, method: MethodLike = None) -> Result:
+    """Cluster the rows of an (n, d) array, used as they are. The labels have shape (n,)."""
+    return segment(points if isinstance(points, Points) else Points(points), method)
+
+
+def optical_flow(image: SourceLike, next_frame: SourceLike) -> Floats:
+    """Return (rows, columns, 2): how far each pixel moves, in rows and then in columns."""
+    first, second = as_source(image), as_source(next_frame)
+    if not (isinstance(first, Image) and isinstance(second, Image)):
+        raise Error("optical flow needs two images, not points")
+    return np.stack(list(Maps(first.replace(next_frame=second), Levels(), Cache()).flow()), axis=-1)
+
+
+def as_source(source: SourceLike) -> Source:
+    if isinstance(source, Image | Points):
+        return source
+    return read_image(source) if isinstance(source, str | os.PathLike) else Image(source)
+
+
+def as_settings(
+    method: MethodLike,
+    tokens: AnyTokens | None = None,
+    features: Features | None = None,
+    merging: Merging | EllipsisType | None = ...,
+) -> Settings:
+    if isinstance(method, str | os.PathLike):
+        method = read_settings(method)
+    if not isinstance(method, Method | Settings | None):
+        raise Error(f"the method must be one such as KMeans(k=3), or Settings, not {method!r}")
+    settings = Settings(method=method) if isinstance(method, Method) else method or Settings()
+    return settings.replace(
+        tokens=settings.tokens if tokens is None else tokens,
+        features=settings.features if features is None else features,
+        merging=settings.merging if merging is ... else merging,
+    )
+
+
+def finish(running: Iterator[Step]) -> Result:
+    result = deque(running, maxlen=1)[0].result
+    assert result is not None
+    return result
+
+
+def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
+    """Yield the steps of one run. Stages found in `cache` are not computed again."""
+    refuse_obstacles(source, settings)
+    space = build_space(build_scene(source, settings, cache), settings.features)
+    checkpoint(f"Running {settings.method.title}")
+    if space.tokens.count:
+        outcome = yield from run_method(space, settings.method)
+    else:
+        text = f"There are no {space.tokens.noun}s to segment."
+        outcome = Outcome(step=Step(text=text, space=space), method=settings.method, notes=(text,))
+
+    last, centers = outcome.step, outcome.centers
+    labels = last.labels()
+    merging = settings.chosen_merging
+    if merging and space.tokens.count:
+        yield last
+        checkpoint("Merging")
+        before = counted(int(labels.max()), "segment")
+        labels, centers = merge(labels, space, merging)
+        text = f"Merging turns {before} into {len(centers):,}."
+        last = MergeStep(text=text, space=space, before=last)
+    elif centers is None:
+        clusters = last.clusters()
+        centers = group_means(space.planes, clusters, int(clusters.max(initial=-1)) + 1)[0]
+
+    modes = outcome.token_modes
+    if modes is not None and any(axis.factor != 1 or axis.origin for axis in space.axes):
+        modes = space.unweighted(modes.T).T.astype(np.float32)
+    result = Result(
+        labels=labels,
+        centers=space.unweighted(centers),
+        feature_names=space.names,
+        settings=space.scene.settings.replace(
+            method=outcome.method, features=space.features, merging=merging
+        ),
+        notes=_left_out_notes(space) + outcome.notes,
+        cost=outcome.step.cost,
+        affinity=outcome.affinity,
+        eigenvalues=outcome.eigenvalues,
+        eigenvectors=outcome.eigenvectors,
+        source=source,
+        tokens=space.tokens,
+        _fitted_method=outcome.fitted_method,
+        token_modes=modes,
+    )
+    yield replace(last, result=result)
+
+
+def _left_out_notes(space: FeatureSpace) -> tuple[str, ...]:
+    source = space.scene.source
+    if isinstance(source, Points):
+        missing = len(source.coordinates) - space.tokens.count
+        return (f"{counted(missing, 'dot')} left out for a missing coordinate.",) * bool(missing)
+    if source.mask is None:
+        return ()
+    missing = source.mask.size - int(np.count_nonzero(source.mask))
+    return (f"{counted(missing, 'pixel')} left out: masked, transparent or not a number.",)

@@ -1,0 +1,1 @@
+"""Pictures of results, as plain arrays: palettes, overlays and point rasters."""

@@ -1,0 +1,88 @@
+"""Pictures of a label image. Colour tables have a row for each label, from 0."""
+
+import cv2
+import numpy as np
+
+from segviewer.core.arrays import Array, Bools, Bytes, Ints
+from segviewer.core.groups import group_means
+from segviewer.core.work import map_chunks
+
+OUTLINE_COLOR = (255, 235, 60)
+
+
+def boundaries(labels: Array) -> Bools:
+    """Mark each pixel whose label differs from that to its right or below."""
+    marked = np.zeros(labels.shape, np.bool_)
+    marked[:-1] = labels[:-1] != labels[1:]
+    marked[:, :-1] |= labels[:, :-1] != labels[:, 1:]
+    return marked
+
+
+def thickened(marked: Bools, width: int) -> Bools:
+    if width <= 1:
+        return marked
+    return cv2.dilate(marked.view(np.uint8), np.ones((width, width), np.uint8)).view(np.bool_)
+
+
+def outlined(picture: Bytes, labels: Ints) -> Bytes:
+    """Draw the segments' outlines, thick enough to see when the whole picture is on a screen."""
+    drawn = picture.copy()
+    drawn[labels == 0] //= 3
+    drawn[thickened(boundaries(labels), max(labels.shape) // 900)] = OUTLINE_COLOR
+    return drawn
+
+
+def mean_colors(picture: Bytes, labels: Ints, count: int) -> Bytes:
+    """Return the table of the mean colours of `count` segments."""
+    planes = picture.reshape(-1, 3).T.view()
+    planes.flags.writeable = False  # One layout and one flag, so that numba compiles once.
+    table = np.rint(group_means(planes, labels, count + 1)[0]).astype(np.uint8)
+    table[0] = 0
+    return table
+
+
+def painted(labels: Ints, table: Bytes) -> Bytes:
+    picture = np.empty((*labels.shape, table.shape[1]), np.uint8)
+    flat, colors = labels.reshape(-1), picture.reshape(-1, table.shape[1])
+    map_chunks(lambda a, b: table.take(flat[a:b], 0, colors[a:b], "clip"), flat.size)
+    return picture
+
+
+def feature_colors(values: Array, names: tuple[str, ...]) -> Bytes | None:
+    """Turn (points, features) into RGB, or return None if the features make up no whole colour."""
+    columns = dict(zip(names, values.T, strict=True))
+
+    def present(*wanted: str) -> Array | None:
+        if not set(wanted) <= set(columns):
+            return None
+        return np.nan_to_num(np.stack([columns[name] for name in wanted], -1)[None].astype("f4"))
+
+    if (lab := present("L*", "a*", "b*")) is not None:
+        rgb = cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)
+    elif (luv := present("L*", "u*", "v*")) is not None:
+        rgb = cv2.cvtColor(luv, cv2.COLOR_Luv2RGB)
+    elif (hsv := present("S cos H", "S sin H", "V")) is not None:
+        saturation, hue = cv2.cartToPolar(hsv[..., 0], hsv[..., 1], angleInDegrees=True)
+        hsv = np.stack([hue, saturation / 100, hsv[..., 2] / 100], -1)
+        rgb = cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)
+    else:
+        plain = [("R", "G", "B"), ("grey",) * 3, ("intensity",) * 3]
+        found = [percent for wanted in plain if (percent := present(*wanted)) is not None]
+        if not found:
+            return None
+        rgb = found[0] / 100
+    return np.rint(255 * np.clip(rgb[0], 0, 1)).astype(np.uint8)
+
+
+def filtered_picture(picture: Bytes, labels: Ints, modes: Array, names: tuple[str, ...]) -> Bytes:
+    """Give each pixel the colour of its mode, or its segment's mean where modes have no colour.
+
+    `modes` is (segments, features), or (rows, columns, features) where each pixel has its own.
+    """
+    flat = modes.reshape(-1, len(names))
+    if flat.size == 0 or feature_colors(flat[:1], names) is None:
+        return painted(labels, mean_colors(picture, labels, int(labels.max())))
+    colors = np.concatenate(map_chunks(lambda a, b: feature_colors(flat[a:b], names), len(flat)))
+    if modes.ndim == 3:
+        return colors.reshape(picture.shape)
+    return painted(labels, np.concatenate([np.zeros((1, 3), np.uint8), colors]))

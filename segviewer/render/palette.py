@@ -1,0 +1,73 @@
+"""Segment colours. Each segment holds a *slot* in one endless palette."""
+
+import cv2
+import numpy as np
+
+from segviewer.core.arrays import Array, Bytes, Ints, sample_indices
+from segviewer.maps.regions import touching_pairs
+
+# Okabe and Ito's colours, then Paul Tol's: both sets stay apart under colour blindness.
+_FIRST = np.frombuffer(
+    bytes.fromhex(
+        "e69f00 56b4e9 009e73 f0e442 0072b2 d55e00 cc79a7 "
+        "332288 dddddd 882255 44bb99 999933 ffaabb 117733 99ddff aa4499"
+    ),
+    np.uint8,
+).reshape(-1, 3)
+_IRRATIONAL_STEPS = 1.22074408460576 ** -np.arange(1.0, 4)  # Fill a cube evenly (Roberts, 2018).
+_TOO_ALIKE = 14
+
+
+def slot_colors(slots: Array) -> Bytes:
+    """Return (slots, 3) RGB. No colour is near black, which stands for label 0."""
+    colors = (50 + 205 * (slots[:, None] * _IRRATIONAL_STEPS % 1)).astype(np.uint8)
+    is_first = slots < len(_FIRST)
+    colors[is_first] = _FIRST[slots[is_first]]
+    return colors
+
+
+def label_colors(slots: Array) -> Bytes:
+    """Return a table of colours for labels from 0."""
+    return np.concatenate([np.zeros((1, 3), np.uint8), slot_colors(slots)])
+
+
+def inherited_slots(labels: Ints, count: int, earlier_labels: Ints, earlier_slots: Array) -> Array:
+    """Give each of `count` segments the slot of the earlier segment that it overlaps best."""
+    size = min(labels.size, earlier_labels.size)
+    sample = sample_indices(size, 30_000)
+    new, old = labels.reshape(-1)[sample], earlier_labels.reshape(-1)[sample]
+    both = (new > 0) & (old > 0)
+    keys, overlaps = np.unique(new[both].astype(np.int64) << 32 | old[both], return_counts=True)
+    new_ids, old_ids = keys >> 32, keys & 0xFFFFFFFF
+    unions = np.bincount(new)[new_ids] + np.bincount(old)[old_ids] - overlaps
+    best_first = np.argsort(-overlaps / unions, kind="stable")
+
+    slots, taken = np.full(count, -1), set()
+    for new_id, old_id in np.column_stack([new_ids, old_ids])[best_first].tolist():
+        if slots[new_id - 1] < 0 and old_id not in taken:
+            slots[new_id - 1] = earlier_slots[old_id - 1]
+            taken.add(old_id)
+    free = np.flatnonzero(~np.isin(np.arange(count), slots))
+    slots[slots < 0] = free[: np.count_nonzero(slots < 0)]
+    return slots
+
+
+def separated_slots(labels: Ints, slots: Array) -> Array:
+    """Move segments to new slots until no two that touch look alike."""
+    if len(slots) <= len(_FIRST) or labels.ndim != 2:
+        return slots
+    first, second = touching_pairs(labels - np.int32(1))
+    slots = slots.copy()
+    for _ in range(8):
+        lab = cv2.cvtColor(slot_colors(slots)[None] / np.float32(255), cv2.COLOR_RGB2Lab)[0]
+        alike = np.linalg.norm(lab[first] - lab[second], axis=1) < _TOO_ALIKE
+        later = np.unique(np.where(slots[first] > slots[second], first, second)[alike])
+        if later.size == 0:
+            break
+        slots[later] = slots.max() + 1 + np.arange(later.size)
+    return slots
+
+
+def own_label_colors(labels: Ints) -> Bytes:
+    """Return the colour table of a result that has no earlier one to match."""
+    return label_colors(separated_slots(labels, np.arange(labels.max(initial=0))))
