@@ -31,6 +31,8 @@ if TYPE_CHECKING:
         Superpixels,
         preset,
     )
+    from segviewer.tuning.scores import score
+    from segviewer.tuning.search import tune
 
 __all__ = [
     "Blobs",
@@ -57,8 +59,10 @@ __all__ = [
     "read_labels",
     "read_settings",
     "read_workspace",
+    "score",
     "segment",
     "steps",
+    "tune",
     "view",
     "write_settings",
 ]
@@ -74,6 +78,8 @@ _HOMES = {
     "io.workspaces": ("read_workspace",),
     "methods.steps": ("Result", "Step"),
     "pipeline": ("cluster", "optical_flow", "segment", "steps"),
+    "tuning.scores": ("score",),
+    "tuning.search": ("tune",),
 }
 
 

@@ -1,7 +1,7 @@
 """The options that several commands share: the settings, and what belongs to one image."""
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace, _ActionsContainer
 
 from segviewer.core.errors import Error
 from segviewer.settings import Settings, preset
@@ -76,3 +76,20 @@ def add_input_options(parser: ArgumentParser) -> None:
         help="for motion; by default the next frame of the same file",
     )
     group.add_argument("--extra-file", metavar="FILE", help="your own features, as .npy or TIFF")
+
+
+def add_truth_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--truth", required=True, metavar="TRUTH", help="a file, or a folder paired by file stem"
+    )
+    parser.add_argument(
+        "--suffix", default="", metavar="TEXT", help="what the truths' stems add, such as _mask"
+    )
+
+
+def add_sharing_option(group: _ActionsContainer) -> None:
+    group.add_argument(
+        "--shared-centers",
+        action=BooleanOptionalAction,
+        help="fit one set of centres to all the images; the default for k-means without merging",
+    )

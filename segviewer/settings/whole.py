@@ -7,6 +7,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from segviewer.core.errors import Error
 from segviewer.core.resources import resource
+from segviewer.settings.classes import LabelClass
 from segviewer.settings.declaration import Auto, Parameters
 from segviewer.settings.features import Features, Levels
 from segviewer.settings.merging import Merging
@@ -28,6 +29,7 @@ class Settings(Parameters):
     features: Features = Field(Features(), description="a Features")
     merging: Merging | Auto | None = Field("auto", description='a Merging, "auto" or None')
     levels: Levels = Field(Levels(), description="a Levels")
+    classes: tuple[LabelClass, ...] = Field(default=(), description="a list of named labels")
 
     @field_validator("method", "tokens", mode="before")
     @classmethod

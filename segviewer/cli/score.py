@@ -1,0 +1,58 @@
+"""`segviewer score`: compare label images with ground truth."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from segviewer.cli.options import add_truth_options
+from segviewer.core.errors import Error
+from segviewer.core.text import counted
+
+SUMMARY = "Score a label image, or a folder of them, against ground truth."
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s LABELS --truth TRUTH [options]"
+    parser.add_argument("labels", metavar="LABELS", help="a label image, or a folder of them")
+    add_truth_options(parser)
+    parser.add_argument(
+        "--segment",
+        type=int,
+        metavar="N",
+        help="the label to compare with an object mask; by default the one that fits best",
+    )
+    parser.add_argument("--csv", action="store_true", help="print a table with a row for each file")
+
+
+def run(arguments: Namespace) -> int:
+    from functools import partial
+
+    from segviewer.io.tables import csv_text
+    from segviewer.tuning.executors import run_each
+    from segviewer.tuning.measures import MEASURES
+    from segviewer.tuning.pairs import LABEL_KINDS, pair_up, score_pair
+    from segviewer.tuning.reports import aligned
+    from segviewer.tuning.scores import pooled
+
+    pairs, unpaired = pair_up(arguments.labels, arguments.truth, arguments.suffix, LABEL_KINDS)
+    answers = run_each(partial(score_pair, arguments.segment), pairs, None)
+    each = {}
+    for pair, answer in zip(pairs, answers, strict=True):
+        if isinstance(answer, Error):
+            print(f"segviewer: {answer}", file=sys.stderr)
+        else:
+            each[pair.image.name] = answer
+    if unpaired:
+        skipped = counted(len(unpaired), "file")
+        print(f"note: skipped {skipped} with no ground truth", file=sys.stderr)
+    if not each:
+        return 1
+
+    total = pooled(list(each.values())).values()
+    if arguments.csv:
+        rows = {name: one.values() for name, one in each.items()} | {"all": total}
+        table = [[name, *(round(row[key], 6) for key in total)] for name, row in rows.items()]
+        print(csv_text([["file", *total], *table]), end="")
+    else:
+        print(counted(len(each), "image"))
+        print("\n".join(aligned([[MEASURES[key].label, f"{v:.4f}"] for key, v in total.items()])))
+    return int(len(each) < len(pairs))

@@ -1,0 +1,1 @@
+"""Scores, sweeps, parameter searches and batches. Imports no Qt."""

@@ -1,0 +1,112 @@
+"""Which parameters can be varied, and over what. It all comes from their declarations."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from segviewer.core.errors import Error
+from segviewer.settings import Settings
+from segviewer.settings.declaration import Parameter, declared
+from segviewer.settings.features import FEATURE_NAMES
+from segviewer.settings.flags import PARTS, parse_value, part_of, with_values
+
+_WIDE = 20  # A range whose ends differ by this factor is searched on a logarithmic scale.
+_ONLY_EFFORT = ("restarts", "start")
+
+
+@dataclass(frozen=True)
+class Range:
+    """The values that one parameter may take: `choices`, or else numbers from `low` to `high`."""
+
+    parameter: Parameter
+    low: float = 0
+    high: float = 0
+    choices: tuple[Any, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.parameter.name
+
+    @property
+    def is_logarithmic(self) -> bool:
+        return self.low > 0 and self.high >= _WIDE * self.low
+
+    def __contains__(self, value: object) -> bool:
+        if self.choices:
+            return value in self.choices
+        return isinstance(value, int | float) and self.low <= value <= self.high
+
+    def spaced(self, count: int) -> tuple[Any, ...]:
+        """Return the choices, or up to `count` different values from one end to the other."""
+        if self.choices:
+            return self.choices
+        low, high, whole = self.low, self.high, self.parameter.kind is int
+        if whole and high - low < count:
+            return tuple(range(int(low), int(high) + 1))
+        shares = (index / max(count - 1, 1) for index in range(count))
+        values = (
+            low * (high / low) ** share if self.is_logarithmic else low + (high - low) * share
+            for share in shares
+        )
+        return tuple(dict.fromkeys(round(v) if whole else float(f"{v:.3g}") for v in values))
+
+
+def value_of(settings: Settings, name: str) -> Any:
+    groups = (part_of(settings, part) for part in PARTS)
+    return next(getattr(group, name) for group in groups if name in declared(type(group)))
+
+
+def variable(settings: Settings) -> dict[str, Parameter]:
+    """Return the parameters that have a range and an effect, under these settings."""
+    found = {}
+    for group in (part_of(settings, part) for part in PARTS if part != "levels"):
+        for name, parameter in declared(type(group)).items():
+            feature = name.removeprefix("sigma_")
+            is_idle_sigma = feature != name and feature in FEATURE_NAMES
+            is_idle_sigma = is_idle_sigma and feature not in settings.features.weights
+            if parameter.kind is not tuple and name not in group.unused() and not is_idle_sigma:
+                found[name] = parameter
+    return found
+
+
+def usual_parameters(settings: Settings) -> list[str]:
+    """Return what a search varies unless told: the main numbers that are switched on."""
+    # Weights matter only against each other, and in a graph they are only switches.
+    weights = [] if hasattr(settings.method, "graph") else list(settings.features.weights)[1:]
+    names = [
+        name
+        for name, parameter in variable(settings).items()
+        if parameter.kind in (int, float)
+        and not parameter.about.advanced
+        and name not in _ONLY_EFFORT
+        and value_of(settings, name) is not None
+        and (name in weights or name not in FEATURE_NAMES)
+    ]
+    return names + ["color_space"] * bool(settings.features.color and not settings.features.only)
+
+
+def usual_range(parameter: Parameter) -> Range:
+    if parameter.kind is bool or parameter.choices:
+        return Range(parameter, choices=parameter.choices or (False, True))
+    ends = parameter.about.slider or parameter.about.limits
+    assert ends is not None
+    return Range(parameter, *ends)
+
+
+def parse_range(text: str, settings: Settings) -> Range:
+    """Read "NAME" for its usual range, "NAME=LOW:HIGH", or "NAME=A,B,C"."""
+    name, _, given = text.partition("=")
+    name = name.strip().replace("-", "_")
+    if (parameter := variable(settings).get(name)) is None:
+        raise Error(f'"{name}" cannot be varied here; these can: {", ".join(variable(settings))}')
+    if not given:
+        return usual_range(parameter)
+
+    def checked(word: str) -> Any:
+        return value_of(with_values(settings, {name: parse_value(parameter, word.strip())}), name)
+
+    if ":" not in given:
+        return Range(parameter, choices=tuple(dict.fromkeys(map(checked, given.split(",")))))
+    low, high = map(checked, given.split(":", 1))
+    if not all(type(end) in (int, float) for end in (low, high)) or low >= high:
+        raise Error(f"the range of {name} must be two numbers, the lower first, not {given}")
+    return Range(parameter, low, high)

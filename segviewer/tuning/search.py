@@ -1,0 +1,285 @@
+"""Searches settings over images with ground truth. Optuna proposes; this file keeps it honest."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import optuna
+from optuna.distributions import (
+    BaseDistribution,
+    CategoricalDistribution,
+    FloatDistribution,
+    IntDistribution,
+)
+
+from segviewer.core.arrays import rounded
+from segviewer.core.errors import Error
+from segviewer.io.files import FilePath
+from segviewer.pipeline import MethodLike, as_settings
+from segviewer.settings import Settings
+from segviewer.settings.classes import LabelClass
+from segviewer.settings.flags import with_values
+from segviewer.tuning import sharing
+from segviewer.tuning.executors import WorkerCache
+from segviewer.tuning.measures import MEASURES, OBJECT_SCORES, SEARCH_SCORES
+from segviewer.tuning.pairs import pair_up
+from segviewer.tuning.ranges import Range, parse_range, usual_parameters, value_of
+from segviewer.tuning.scores import Scores, pooled
+from segviewer.tuning.trials import Bench, Marks
+
+_RANDOM_TRIALS = 10
+_TRIALS_PER_ROUND = 2  # Fixed, so that the outcome does not depend on the executor.
+
+
+class Area(NamedTuple):
+    """The object's share of one image's counted pixels."""
+
+    image: Path
+    true: float
+    measured: float
+    dice: float
+
+
+class SearchProgress(NamedTuple):
+    """`history` has the score of each trial so far; None for settings that could not run."""
+
+    score_name: str
+    history: tuple[float | None, ...]
+    trials: int
+    best: float | None
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """The outcome of a search.
+
+    settings: the best found; with shared centres, they are frozen in it.
+    values: what the varied parameters came to.
+    start, best: the scores of the first and the best settings, on all the images.
+    cross_validated: the score when each image gets settings from a search that never saw its
+        truth. This is what to expect on new images. None without at least two folds.
+    areas: for object masks, each image's true and measured area; held out, where there are folds.
+    """
+
+    settings: Settings
+    values: dict[str, Any]
+    score_name: str
+    start: float | None
+    best: float
+    cross_validated: float | None
+    folds: int
+    images: int
+    areas: tuple[Area, ...]
+    unpaired: tuple[Path, ...]
+    problems: tuple[str, ...]
+    failed_trials: tuple[str, ...]
+
+
+@dataclass
+class _Search:
+    """One study, which is told of the scores on `images` only."""
+
+    study: optuna.Study
+    images: list[int]
+    held_out: list[int]
+    tried: list[tuple[Settings, float | Error]] = field(default_factory=list)
+
+    def best(self, sign: int) -> tuple[Settings, float]:
+        scored = [(one, value) for one, value in self.tried if not isinstance(value, Error)]
+        if not scored:
+            raise Error(f"no trial could run. {self.tried[0][1]}")
+        return max(scored, key=lambda trial: sign * trial[1])
+
+
+def tune(
+    images: FilePath,
+    truth: FilePath,
+    method: MethodLike = None,
+    *,
+    vary: Iterable[str] = (),
+    score: str = "auto",
+    trials: int = 40,
+    folds: int = 3,
+    suffix: str = "",
+    shared_centers: bool | None = None,
+    seed: int = 0,
+    cache_bytes: float = 1e9,
+    executor: Executor | None = None,
+    progress: Callable[[SearchProgress], None] | None = None,
+) -> Tuned:
+    """Search for the settings that score best on a folder of images with ground truth.
+
+    method: the settings to start from, which are the first trial.
+    vary: each "NAME", "NAME=LOW:HIGH" or "NAME=A,B,C". By default, the main parameters.
+    score: "auto" is Dice for object masks, and covering otherwise.
+    folds: each repeats the whole search without some of the images. 0 turns this off.
+    suffix: what the masks' stems add to the images', such as "_mask".
+    shared_centers: as for a batch. cache_bytes: the bound on kept stages, in each process.
+    """
+    start = sharing.thawed(as_settings(method))
+    texts = [vary] if isinstance(vary, str) else list(vary) or usual_parameters(start)
+    ranges = [parse_range(text, start) for text in texts]
+    if score not in ("auto", *SEARCH_SCORES):
+        raise Error(f'score must be "auto" or one of {", ".join(SEARCH_SCORES)}, not {score!r}')
+    if trials < 1 or folds < 0 or not 0 <= seed < 2**31 or not cache_bytes >= 0:
+        raise Error("trials must be 1 or more; folds, the seed and the cache size 0 or more")
+    pairs, unpaired = pair_up(images, truth, suffix)
+    shared = sharing.shares_centers(start, shared_centers)
+    bench = Bench(WorkerCache(cache_bytes), executor, shared, boundaries=score == "boundary_f")
+    bench.admit(pairs, start.levels)
+    if score == "auto":
+        score = "dice" if bench.all_masks else "covering"
+    if score in OBJECT_SCORES and not bench.all_masks:
+        raise Error(f"{score} needs masks with one value besides 0, and some have more")
+
+    sign = MEASURES[score].sign
+    searches = _searches(len(bench.examples), folds, sign, seed)
+    whole, *parts = searches
+    while (done := len(whole.tried)) < trials:
+        _round(searches, bench, start, ranges, score, min(_TRIALS_PER_ROUND, trials - done))
+        if progress:
+            history = tuple(None if isinstance(v, Error) else v for _, v in whole.tried)
+            best = max((v for v in history if v is not None), key=lambda v: sign * v, default=None)
+            progress(SearchProgress(score, history, trials, best))
+
+    winner, best = whole.best(sign)
+    judged = _held_out(parts or [replace(whole, held_out=whole.images)], bench, sign)
+    settings = bench.runnable[winner]
+    assert isinstance(settings, Settings)
+    if labels := _object_class(_marks(bench, winner, whole.images)):
+        settings = settings.replace(classes=[LabelClass(name="object", labels=labels)])
+    first = whole.tried[0][1]
+    return Tuned(
+        settings=sharing.with_levels(settings, bench.levels),
+        values={one.name: value_of(winner, one.name) for one in ranges},
+        score_name=score,
+        start=None if isinstance(first, Error) else first,
+        best=best,
+        cross_validated=getattr(pooled([s for s, _ in judged]), score) if parts else None,
+        folds=len(parts),
+        images=len(bench.examples),
+        areas=tuple(
+            Area(example.image.file, found.true / area, found.measured / area, found.dice)
+            for example, (scores, area) in zip(bench.examples, judged, strict=True)
+            if bench.all_masks and (found := scores.object)
+        ),
+        unpaired=tuple(unpaired),
+        problems=tuple(bench.problems),
+        failed_trials=tuple(str(value) for _, value in whole.tried if isinstance(value, Error)),
+    )
+
+
+def _searches(images: int, folds: int, sign: int, seed: int) -> list[_Search]:
+    """One search on every image, then one for each fold.
+
+    They have one seed, so their random opening trials are the same, and are run only once.
+    """
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    folds = min(folds, images)
+    shuffled = np.random.default_rng(seed).permutation(images).tolist()
+    held_out: list[list[int]] = [
+        [],
+        *(shuffled[fold::folds] for fold in range(folds if folds > 1 else 0)),
+    ]
+    return [
+        _Search(
+            optuna.create_study(
+                direction="maximize" if sign > 0 else "minimize",
+                sampler=optuna.samplers.TPESampler(n_startup_trials=_RANDOM_TRIALS, seed=seed),
+            ),
+            sorted(set(shuffled) - set(hidden)),
+            hidden,
+        )
+        for hidden in held_out
+    ]
+
+
+def _round(
+    searches: list[_Search], bench: Bench, start: Settings, ranges: list[Range], score: str, n: int
+) -> None:
+    distributions = {one.name: _distribution(one) for one in ranges}
+    asked: list[tuple[_Search, optuna.Trial | None, Settings | Error]] = []
+    for search in searches:
+        for index in range(n):
+            trial = search.study.ask(distributions) if search.tried or index else None
+            asked.append((search, trial, _candidate(start, trial) if trial else start))
+    bench.try_out((one, search.images) for search, _, one in asked if isinstance(one, Settings))
+
+    for search, trial, candidate in asked:
+        try:
+            if isinstance(candidate, Error):
+                raise candidate
+            marks = _marks(bench, candidate, search.images)
+            value = getattr(pooled(_as_class(marks, _object_class(marks))), score)
+        except Error as error:
+            search.tried.append((start, error))
+            if trial:
+                search.study.tell(trial, state=optuna.trial.TrialState.PRUNED)
+            continue
+        search.tried.append((candidate, float(value)))
+        if trial:
+            search.study.tell(trial, value)
+        elif all(value_of(start, one.name) in one for one in ranges):
+            values = {one.name: value_of(start, one.name) for one in ranges}
+            search.study.add_trial(
+                optuna.trial.create_trial(params=values, distributions=distributions, value=value)
+            )
+
+
+def _distribution(span: Range) -> BaseDistribution:
+    if span.choices:
+        return CategoricalDistribution(span.choices)
+    if span.parameter.kind is int:
+        return IntDistribution(int(span.low), int(span.high), log=span.is_logarithmic)
+    return FloatDistribution(span.low, span.high, log=span.is_logarithmic)
+
+
+def _candidate(start: Settings, trial: optuna.Trial) -> Settings | Error:
+    values = {name: rounded(v) if isinstance(v, float) else v for name, v in trial.params.items()}
+    try:
+        return with_values(start, values)
+    except Error as error:
+        return error
+
+
+def _marks(bench: Bench, candidate: Settings, images: Sequence[int]) -> list[Marks]:
+    found = [bench.marks[candidate, index] for index in images]
+    for marks in found:
+        if isinstance(marks, Error):
+            raise marks
+    return [marks for marks in found if isinstance(marks, Marks)]
+
+
+def _held_out(searches: list[_Search], bench: Bench, sign: int) -> list[tuple[Scores, int]]:
+    """Return each image's scores and counted pixels, from the search that held it out."""
+    winners = [search.best(sign)[0] for search in searches]
+    bench.try_out(zip(winners, (search.held_out for search in searches), strict=True))
+    judged = {}
+    for search, winner in zip(searches, winners, strict=True):
+        labels = _object_class(_marks(bench, winner, search.images))
+        marks = _marks(bench, winner, search.held_out)
+        for index, one, scores in zip(
+            search.held_out, marks, _as_class(marks, labels), strict=True
+        ):
+            judged[index] = scores, max(one.counted, 1)
+    return [judged[index] for index in sorted(judged)]
+
+
+def _object_class(marks: list[Marks]) -> tuple[int, ...]:
+    """Return the shared labels that together match the masks best, or none if none are shared.
+
+    The best set is always some number of the labels that lie most purely inside the masks.
+    """
+    if marks[0].sizes is None:
+        return ()
+    sizes, inside = np.sum([(one.sizes, one.inside) for one in marks], axis=0)  # type: ignore[arg-type]
+    purest = 1 + np.argsort(-inside[1:] / np.maximum(sizes[1:], 1), kind="stable")
+    dice = inside[purest].cumsum() / np.maximum(sizes[purest].cumsum() + inside.sum(), 1)
+    return tuple(sorted(purest[: dice.argmax() + 1].tolist()))
+
+
+def _as_class(marks: list[Marks], labels: tuple[int, ...]) -> list[Scores]:
+    return [replace(m.scores, object=m.of_class(labels)) if labels else m.scores for m in marks]

@@ -1,0 +1,177 @@
+"""Scores candidate settings on images with ground truth, remembering what it has scored."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from segviewer.core.arrays import Array, Ints
+from segviewer.core.cache import Cache
+from segviewer.core.errors import Error
+from segviewer.core.sources import Image
+from segviewer.io.inputs import Picture, load_picture
+from segviewer.io.labels import read_labels
+from segviewer.pipeline import finish, run
+from segviewer.settings import Levels, Settings
+from segviewer.tuning import sharing
+from segviewer.tuning.executors import WorkerCache, run_each
+from segviewer.tuning.pairs import Pair
+from segviewer.tuning.scores import ObjectCounts, Scores, as_truths, overlaps, score
+
+T = TypeVar("T")
+
+
+class Example(NamedTuple):
+    """An image and its truth. Their checksums keep a worker from reusing a file that changed."""
+
+    image: Picture
+    truth: Picture
+
+    def load(self, cache: Cache) -> tuple[Image, list[Ints]]:
+        truths = cache.get(("truth", self.truth), lambda: read_labels(self.truth.file))
+        return load_picture(self.image, cache).image, truths
+
+
+class Marks(NamedTuple):
+    """One image's scores. With shared centres and a mask, also each label's area, from 0."""
+
+    scores: Scores
+    counted: int
+    sizes: Array | None = None
+    inside: Array | None = None
+
+    def of_class(self, labels: Sequence[int]) -> ObjectCounts:
+        assert self.sizes is not None and self.inside is not None
+        chosen = list(labels)
+        return ObjectCounts(self.inside[chosen].sum(), self.sizes[chosen].sum(), self.inside.sum())
+
+
+class _Checked(NamedTuple):
+    example: Example
+    levels: tuple[str, Levels]
+    is_mask: bool
+
+
+@dataclass
+class Bench:
+    """`runnable` maps each candidate to the settings that it runs with, or to why it cannot."""
+
+    cache: WorkerCache
+    executor: Executor | None
+    shared: bool
+    boundaries: bool
+    examples: list[Example] = field(default_factory=list)
+    levels: sharing.SharedLevels = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    all_masks: bool = False
+    runnable: dict[Settings, Settings | Error] = field(default_factory=dict)
+    marks: dict[tuple[Settings, int], Marks | Error] = field(default_factory=dict)
+    _backwards: bool = False
+
+    def admit(self, pairs: Sequence[Pair], levels: Levels) -> None:
+        """Read every pair once. Those that cannot be used become `problems`."""
+        found = list(run_each(partial(_check, levels, self.cache), pairs, self.executor))
+        usable = [one for one in found if isinstance(one, _Checked)]
+        self.problems = [str(one) for one in found if isinstance(one, Error)]
+        if not usable:
+            raise Error(f"no image can be used. {self.problems[0]}")
+        self.examples = [one.example for one in usable]
+        self.levels = sharing.widest_levels(one.levels for one in usable)
+        self.all_masks = all(one.is_mask for one in usable)
+
+    def try_out(self, wanted: Iterable[tuple[Settings, Sequence[int]]]) -> None:
+        """Score each candidate on its images. One task runs all of an image's candidates."""
+        wanted = list(wanted)
+        self._prepare(list(dict.fromkeys(one for one, _ in wanted if one not in self.runnable)))
+        by_image: dict[int, dict[Settings, Settings]] = defaultdict(dict)
+        for candidate, images in wanted:
+            for index in images:
+                if isinstance(ready := self.runnable[candidate], Error):
+                    self.marks[candidate, index] = ready
+                elif (candidate, index) not in self.marks:
+                    by_image[index][candidate] = ready
+        mark = partial(_mark, self.shared and self.all_masks, self.boundaries)
+        lists = {index: list(ready.values()) for index, ready in by_image.items()}
+        for index, marks in self._on_images(mark, lists).items():
+            self.marks.update(zip(((one, index) for one in by_image[index]), marks, strict=True))
+
+    def _prepare(self, candidates: list[Settings]) -> None:
+        self.runnable.update({candidate: candidate for candidate in candidates})
+        if not (self.shared and candidates):
+            return
+        everywhere = dict.fromkeys(range(len(self.examples)), candidates)
+        found = self._on_images(partial(_sample, len(self.examples)), everywhere)
+        for place, candidate in enumerate(candidates):
+            samples = [found[index][place] for index in everywhere]
+            errors = [one for one in samples if isinstance(one, Error)]
+            try:
+                self.runnable[candidate] = (
+                    errors[0] if errors else sharing.fitted(candidate, samples)  # type: ignore[arg-type]
+                )
+            except Error as error:
+                self.runnable[candidate] = Error(str(error))
+
+    def _on_images(
+        self, work: Callable[..., T], candidates: Mapping[int, list[Settings]]
+    ) -> dict[int, list[T | Error]]:
+        # Going back and forth, a cache too small for every image still serves the latest ones.
+        self._backwards = not self._backwards
+        order = sorted(candidates, reverse=self._backwards)
+        tasks = [(self.examples[index], candidates[index]) for index in order]
+        answers = run_each(partial(_on_image, work, self.levels, self.cache), tasks, self.executor)
+        return dict(zip(order, answers, strict=True))
+
+
+def _check(levels: Levels, cache: Cache, pair: Pair) -> _Checked | Error:
+    try:
+        example = Example(Picture.of(pair.image), Picture.of(pair.truth))
+        image, truths = example.load(cache)
+        as_truths(truths, image.shape)
+        is_mask = all(overlaps(truth, truth).is_mask for truth in truths)
+        return _Checked(example, sharing.own_levels(image, levels), is_mask)
+    except Error as error:
+        return Error(f"{pair.image.name}: {error}")
+
+
+def _on_image(
+    work: Callable[..., Any],
+    levels: sharing.SharedLevels,
+    cache: Cache,
+    task: tuple[Example, list[Settings]],
+) -> list[Any]:
+    example, candidates = task
+    image, truths = example.load(cache)
+    answers = []
+    for candidate in candidates:
+        try:
+            answers.append(work(image, truths, sharing.for_image(candidate, levels, image), cache))
+        except Error as error:  # A new one, since a traceback would keep the image alive.
+            answers.append(Error(f"{example.image.file.name}: {error}"))
+    return answers
+
+
+def _sample(
+    images: int, image: Image, _: list[Ints], settings: Settings, cache: Cache
+) -> sharing.Sample:
+    return sharing.sample_tokens(image, settings, images, cache)
+
+
+def _mark(
+    by_label: bool,
+    boundaries: bool,
+    image: Image,
+    truths: list[Ints],
+    settings: Settings,
+    cache: Cache,
+) -> Marks:
+    result = finish(run(image, settings, cache))
+    marks = Marks(score(result.labels, truths, boundaries=boundaries), int(result.sizes.sum()))
+    if not by_label:
+        return marks
+    labels, count = result.labels.reshape(-1), len(result.centers) + 1
+    inside = [np.bincount(labels[truth.reshape(-1) != 0], minlength=count) for truth in truths]
+    return marks._replace(sizes=np.bincount(labels, minlength=count), inside=np.mean(inside, 0))
