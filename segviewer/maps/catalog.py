@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
-import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Floats
@@ -13,8 +12,11 @@ from segviewer.core.limits import check_memory
 from segviewer.core.sources import Image
 from segviewer.core.work import checkpoint
 from segviewer.maps import color, texture
+from segviewer.maps.contours import contour_plane
+from segviewer.maps.cues import cue_planes, filled, resized
 from segviewer.maps.flow import flow_planes
 from segviewer.maps.levels import channel_planes, chosen_channels, is_rgb, resolve_levels
+from segviewer.maps.weights import fitted_weights
 from segviewer.settings import Levels
 
 T = TypeVar("T")
@@ -61,7 +63,7 @@ class Maps:
     def lightness(self) -> Floats:
         if self.rgb or len(self.channel_numbers) == 1:
             return self.appearance()[:1]
-        return self.cached("lightness", (), lambda: self.channels().mean(axis=0, keepdims=True))
+        return self.cached("lightness", (), lambda: np.mean(self.channels(), 0, keepdims=True))
 
     def texture(self, scale: float) -> Floats:
         self._check_room(len(texture.WAVELENGTHS) * len(texture.ANGLES) + 6, "texture")
@@ -77,6 +79,27 @@ class Maps:
         self._check_room(7, "size")
         return self.cached(
             "size", scale, lambda: texture.local_scale_plane(self._filled(), scale)[None]
+        )
+
+    def contours(self) -> Floats:
+        """Edge strength from 0 to 1, and 0 where pixels are left out."""
+
+        def enlarge() -> Floats:
+            strength = resized(self.working_contours()[0], self.image.shape).clip(0, 1)
+            return (strength if self.image.mask is None else strength * self.image.mask)[None]
+
+        return self.cached("edge strength", (), enlarge)
+
+    def working_contours(self) -> Floats:
+        """Edge strength as it is measured: at the size of the cues."""
+        return self.cached(
+            "contours", (), lambda: contour_plane(self.cues(), fitted_weights("contours"))[None]
+        )
+
+    def cues(self) -> Floats:
+        """Lightness, colour and texture as histogram bins, on a copy of bounded size."""
+        return self.cached(
+            "contour cues", (), lambda: cue_planes(self.appearance(), self.rgb, self.image.mask)
         )
 
     def flow(self) -> Floats:
@@ -108,14 +131,7 @@ class Maps:
         mask = self.image.mask
         if mask is None or not mask.any():
             return lightness
-
-        def fill() -> Floats:
-            _, nearest = cv2.distanceTransformWithLabels(
-                (~mask).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-            )
-            return lightness[mask].take(np.asarray(nearest, np.int32) - 1, mode="clip")
-
-        return self.cached("the left-out pixels", (), fill)
+        return self.cached("the left-out pixels", (), lambda: filled(lightness, mask))
 
     def _check_room(self, planes: int, what: str, way_out: str = "Turn it off") -> None:
         rows, columns = self.image.shape
