@@ -31,8 +31,11 @@ if TYPE_CHECKING:
         Superpixels,
         preset,
     )
+    from segviewer.tuning.batches import batch
     from segviewer.tuning.scores import score
     from segviewer.tuning.search import tune
+    from segviewer.tuning.suggestions import suggest
+    from segviewer.tuning.sweeps import sweep
 
 __all__ = [
     "Blobs",
@@ -51,6 +54,7 @@ __all__ = [
     "Settings",
     "Step",
     "Superpixels",
+    "batch",
     "cluster",
     "export",
     "optical_flow",
@@ -62,6 +66,8 @@ __all__ = [
     "score",
     "segment",
     "steps",
+    "suggest",
+    "sweep",
     "tune",
     "view",
     "write_settings",
@@ -78,8 +84,11 @@ _HOMES = {
     "io.workspaces": ("read_workspace",),
     "methods.steps": ("Result", "Step"),
     "pipeline": ("cluster", "optical_flow", "segment", "steps"),
+    "tuning.batches": ("batch",),
     "tuning.scores": ("score",),
     "tuning.search": ("tune",),
+    "tuning.suggestions": ("suggest",),
+    "tuning.sweeps": ("sweep",),
 }
 
 

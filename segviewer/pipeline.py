@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from types import EllipsisType
 from typing import TypeAlias
@@ -26,7 +26,7 @@ from segviewer.io.settings_files import read_settings
 from segviewer.maps.catalog import Maps
 from segviewer.merging.merge import merge
 from segviewer.methods.registry import run_method
-from segviewer.methods.steps import Outcome, Result, Step
+from segviewer.methods.steps import Outcome, Result, Run, Step
 from segviewer.settings import Features, Levels, Merging, Settings
 from segviewer.settings.methods import AnyMethod, Method
 from segviewer.settings.tokens import AnyTokens
@@ -113,7 +113,12 @@ def finish(running: Iterator[Step]) -> Result:
     return result
 
 
-def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
+def run(
+    source: Source,
+    settings: Settings,
+    cache: Cache,
+    run_method: Callable[[FeatureSpace, AnyMethod], Run] = run_method,
+) -> Iterator[Step]:
     """Yield the steps of one run. Stages found in `cache` are not computed again."""
     refuse_obstacles(source, settings)
     space = build_space(build_scene(source, settings, cache), settings.features)

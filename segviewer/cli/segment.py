@@ -5,18 +5,20 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from segviewer.cli import folder
 from segviewer.cli.options import add_input_options, add_settings_options, chosen_settings
 from segviewer.core.errors import Error
 from segviewer.core.text import counted
+from segviewer.settings.flags import flag
 
 if TYPE_CHECKING:
     from segviewer.core.sources import Source
     from segviewer.settings import Settings
 
-SUMMARY = "Segment an image, a table of points or a workspace, without the window."
+SUMMARY = "Segment an image, a folder, a table of points or a workspace, without the window."
 
 _OUTPUTS = {
-    "labels": ("--out", "the labels: .png, .tif or .npy; for points, .csv or .npy"),
+    "labels": ("--out", "the labels: .png, .tif or .npy; for points, .csv or .npy; or a folder"),
     "overlay": ("--overlay", "the image with outlines"),
     "mean": ("--mean", "each segment in its mean colour"),
     "filtered": ("--filtered", "each pixel in its mode's colour"),
@@ -24,6 +26,7 @@ _OUTPUTS = {
     "cutout": ("--cutout", "one segment on a transparent background"),
     "table": ("--table", "each segment's size and centre, as .csv"),
 }
+_FILE_ONLY = ("segment", "save_settings", "next_frame", "extra_file", "strokes", "region")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,10 +42,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_input_options(parser)
     parser.add_argument("--strokes", metavar="FILE", help="labels: 1 for object, 2 for background")
     parser.add_argument("--region", metavar="FILE", help="a mask: segment only where it is not 0")
+    folder.add_arguments(parser)
     add_settings_options(parser)
 
 
 def run(arguments: Namespace) -> int:
+    if not Path(arguments.source).is_dir():
+        folder.refuse_options(arguments)
+        return _run_file(arguments)
+    file_only = {f"{kind}_file": one[0] for kind, one in _OUTPUTS.items() if kind != "labels"}
+    for name, option in (file_only | {name: flag(name) for name in _FILE_ONLY}).items():
+        if getattr(arguments, name) is not None:
+            raise Error(f"{option} is for a single file, not a folder")
+    return folder.run(arguments)
+
+
+def _run_file(arguments: Namespace) -> int:
     from segviewer.core.sources import Image
     from segviewer.io.exports import check_export, export
     from segviewer.io.files import same_file, write_json

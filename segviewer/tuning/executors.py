@@ -1,7 +1,7 @@
 """Runs one task for each image: on this computer's cores, or on any executor."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import cache, partial
@@ -32,7 +32,7 @@ def _process_cache(max_bytes: float) -> Cache:
 
 def run_each(
     work: Callable[[Item], T], items: Iterable[Item], executor: Executor | None
-) -> Iterator[T]:
+) -> Generator[T, None, None]:
     """Yield `work(item)` for each item, in order. Leaving early cancels what has not run."""
     job, remaining = Job(), iter(items)
     waiting: deque[Future[T]] = deque()

@@ -1,4 +1,4 @@
-"""A search's outcome in words, for the command line and the window alike."""
+"""The outcomes of searches and batches in words, for the command line and the window."""
 
 from typing import TYPE_CHECKING
 
@@ -6,6 +6,7 @@ from segviewer.core.text import counted
 from segviewer.tuning.measures import MEASURES, OBJECT_SCORES
 
 if TYPE_CHECKING:
+    from segviewer.tuning.batches import Batch
     from segviewer.tuning.search import Tuned
 
 
@@ -54,3 +55,23 @@ def tuning_report(tuned: "Tuned") -> list[str]:
     error = sum(abs(area.measured - area.true) for area in tuned.areas) / len(tuned.areas)
     lines += aligned([["Image", "True area", "Measured", "Dice"], *rows])
     return [*lines, f"Areas are off by {100 * error:.2f} percentage points on average."]
+
+
+def batch_summary(done: "Batch") -> str:
+    parts = [f"Segmented {counted(done.segmented, 'image')}"]
+    parts += [f"kept {done.reused:,} from an earlier run"] * bool(done.reused)
+    parts += [f"{len(done.problems):,} failed"] * bool(done.problems)
+    return f"{'; '.join(parts)}. The results are in {done.out}"
+
+
+def batch_report(done: "Batch") -> list[str]:
+    rows = [
+        [one.name, ",".join(map(str, one.labels)), one.hex_color, share_text(one.fraction)]
+        for one in done.class_totals
+    ]
+    table = aligned([["Class", "Labels", "Mean colour", "Of all images"], *rows]) if rows else []
+    return [*table, batch_summary(done)]
+
+
+def share_text(fraction: float | None) -> str:
+    return "left out" if fraction is None else f"{fraction:.2%}"

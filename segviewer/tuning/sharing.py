@@ -80,6 +80,12 @@ def sharing_obstacle(settings: Settings) -> str | None:
     return "merging numbers each image's segments afresh" if settings.chosen_merging else None
 
 
+def shared_label_count(settings: Settings) -> int:
+    """Return how many labels mean the same in every image: all of them, or none."""
+    centers = getattr(settings.method, "centers", ())
+    return len(centers) if is_frozen(settings) and not sharing_obstacle(settings) else 0
+
+
 def shares_centers(settings: Settings, wanted: bool | None) -> bool:
     """None stands for the default: share wherever it is possible."""
     obstacle = sharing_obstacle(settings)

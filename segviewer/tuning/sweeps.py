@@ -1,0 +1,111 @@
+"""Tries every value of one parameter, or every pair of values of two, on one source."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from segviewer.core.arrays import Array, Doubles
+from segviewer.core.cache import Cache
+from segviewer.core.errors import Error
+from segviewer.core.sources import Image, Source
+from segviewer.core.work import checkpoint
+from segviewer.methods.steps import Result
+from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source
+from segviewer.settings import NormalizedCut, Settings
+from segviewer.settings.declaration import declared
+from segviewer.settings.flags import PARTS, with_values
+from segviewer.tuning.comparison import assess
+from segviewer.tuning.ranges import parse_range
+from segviewer.tuning.scores import as_truths
+from segviewer.tuning.staged import segment_cached
+
+_STAGE_ORDER = ("tokens", "features", "method", "merging")
+_CACHE_BYTES = 2e9
+
+
+@dataclass(frozen=True)
+class Tile:
+    """One run of a sweep. If it could not run, `problem` says why and there is no result.
+
+    place: the index of each of its `values`, in the order that the parameters were given.
+    eigenvalues: the graph's, where a normalized cut's regions are swept.
+    """
+
+    place: tuple[int, ...]
+    values: dict[str, Any]
+    settings: Settings | None = field(default=None, repr=False)
+    result: Result | None = field(default=None, repr=False)
+    segments: int = 0
+    seconds: float = 0
+    scores: dict[str, float] = field(default_factory=dict)
+    eigenvalues: Doubles | None = field(default=None, repr=False)
+    problem: str = ""
+
+
+def sweep(
+    source: SourceLike,
+    method: MethodLike,
+    values: Mapping[str, Sequence[Any]],
+    *,
+    truths: ArrayLike | Sequence[ArrayLike] | None = None,
+    cache: Cache | None = None,
+) -> Iterator[Tile]:
+    """Yield a Tile for each combination of `values`, such as {"k": range(2, 9)}.
+
+    Stages that the parameters do not reach are computed once.
+    """
+    source, settings = as_source(source), as_settings(method)
+    lists = {name: list(each) for name, each in values.items()}
+    if len(lists) not in (1, 2) or not all(lists.values()):
+        raise Error("a sweep needs one or two parameters, each with at least one value")
+    for name in lists:
+        parse_range(name, settings)
+    shape = source.shape if isinstance(source, Image) else (len(source.coordinates),)
+    people = [] if truths is None else as_truths(truths, shape)
+    return _tiles(source, settings, lists, people, cache or Cache(_CACHE_BYTES))
+
+
+def _tiles(
+    source: Source, start: Settings, lists: dict[str, list[Any]], truths: list[Array], cache: Cache
+) -> Iterator[Tile]:
+    # The earlier stage changes slowest, so even a small cache holds it for as long as it is used.
+    names = sorted(lists, key=_stage)
+    for indices in product(*(range(len(lists[name])) for name in names)):
+        checkpoint()
+        place = tuple(indices[names.index(name)] for name in lists)
+        values = {name: lists[name][index] for name, index in zip(lists, place, strict=True)}
+        try:
+            settings = with_values(start, values)
+            run = assess(source, settings, truths, cache)
+            spectrum = _spectrum(source, settings, lists.get("regions", []), cache)
+        except Error as error:
+            yield Tile(place, values, problem=str(error))
+        else:
+            count = int((run.result.sizes > 0).sum())
+            yield Tile(
+                place, values, settings, run.result, count, run.seconds, run.scores, spectrum
+            )
+
+
+def _stage(name: str) -> int:
+    owners = (any(name in declared(model) for model in PARTS[part]) for part in _STAGE_ORDER)
+    return list(owners).index(True)
+
+
+def _spectrum(
+    source: Source, settings: Settings, regions: list[Any], cache: Cache
+) -> Doubles | None:
+    """A k-way cut into the most regions has every eigenvalue that the sweep's gaps need."""
+    most = max(filter(None, regions), default=0)
+    if not (most and isinstance(settings.method, NormalizedCut)):
+        return None
+    deepest = settings.replace(
+        method=settings.method.replace(mode="k-way", regions=most), merging=None
+    )
+    return cache.get(
+        (source.key, deepest, "spectrum"),
+        lambda: segment_cached(source, deepest, cache).eigenvalues,
+    )
