@@ -22,8 +22,8 @@ def add_settings_options(parser: ArgumentParser) -> None:
     start.add_argument("--settings", metavar="FILE", help="a settings file")
     for part, models in PARTS.items():
         group = parser.add_argument_group(part)
-        if kinds := {"method": METHODS, "tokens": TOKENS}.get(part):
-            group.add_argument(flag(part), choices=list(kinds))
+        if kinds := {"method": list(METHODS), "tokens": list(TOKENS)}.get(part):
+            group.add_argument(flag(part), choices=kinds)
         for name, parameter in _parameters(part).items():
             owners = [model.title for model in models if name in declared(model)]
             scope = f"{', '.join(owners)}: " if len(owners) < len(models) else ""

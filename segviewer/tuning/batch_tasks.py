@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -65,11 +66,12 @@ class Recipe:
     levels: sharing.SharedLevels
     frame: int
 
-    @property
+    @cached_property
     def key(self) -> str:
         levels = {name: one.model_dump(mode="json") for name, one in self.levels.items()}
-        settings = to_saved(self.settings.replace(classes=()))
-        return fingerprint(version("segviewer"), settings, levels, self.frame)
+        saved = sharing.with_levels(self.settings, self.levels).replace(classes=())
+        by_type = levels if len(set(self.levels.values())) > 1 else {}
+        return fingerprint(version("segviewer"), to_saved(saved), by_type, self.frame)
 
 
 def guarded(work: Callable[[Item], T], item: Item) -> T | Error:
