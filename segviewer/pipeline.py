@@ -3,14 +3,14 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from types import EllipsisType
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segviewer.core.arrays import Floats
+from segviewer.core.arrays import Doubles, Floats, Ints
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.groups import group_means
@@ -24,8 +24,9 @@ from segviewer.io.files import FilePath
 from segviewer.io.images import read_image
 from segviewer.io.settings_files import read_settings
 from segviewer.maps.catalog import Maps
-from segviewer.merging.merge import merge
-from segviewer.methods.registry import run_method
+from segviewer.merging.merge import MergeTree, build_tree, merge
+from segviewer.methods import registry
+from segviewer.methods.recording import run_key, run_or_replay
 from segviewer.methods.steps import Outcome, Result, Run, Step
 from segviewer.settings import Features, Levels, Merging, Settings
 from segviewer.settings.methods import AnyMethod, Method
@@ -37,9 +38,13 @@ MethodLike: TypeAlias = AnyMethod | Settings | FilePath | None
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MergeStep(Step):
-    """The last step of a run with merging. `before` is the method's own last step."""
+    """The last step of a run with merging. `before` is the method's own last step.
+
+    `tree` holds the segments of every detail, when that is on.
+    """
 
     before: Step
+    tree: MergeTree | None = field(default=None, repr=False)
 
 
 def segment(
@@ -117,31 +122,30 @@ def run(
     source: Source,
     settings: Settings,
     cache: Cache,
-    run_method: Callable[[FeatureSpace, AnyMethod], Run] = run_method,
+    run_method: Callable[[FeatureSpace, AnyMethod], Run] | None = None,
 ) -> Iterator[Step]:
     """Yield the steps of one run. Stages found in `cache` are not computed again."""
     refuse_obstacles(source, settings)
     space = build_space(build_scene(source, settings, cache), settings.features)
     checkpoint(f"Running {settings.method.title}")
+    merging = settings.chosen_merging
     if space.tokens.count:
+        run_method = run_method or (run_or_replay if merging else registry.run_method)
         outcome = yield from run_method(space, settings.method)
     else:
         text = f"There are no {space.tokens.noun}s to segment."
         outcome = Outcome(step=Step(text=text, space=space), method=settings.method, notes=(text,))
 
     last, centers = outcome.step, outcome.centers
-    labels = last.labels()
-    merging = settings.chosen_merging
     if merging and space.tokens.count:
         yield last
         checkpoint("Merging")
-        before = counted(int(labels.max()), "segment")
-        labels, centers = merge(labels, space, merging)
-        text = f"Merging turns {before} into {len(centers):,}."
-        last = MergeStep(text=text, space=space, before=last)
-    elif centers is None:
-        clusters = last.clusters()
-        centers = group_means(space.planes, clusters, int(clusters.max(initial=-1)) + 1)[0]
+        last, labels, centers = _merged(last, settings.method, merging)
+    else:
+        labels = last.labels()
+        if centers is None:
+            clusters = last.clusters()
+            centers = group_means(space.planes, clusters, int(clusters.max(initial=-1)) + 1)[0]
 
     modes = outcome.token_modes
     if modes is not None and any(axis.factor != 1 or axis.origin for axis in space.axes):
@@ -164,6 +168,24 @@ def run(
         token_modes=modes,
     )
     yield replace(last, result=result)
+
+
+def _merged(last: Step, method: AnyMethod, merging: Merging) -> tuple[MergeStep, Ints, Doubles]:
+    """Return the merging step, the label image and the segments' mean weighted features."""
+    space = last.space
+    if merging.detail is None:
+        labels = last.labels()
+        before = counted(int(labels.max()), "segment")
+        labels, centers = merge(labels, space, merging)
+        text = f"Merging turns {before} into {len(centers):,}."
+        return MergeStep(text=text, space=space, before=last), labels, centers
+
+    key = run_key(space, method), "merge tree", merging.min_size, merging.join_below
+    tree = space.scene.cache.get(key, lambda: build_tree(last.labels(), space, merging))
+    labels, centers = tree.cut(merging.detail)
+    before = counted(tree.hierarchy.leaf_count, "piece")
+    text = f"Removing the least likely borders first turns {before} into {len(centers):,}."
+    return MergeStep(text=text, space=space, before=last, tree=tree), labels, centers
 
 
 def _left_out_notes(space: FeatureSpace) -> tuple[str, ...]:

@@ -20,6 +20,7 @@ def obstacles(source: Source, settings: Settings) -> dict[Choice, str]:
             **{("features", name, None): only_position for name in features},
             **{("merging", name, None): no_image for name in declared(Merging)},
             ("method", "spatial_bandwidth", None): no_image,
+            ("method", "sigma_contour", None): no_image,
             ("method", "graph", "adjacent"): "dots do not touch each other",
         }
     found: dict[Choice, str] = {}
@@ -37,7 +38,8 @@ def obstacles(source: Source, settings: Settings) -> dict[Choice, str]:
 def refuse_obstacles(source: Source, settings: Settings) -> None:
     for (part, name, value), reason in obstacles(source, settings).items():
         chosen = getattr(getattr(settings, part), name, None)
-        if chosen == value if value else chosen:
+        is_on = chosen is not None if name == "detail" else chosen  # A detail of 0 is on.
+        if chosen == value if value else is_on:
             raise Error(f"{name}={chosen!r} cannot be used: {reason}")
     if not isinstance(source, Image):
         if settings.tokens != "auto":

@@ -11,10 +11,11 @@ from scipy.spatial import cKDTree
 from segviewer.core.arrays import Array, Doubles, Floats, Ints, rounded, sample_indices, spread
 from segviewer.core.jit import jit
 from segviewer.core.work import checkpoint, map_chunks
-from segviewer.features.scene import DotScene
+from segviewer.features.scene import DotScene, ImageScene
 from segviewer.features.space import NOISE_SPREADS, FeatureSpace
 from segviewer.graphs import edges as edge_sets
 from segviewer.graphs.edges import Edges
+from segviewer.graphs.intervening import ContourTerm, contour_term
 from segviewer.maps.regions import touching_pairs
 from segviewer.settings import Blobs
 from segviewer.settings.declaration import declared
@@ -37,16 +38,22 @@ class Term:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """`weights` is W: symmetric, with no self-loops. `resolved` holds what "auto" became."""
+    """`weights` is W: symmetric, with no self-loops. `resolved` holds what "auto" became.
+
+    A weight is the product of `terms`, and of `contour` when the intervening contour is on.
+    """
 
     weights: csr_array
     terms: tuple[Term, ...]
     resolved: dict[str, Any]
     key: Hashable
+    contour: ContourTerm | None = None
 
     @property
     def nbytes(self) -> int:
-        return int(8 * self.weights.nnz + sum(term.planes.nbytes for term in self.terms))
+        arrays: list[Array] = [term.planes for term in self.terms]
+        arrays += [self.contour.strength, self.contour.places] if self.contour else []
+        return int(8 * self.weights.nnz + sum(array.nbytes for array in arrays))
 
 
 def build_graph(space: FeatureSpace, method: M, sharpness: float = 1) -> tuple[Graph, M]:
@@ -117,7 +124,11 @@ def _build(space: FeatureSpace, method: GraphMethod, sharpness: float, key: Hash
     )
     if joined is None:
         joined = edge_sets.nearest_neighbours(tokens, scaled, method.neighbors)
-    return Graph(_weigh(np.ascontiguousarray(scaled.T), joined), tuple(terms), resolved, key)
+    contour = None
+    if method.sigma_contour is not None and isinstance(space.scene, ImageScene):
+        contour = contour_term(space.scene, method.sigma_contour)
+    weights = _weigh(np.ascontiguousarray(scaled.T), joined, contour)
+    return Graph(weights, tuple(terms), resolved, key, contour)
 
 
 def _neighbour_distance(planes: Floats, rank: int) -> float:
@@ -147,12 +158,15 @@ def _feature_sigma(planes: Floats, local_edges: Edges | None, is_grid: bool) -> 
     return float(np.sqrt(np.mean(differences**2))) / 3.3
 
 
-def _weigh(points: Floats, joined: Edges) -> csr_array:
+def _weigh(points: Floats, joined: Edges, contour: ContourTerm | None) -> csr_array:
     first, second = joined
     weights = np.empty(first.size, np.float32)
 
     def fill(start: int, stop: int) -> None:
         exponents = _exponents(points, first[start:stop], second[start:stop])
+        if contour is not None:
+            between = contour.between(first[start:stop], second[start:stop])
+            exponents -= np.minimum((between / contour.sigma) ** 2 / 2, 80)
         np.exp(exponents, out=weights[start:stop])
 
     map_chunks(fill, first.size)

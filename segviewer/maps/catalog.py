@@ -63,7 +63,7 @@ class Maps:
     def lightness(self) -> Floats:
         if self.rgb or len(self.channel_numbers) == 1:
             return self.appearance()[:1]
-        return self.cached("lightness", (), lambda: np.mean(self.channels(), 0, keepdims=True))
+        return self.cached("lightness", (), lambda: np.asarray(self.channels().mean(axis=0))[None])
 
     def texture(self, scale: float) -> Floats:
         self._check_room(len(texture.WAVELENGTHS) * len(texture.ANGLES) + 6, "texture")

@@ -13,7 +13,7 @@ from scipy.special import expit
 from segviewer.core.arrays import Array, Floats, Ints
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
-from segviewer.maps.cues import BINS, resized
+from segviewer.maps.cues import bin_shares, resized
 from segviewer.maps.weights import Weights
 
 ANGLES = 8
@@ -71,27 +71,13 @@ def half_disc_contrast(shares: Floats, radius: int) -> Floats:
 
 
 def _contrasts_of_cue(cue: Floats) -> list[Floats]:
-    shares, contrasts = _bin_shares(cue), []
+    shares, contrasts = bin_shares(cue), []
     for radius, reduction in DISCS:
         shape = tuple(-(-length // reduction) for length in cue.shape)
         if shape != shares.shape[1:]:
             shares = np.stack([resized(share, shape) for share in shares])
         contrasts.append(half_disc_contrast(shares, radius))
     return contrasts
-
-
-@jit
-def _bin_shares(cue: Floats) -> Floats:
-    """Each pixel is shared between the two bins that it lies between."""
-    rows, columns = cue.shape
-    shares = np.zeros((BINS, rows, columns), np.float32)
-    for row in range(rows):
-        for column in range(columns):
-            lower = int(cue[row, column])
-            beyond = cue[row, column] - lower
-            shares[lower % BINS, row, column] = 1 - beyond
-            shares[(lower + 1) % BINS, row, column] = beyond
-    return shares
 
 
 @jit

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Floats, sample_indices
+from segviewer.core.jit import jit
 from segviewer.maps.texture import blur
 
 CUE_NAMES = ("lightness", "a*", "b*", "roughness", "direction", "spots")
@@ -57,6 +58,20 @@ def cue_planes(appearance: Floats, is_lab: bool, mask: Bools | None) -> Floats:
     cues = np.clip(places, 0, BINS - 1)
     cues[direction] = places[direction]
     return np.asarray(cues, np.float32)
+
+
+@jit
+def bin_shares(cue: Floats) -> Floats:
+    """Each pixel is shared between the two bins that it lies between."""
+    rows, columns = cue.shape
+    shares = np.zeros((BINS, rows, columns), np.float32)
+    for row in range(rows):
+        for column in range(columns):
+            lower = int(cue[row, column])
+            beyond = cue[row, column] - lower
+            shares[lower % BINS, row, column] = 1 - beyond
+            shares[(lower + 1) % BINS, row, column] = beyond
+    return shares
 
 
 def _working_copy(planes: Floats, mask: Bools | None) -> Floats:

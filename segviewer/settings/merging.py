@@ -34,3 +34,16 @@ class Merging(Parameters):
             unit="ΔE",
         ),
     ] = None
+    detail: Annotated[
+        float | None,
+        About(
+            "Detail",
+            "Remove borders between pieces, the least likely first, judged by edge strength, "
+            "colour, texture and size. 0 removes them all, and 100 keeps them all.",
+            limits=(0, 100),
+            when_on=50,
+        ),
+    ] = None
+
+    def unused(self) -> dict[str, str]:
+        return {} if self.detail is None else {"connected": "Detail always starts from pieces."}

@@ -94,10 +94,11 @@ class MeanShift(Method):
         ),
     ] = "auto"
     spatial_bandwidth: Annotated[
-        float | None,
+        float | Auto | None,
         About(
             "Spatial hₛ",
-            "Radius of the window in the image. Turns on the joint position-colour domain.",
+            "Radius of the window in the image. Turns on the joint position-colour domain. "
+            "Automatic: twice the spacing of the tokens, and at least 8.",
             limits=(0.5, 1e5),
             slider=(2, 40),
             when_on=8,
@@ -151,6 +152,16 @@ class GraphMethod(Method):
     ] = 10
     sigma_color: Annotated[float | Auto, _sigma("colour", "ΔE", (1, 60))] = "auto"
     sigma_distance: Annotated[float | Auto | None, _sigma("distance", "px", (0.5, 300))] = "auto"
+    sigma_contour: Annotated[
+        float | None,
+        About(
+            "σ contour",
+            "Affinity falls to 0.61 when an edge of this strength lies between two tokens.",
+            limits=(0.001, 100),
+            slider=(0.02, 1),
+            when_on=0.1,
+        ),
+    ] = None
     sigma_intensity: Annotated[float | Auto, _sigma("intensity", "L*", (1, 60))] = "auto"
     sigma_texture: Annotated[float | Auto, _sigma("texture", "", (0.02, 10))] = "auto"
     sigma_motion: Annotated[float | Auto, _sigma("motion", "px", (0.05, 20))] = "auto"

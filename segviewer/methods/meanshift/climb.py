@@ -59,6 +59,9 @@ class MeanShiftStep(Step):
 def run(space: FeatureSpace, method: MeanShift) -> Run:
     if method.bandwidth == "auto":
         method = method.replace(bandwidth=_usual_bandwidth(space, method))
+    if method.spatial_bandwidth == "auto":
+        spacing = np.sqrt(np.prod(space.tokens.shape) / space.tokens.count)
+        method = method.replace(spatial_bandwidth=rounded(max(8, 2 * spacing)))
     if method.spatial_bandwidth is not None and isinstance(space.tokens, Singles):
         return (yield from _on_pixel_grid(space, space.tokens, method))
     return (yield from _in_feature_space(space, method))
@@ -78,7 +81,7 @@ def joint_planes(space: FeatureSpace, method: MeanShift) -> Floats:
     """The features, then any positions, scaled so that one bandwidth serves both."""
     if method.spatial_bandwidth is None:
         return space.planes
-    stretch = np.float32(float(method.bandwidth) / method.spatial_bandwidth)
+    stretch = np.float32(float(method.bandwidth) / float(method.spatial_bandwidth))
     return np.concatenate([space.planes, space.tokens.positions() * stretch])
 
 
@@ -131,8 +134,10 @@ def _in_feature_space(space: FeatureSpace, method: MeanShift) -> Run:
     if len(modes.places) > max(20, space.tokens.count / 2):
         notes.append("Most tokens are alone in their window. Try a wider bandwidth.")
     text = f"Done: {found}. Each point belongs to the mode that its path reached."
+    # Ends that were merged into one mode take a last step to it.
+    arrivals = modes.places[reached[leaders[bins.members[drawn]]]]
     return Outcome(
-        step=replace(step, text=text),
+        step=replace(step, text=text, trail=np.concatenate([step.trail, arrivals[None]])),
         method=method,
         centers=modes.places[:, :axes],
         notes=tuple(notes),
@@ -192,7 +197,7 @@ def _on_pixel_grid(space: FeatureSpace, pixels: Singles, method: MeanShift) -> R
         planes = space.planes.reshape(axes, rows, columns)
     else:
         planes = np.stack([pixels.paint(plane) for plane in space.planes])
-    bandwidths = float(method.bandwidth), method.spatial_bandwidth
+    bandwidths = float(method.bandwidth), float(method.spatial_bandwidth)
     grid = PixelGrid(planes, pixels.mask, *bandwidths, method.kernel == "gaussian")
 
     drawn = sample_indices(pixels.count, _DRAWN_PATHS)
