@@ -1,18 +1,109 @@
 """`segviewer [FILE]`: open the window, or draw it to files with no display."""
 
+import os
+import signal
+import sys
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from segviewer.cli.options import add_input_options, add_settings_options
+from segviewer.cli.options import add_input_options, add_settings_options, chosen_settings
+from segviewer.core.errors import Error
+
+if TYPE_CHECKING:
+    from segviewer.core.cache import Cache
+    from segviewer.io.workspaces import Document
 
 SUMMARY = "Explore how an image is segmented. Without FILE, the window opens on a sample."
+
+_FIGURES = {
+    "screenshot": ("window", "the finished window"),
+    "image_figure": ("image", "the image view"),
+    "space_figure": ("space", "the feature space"),
+    "chart_figure": ("chart", "the method's charts"),
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s [FILE] [options]"
-    parser.add_argument("file", nargs="?", metavar="FILE")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="an image, a table of points or a workspace"
+    )
+    drawn = parser.add_argument_group("draw to files and exit, with no display needed")
+    for name, (_, meaning) in _FIGURES.items():
+        drawn.add_argument(
+            f"--{name.replace('_', '-')}", metavar="OUT", help=f"{meaning}: .png or .svg"
+        )
+    drawn.add_argument(
+        "--figure-size", type=int, nargs=2, metavar=("WIDTH", "HEIGHT"), help="in pixels"
+    )
+    drawn.add_argument("--animation", metavar="OUT", help="the steps: .gif, .webp or .png")
     add_input_options(parser)
     add_settings_options(parser)
 
 
 def run(arguments: Namespace) -> int:
-    raise NotImplementedError
+    chosen_settings(arguments)  # A bad flag is reported before any window opens.
+    try:
+        from segviewer.gui.app import new_window
+    except ImportError as error:
+        raise Error(
+            f"Qt cannot start ({error}); python scripts/run.py installs what it needs"
+        ) from error
+    from PySide6.QtWidgets import QApplication
+
+    from segviewer.io.workspaces import SUFFIX
+    from segviewer.workspace.samples import FIRST_SAMPLE, SAMPLES
+
+    figures = {
+        view: path for name, (view, _) in _FIGURES.items() if (path := getattr(arguments, name))
+    }
+    on_screen = not (figures or arguments.animation)
+    window = new_window(on_screen)
+    workspace, path = window.workspace, Path(arguments.file or "")
+    is_workspace = path.suffix.lower() == SUFFIX
+    load = partial(_document, arguments, workspace.files)
+    if on_screen and is_workspace:
+        workspace.edit(inputs=SAMPLES[FIRST_SAMPLE].document().inputs)
+        window.show()
+        window.files.open_path(path, partial(chosen_settings, arguments))
+    elif on_screen:
+        workspace.open(load, otherwise=SAMPLES[FIRST_SAMPLE].document)
+        window.show()
+    else:
+        document = load()
+        workspace.open(lambda: document)
+        window.show_unseen()
+        if problem := workspace.run.error or (workspace.message_is_error and workspace.message):
+            raise Error(problem)
+        for view, out in figures.items():
+            window.save_figure(out, view, None if view == "window" else arguments.figure_size)
+        if arguments.animation:
+            window.save_animation(arguments.animation)
+        window.close()
+        print(f"wrote {', '.join(filter(None, [*figures.values(), arguments.animation]))}")
+        return 0
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    status = QApplication.exec()
+    # A worker may be deep in a kernel or the compiler. Files are all written, so do not wait.
+    sys.stdout.flush()
+    os._exit(status)
+
+
+def _document(arguments: Namespace, cache: "Cache") -> "Document":
+    from segviewer.io.opening import open_inputs
+    from segviewer.io.workspaces import SUFFIX, Document, read_document, read_workspace
+    from segviewer.workspace.samples import FIRST_SAMPLE, SAMPLES
+
+    if arguments.file is None:
+        document = SAMPLES[FIRST_SAMPLE].document()
+    elif Path(arguments.file).suffix.lower() == SUFFIX:
+        read_workspace(arguments.file)  # Refuses one whose image is missing or has changed.
+        document = read_document(arguments.file)
+    else:
+        others = arguments.frame, arguments.next_frame, arguments.extra_file
+        document = Document(open_inputs(arguments.file, cache, *others))
+    return replace(document, settings=chosen_settings(arguments, document.settings))

@@ -58,6 +58,11 @@ def writing(path: FilePath, protect: Iterable[FilePath] = ()) -> Iterator[Binary
         raise Error(f"Cannot write {path}: {error.strerror or error}") from error
 
 
+def write_bytes(content: bytes, path: FilePath, protect: Iterable[FilePath] = ()) -> None:
+    with writing(path, protect) as stream:
+        stream.write(content)
+
+
 def same_file(first: FilePath, second: FilePath) -> bool:
     return Path(first).exists() and Path(second).exists() and Path(first).samefile(second)
 
@@ -82,8 +87,7 @@ def write_json(content: object, path: FilePath, protect: Iterable[FilePath] = ()
     text = json.dumps(content, indent=2, allow_nan=False)
     # Lists of numbers go on one line.
     text = re.sub(r"\[\n[-+\d\s.,e]+\]", lambda found: json.dumps(json.loads(found[0])), text)
-    with writing(path, protect) as stream:
-        stream.write(f"{text}\n".encode())
+    write_bytes(f"{text}\n".encode(), path, protect)
 
 
 def natural_order(path: Path) -> list[str | int]:

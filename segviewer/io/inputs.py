@@ -2,10 +2,12 @@
 
 import base64
 import hashlib
+import io
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+from zipfile import BadZipFile
 
 import cv2
 import numpy as np
@@ -28,13 +30,14 @@ class Saved(BaseModel):
 
 
 class Picture(Saved):
-    """One frame of a file. A sample is a file of segviewer's; a pasted image carries its PNG."""
+    """One frame of a file, or of a sample. A pasted image or an array carries its own bytes."""
 
     path: str
     frame: int = Field(0, ge=0)
     checksum: str = ""
-    origin: Literal["file", "sample", "pasted"] = "file"
+    origin: Literal["file", "sample", "pasted", "array"] = "file"
     png: str = Field("", repr=False)
+    npz: str = Field("", repr=False)
 
     @classmethod
     def of(cls, path: FilePath, frame: int = 0) -> "Picture":
@@ -92,6 +95,28 @@ def dots_of(points: Iterable[Iterable[float]]) -> tuple[tuple[float | None, ...]
     return tuple(tuple(float(x) if np.isfinite(x) else None for x in point) for point in points)
 
 
+def embedded_inputs(source: Source) -> Inputs:
+    """Describe a source that is in memory only, so that a saved workspace holds all of it."""
+    if isinstance(source, Points):
+        return Inputs(dots=dots_of(source.coordinates))
+    arrays: dict[str, Any] = {
+        name: value for name, value in vars(source).items() if isinstance(value, np.ndarray)
+    }
+    stream = io.BytesIO()
+    np.savez(stream, rgb=source.rgb, **arrays)
+    npz = base64.b64encode(stream.getbuffer()).decode()
+    return Inputs(image=Picture(path=str(source.path or "array"), origin="array", npz=npz))
+
+
+def _unpacked(npz: str) -> Image:
+    try:
+        with np.load(io.BytesIO(base64.b64decode(npz))) as stored:
+            arrays = dict(stored)
+        return Image(rgb=bool(arrays.pop("rgb")), **arrays)
+    except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+        raise Error("the stored array is damaged") from error
+
+
 def checksum(path: FilePath) -> str:
     with reading(path) as file, file.open("rb") as stream:
         size = file.stat().st_size
@@ -103,11 +128,16 @@ def checksum(path: FilePath) -> str:
 
 def load_picture(picture: Picture, cache: Cache) -> Frame:
     def read() -> Frame:
+        if picture.origin == "array":
+            return Frame(_unpacked(picture.npz), 1)
         if picture.origin != "pasted":
             return Frame(*read_frame(picture.file, picture.frame))
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "pasted.png")
-            file.write_bytes(base64.b64decode(picture.png))
+            try:
+                file.write_bytes(base64.b64decode(picture.png))
+            except ValueError as error:
+                raise Error("the pasted image is damaged") from error
             return Frame(*read_frame(file, 0))
 
     return cache.get(picture, read)
@@ -133,9 +163,7 @@ def load_source(inputs: Inputs, cache: Cache) -> Source:
         return whole.within(polygon_mask(inputs.region, image.shape)) if inputs.region else whole
 
     whole = cache.get((image.key, inputs.next_frame, inputs.extra, inputs.region), assemble)
-    return (
-        whole.replace(strokes=_stroke_map(inputs.strokes, image.shape)) if inputs.strokes else whole
-    )
+    return whole.replace(strokes=_stroke_map(inputs.strokes, image)) if inputs.strokes else whole
 
 
 def polygon_mask(corners: Array | tuple[Place, ...], shape: tuple[int, ...]) -> Bools:
@@ -144,8 +172,8 @@ def polygon_mask(corners: Array | tuple[Place, ...], shape: tuple[int, ...]) -> 
     return mask.view(np.bool_)
 
 
-def _stroke_map(strokes: tuple[Stroke, ...], shape: tuple[int, int]) -> Bytes:
-    painted = np.zeros(shape, np.uint8)
+def _stroke_map(strokes: tuple[Stroke, ...], image: Image) -> Bytes:
+    painted = np.zeros(image.shape, np.uint8) if image.strokes is None else image.strokes.copy()
     for stroke in strokes:
         points = _drawn_points((stroke.places[0], *stroke.places))
         cv2.polylines(painted, [points], False, stroke.kind, max(1, round(2 * stroke.radius)))

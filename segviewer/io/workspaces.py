@@ -28,8 +28,8 @@ class View(Saved):
     image: str = "outlines"
     plot: Literal["plane", "histogram", "principal", "3d"] = "plane"
     axes: tuple[str, ...] = ()  # Empty for the features' own first axes.
-    point_colors: Literal["own", "segment"] = "own"
-    layers: tuple[str, ...] = ()  # The explainers' optional layers that are switched on.
+    point_colors: Literal["own", "segment"] | None = None  # None for what suits the method.
+    switched: tuple[str, ...] = ()  # The explainers' layers that are not as they start.
     turn: tuple[float, float] = (35, 20)
     wipe: float = Field(0.5, ge=0, le=1)
     image_area: Area | None = None

@@ -16,6 +16,7 @@ _FIRST = np.frombuffer(
 ).reshape(-1, 3)
 _IRRATIONAL_STEPS = 1.22074408460576 ** -np.arange(1.0, 4)  # Fill a cube evenly (Roberts, 2018).
 _TOO_ALIKE = 14
+_COMPARED = 12_000
 
 
 def slot_colors(slots: Array) -> Bytes:
@@ -33,9 +34,14 @@ def label_colors(slots: Array) -> Bytes:
 
 def inherited_slots(labels: Ints, count: int, earlier_labels: Ints, earlier_slots: Array) -> Array:
     """Give each of `count` segments the slot of the earlier segment that it overlaps best."""
-    size = min(labels.size, earlier_labels.size)
-    sample = sample_indices(size, 30_000)
-    new, old = labels.reshape(-1)[sample], earlier_labels.reshape(-1)[sample]
+    if labels.ndim == 1:  # Dots are added at the end.
+        sample = sample_indices(min(labels.size, earlier_labels.size), _COMPARED)
+        new, old = labels[sample], earlier_labels[sample]
+    else:  # One of the two may be a reduced preview.
+        rows, columns = np.divmod(sample_indices(labels.size, _COMPARED), labels.shape[1])
+        down, across = np.divide(earlier_labels.shape, labels.shape)
+        new = labels[rows, columns]
+        old = earlier_labels[(rows * down).astype(np.intp), (columns * across).astype(np.intp)]
     both = (new > 0) & (old > 0)
     keys, overlaps = np.unique(new[both].astype(np.int64) << 32 | old[both], return_counts=True)
     new_ids, old_ids = keys >> 32, keys & 0xFFFFFFFF

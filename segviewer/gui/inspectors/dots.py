@@ -1,0 +1,113 @@
+"""A table in which dots are typed or pasted."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox
+
+from segviewer.gui.inspectors.base import Index, Inspector, Rows, Table
+from segviewer.gui.widgets import action, button, column, described, parse_number, row
+from segviewer.io.inputs import dots_of
+from segviewer.io.tables import parse_points
+from segviewer.workspace.sight import Sight
+from segviewer.workspace.workspace import Workspace
+
+
+class _DotRows(Rows):
+    """The last column is the label, and the last row is blank, for a new dot."""
+
+    change: Callable[[int, int, str], None]
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        is_coordinate = index.column() < len(self.headings) - 1
+        return super().flags(index) | (
+            Qt.ItemFlag.ItemIsEditable if is_coordinate else Qt.ItemFlag.NoItemFlags
+        )
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        value = self.rows[index.row()][index.column()]
+        is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole)
+        return ("" if value is None else f"{value:.15g}") if is_text else None
+
+    def setData(self, index: Index, value: Any, role: int = 0) -> bool:
+        self.change(index.row(), index.column(), str(value))
+        return True
+
+
+class DotInspector(Inspector):
+    title = "Dots"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.table = Table("Dots", _DotRows)
+        self.table.setToolTip("Type coordinates. They are used as they are.")
+        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
+        self.table.setEditTriggers(
+            self.table.editTriggers() | QAbstractItemView.EditTrigger.AnyKeyPressed
+        )
+        self.table.setTabKeyNavigation(True)
+        assert isinstance(self.table.content, _DotRows)
+        self.table.content.change = self._change
+        remove = action(self.table, "Remove", self._remove, "Del")
+        remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.table.addAction(remove)
+        self.one_coordinate = described(
+            QCheckBox("One coordinate"), "One coordinate", "Dots have x alone."
+        )
+        self.one_coordinate.clicked.connect(self._set_width)
+        self.paste = button(
+            "Paste", "Replace the dots with those on the clipboard, one to a line.", self._paste
+        )
+        buttons = row(
+            self.paste,
+            button("Remove", "Remove the chosen rows.", self._remove),
+            button("Clear", "Remove every dot.", partial(workspace.replace_dots, ())),
+        )
+        self.setLayout(row(self.table, column(self.one_coordinate, buttons, None, margin=4)))
+
+    def subject(self, sight: Sight) -> object:
+        return sight.frame, self.workspace.inputs, self.one_coordinate.isChecked()
+
+    def refresh(self, sight: Sight) -> None:
+        dots, labels = self.workspace.inputs.dots, sight.frame.labels
+        width = self._width()
+        self.one_coordinate.setChecked(width == 1)
+        known = labels.tolist() if labels.shape == (len(dots),) else [None] * len(dots)
+        names = list("xyz"[:width]) if width <= 3 else [f"x{index + 1}" for index in range(width)]
+        current = self.table.currentIndex()
+        place = current.row(), current.column()
+        rows = [(*dot, label) for dot, label in zip(dots, known, strict=True)]
+        self.table.show_rows([*names, "segment"], [*rows, (None,) * (width + 1)])
+        if not self.table.currentIndex().isValid():
+            self.table.setCurrentIndex(self.table.content.index(*place))
+
+    def _width(self) -> int:
+        dots = self.workspace.inputs.dots
+        return len(dots[0]) if dots else 1 if self.one_coordinate.isChecked() else 2
+
+    def _change(self, place: int, coordinate: int, text: str) -> None:
+        dots = [list(dot) for dot in self.workspace.inputs.dots] + [[None] * self._width()]
+        with self.workspace.complaining():
+            ((dots[place][coordinate],),) = dots_of([[parse_number(text)]])
+            self.workspace.replace_dots(
+                [dot for dot in dots if any(value is not None for value in dot)]
+            )
+
+    def _set_width(self, is_one: bool) -> None:
+        self.workspace.replace_dots(
+            [dot[:1] if is_one else (*dot, 0) for dot in self.workspace.inputs.dots]
+        )
+        self._refresh_if_seen()
+
+    def _paste(self) -> None:
+        with self.workspace.complaining():
+            self.workspace.replace_dots(dots_of(parse_points(QGuiApplication.clipboard().text())))
+
+    def _remove(self) -> None:
+        gone = set(self.table.chosen_rows())
+        self.workspace.replace_dots(
+            [dot for place, dot in enumerate(self.workspace.inputs.dots) if place not in gone]
+        )

@@ -1,0 +1,79 @@
+"""One mean shift path, step by step, as exact numbers."""
+
+import re
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QLineEdit
+
+from segviewer.core.errors import Error
+from segviewer.gui.inspectors.base import Inspector, Table
+from segviewer.gui.widgets import button, column, described, label, parse_number, row
+from segviewer.methods.meanshift.climb import MeanShiftStep
+from segviewer.workspace.explain.probes import probe_of, typed_start
+from segviewer.workspace.sight import Sight
+from segviewer.workspace.workspace import Workspace
+
+_HINT = "Take the Path tool (P) and click either view, or type a start."
+
+
+def _tabulate(sight: Sight) -> tuple[list[str], list[list[object]], str]:
+    probe, step = probe_of(sight), sight.frame.method_step
+    if probe is None or not isinstance(step, MeanShiftStep):
+        return ["step"], [], _HINT
+    return *probe.table(step), probe.remark or "Choose a row to see that step's window."
+
+
+class PathInspector(Inspector):
+    title, tool = "Path", "probe"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.table, self.remark = Table("Path"), label(_HINT, "faint", wrap=True)
+        self.table.selectionModel().currentRowChanged.connect(self._show_shift)
+        self.start = described(
+            QLineEdit(), "Start", "Type a start, one number for each axis, and press Enter."
+        )
+        self.start.returnPressed.connect(self._start)
+        self.copy = button(
+            "Copy table",
+            "Copy the positions, shifts and densities.",
+            self.table.copy,
+            "content-copy",
+        )
+        layout = row(
+            self.table,
+            column(row(label("Start"), self.start, self.copy), self.remark, None, margin=4),
+        )
+        layout.setStretch(0, 3)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def subject(self, sight: Sight) -> object:
+        return sight.frame, sight.focus.token, sight.focus.place
+
+    def refresh(self, sight: Sight) -> None:
+        is_joint = getattr(self.workspace.settings.method, "spatial_bandwidth", None) is not None
+        self.start.setPlaceholderText(
+            "row column" if is_joint else " ".join(sight.frame.space.names)
+        )
+        self.in_background(_tabulate, sight, self._receive)
+
+    def _receive(self, found: tuple[list[str], list[list[object]], str]) -> None:
+        self.table.show_rows(*found[:2])
+        self.remark.setText(found[2])
+
+    def _show_shift(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.workspace.set_focus(shift=index.row())
+
+    def _start(self) -> None:
+        frame, text = self.workspace.frame, self.start.text().strip(" ()[]")
+        with self.workspace.complaining():
+            if frame is None or not isinstance(frame.method_step, MeanShiftStep):
+                raise Error("There is no mean shift run to start a path in.")
+            # "1,5 2" has a decimal comma, and "1,5" is one number only where one is wanted.
+            parts = re.split(r",?[\s;]+", text)
+            if len(parts) == 1 and " " in self.start.placeholderText():
+                parts = text.split(",")
+            token, place = typed_start(frame.method_step, [parse_number(part) for part in parts])
+            self.workspace.set_focus(token=token, place=place, shift=0)

@@ -1,0 +1,287 @@
+"""The parameter panel, made from the declarations."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
+
+from segviewer.core.sources import Image, Points
+from segviewer.features.obstacles import obstacles, without_obstacles
+from segviewer.gui.controls import ParameterRow
+from segviewer.gui.widgets import Choice, Slider, action, button, column, label, row
+from segviewer.settings import Features, Settings
+from segviewer.settings.declaration import Parameters, declared
+from segviewer.settings.flags import part_of
+from segviewer.settings.tokens import TOKENS
+from segviewer.workspace.workspace import Workspace
+
+_WIDTH_IN_LETTERS = 45
+
+
+def _sentence(reason: str) -> str:
+    return f"{reason[:1].upper()}{reason[1:]}."
+
+
+class Fold(QWidget):
+    """A heading that shows and hides what is under it."""
+
+    def __init__(self, title: str, is_open: bool, reset: Callable[[], None] | None = None) -> None:
+        super().__init__()
+        self.heading = button(title, f"Show or hide: {title}.")
+        self.heading.setCheckable(True)
+        self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.heading.setIconSize(QSize(10, 10))
+        self.heading.setProperty("role", "section")
+        self.body, self.content = QWidget(), column()
+        self.content.setSpacing(2)
+        self.body.setLayout(self.content)
+        resets = (
+            [button(f"Reset {title}", "Reset these to their defaults.", reset, "restore")]
+            if reset
+            else []
+        )
+        self.setLayout(column(row(self.heading, None, *resets), self.body))
+        self.heading.toggled.connect(self._open)
+        self.heading.setChecked(is_open)
+        self._open(is_open)
+
+    def _open(self, is_open: bool) -> None:
+        self.heading.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
+        self.body.setVisible(is_open)
+
+
+class Section(Fold):
+    """The rows of one part of the settings. They are remade when that part changes its kind."""
+
+    def __init__(self, workspace: Workspace, part: str, title: str, is_open: bool) -> None:
+        super().__init__(title, is_open, self._reset)
+        self.workspace, self.part = workspace, part
+        self.rows: dict[str, ParameterRow] = {}
+        self.advanced = Fold("Advanced", is_open=False)
+        self._main = column()
+        self._main.setSpacing(2)
+        self.content.addLayout(self._main)
+        self.content.addWidget(self.advanced)
+        self._model: type[Parameters] | None = None
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        settings, source, result = workspace.settings, workspace.source, workspace.run.result
+        group = part_of(settings, self.part)
+        if type(group) is not self._model:
+            self._rebuild(type(group))
+        resolved = part_of(result.settings, self.part) if result else None
+        refused = obstacles(source, settings) if source else {}
+        unused = group.unused()
+        for name, one in self.rows.items():
+            value = getattr(group, name)
+            one.setVisible(self.shows(name, value))
+            if one.isHidden():
+                continue
+            reason = refused.get((self.part, name, None))
+            choices = {
+                c: _sentence(r)
+                for (p, n, c), r in refused.items()
+                if (p, n) == (self.part, name) and c
+            }
+            one.show_value(
+                value,
+                getattr(resolved, name, None),
+                _sentence(reason) if reason else unused.get(name, ""),
+                choices,
+                *self._scale_for_dots(one),
+            )
+
+    def shows(self, name: str, value: object) -> bool:
+        if self.rows[name].parameter.kind is tuple:
+            return value is not None
+        feature = name.removeprefix("sigma_")
+        if feature != name and feature in declared(Features):
+            return (
+                isinstance(self.workspace.source, Image)
+                and feature in self.workspace.settings.features.weights
+            )
+        return True
+
+    def _scale_for_dots(self, one: ParameterRow) -> tuple[str | None, tuple[float, float] | None]:
+        """Dots have no units, so a length's slider follows their spread."""
+        frame = self.workspace.frame
+        if not (isinstance(self.workspace.source, Points) and one.parameter.about.unit):
+            return None, None
+        spread = (frame.space.spread if frame else 0) or 1
+        return "", (spread / 100, spread * 2) if one.parameter.kind is float else None
+
+    def _rebuild(self, model: type[Parameters]) -> None:
+        for one in self.rows.values():
+            one.hide()
+            one.deleteLater()
+        self._model, self.rows = model, {}
+        # A group's own parameters come before those that it inherits.
+        own = list(vars(model).get("__annotations__", {})) or list(
+            getattr(model, "__annotations__", {})
+        )
+        for name, parameter in sorted(declared(model).items(), key=lambda item: item[0] not in own):
+            self.rows[name] = ParameterRow(parameter, partial(self._change, name))
+            (self.advanced.content if parameter.about.advanced else self._main).addWidget(
+                self.rows[name]
+            )
+        self.advanced.setVisible(
+            any(parameter.about.advanced for parameter in declared(model).values())
+        )
+
+    def _change(self, name: str, value: object) -> None:
+        self.workspace.set_values(**{name: value})
+
+    def _reset(self) -> None:
+        settings = self.workspace.settings
+        usual = type(settings.method)() if self.part == "method" else getattr(Settings(), self.part)
+        self.workspace.set_settings(settings.replace(**{self.part: usual}))
+
+
+class FeatureSection(Section):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "features", "Features", is_open=True)
+        self.shares = label(role="faint", wrap=True)
+        self.content.addWidget(self.shares)
+
+    def refresh(self) -> None:
+        super().refresh()
+        frame = self.workspace.frame
+        shares = (
+            frame.memory.get("shares", frame.space.shares)
+            if frame and len(frame.space.axes_by_feature()) > 1
+            else {}
+        )
+        parts = [
+            f"{declared(Features)[name].about.label.lower()} {share:.0%}"
+            for name, share in shares.items()
+        ]
+        self.shares.setText(f"Share of the distance: {', '.join(parts)}")
+        self.shares.setVisible(bool(parts))
+
+
+class TokenSection(Section):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "tokens", "Tokens", is_open=True)
+        self.kind = Choice("Kind of token", "What becomes a point in feature space.")
+        self.kind.activated.connect(self._choose)
+        self.content.insertWidget(0, self.kind)
+
+    def refresh(self) -> None:
+        super().refresh()
+        titles = {name: model.title for name, model in TOKENS.items()}
+        self.kind.show_options(titles, self.workspace.settings.chosen_tokens.name)
+
+    def _choose(self) -> None:
+        settings, source = self.workspace.settings, self.workspace.source
+        model = TOKENS[self.kind.currentData()]
+        shared = {name: value for name, value in settings.chosen_tokens if name in declared(model)}
+        settings = settings.replace(tokens=model(**shared))
+        self.workspace.set_settings(without_obstacles(source, settings) if source else settings)
+
+
+class LevelSection(Section):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "levels", "Levels and channels", is_open=False)
+        self.channels = button(
+            "Choose channels…", "Choose which of the image's channels are used and shown."
+        )
+        self.channels.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.channels.setMenu(QMenu(self))
+        self.channels.menu().aboutToShow.connect(self.list_channels)
+        self.content.addWidget(self.channels)
+
+    def refresh(self) -> None:
+        super().refresh()
+        source = self.workspace.source
+        self.channels.setVisible(isinstance(source, Image) and source.channel_count > 1)
+
+    def list_channels(self) -> None:
+        source, menu = self.workspace.source, self.channels.menu()
+        assert isinstance(source, Image)
+        every = set(range(1, source.channel_count + 1))
+        chosen = set(self.workspace.settings.levels.channels or every)
+        menu.clear()
+        for number in sorted(every):
+            after = chosen ^ {number}
+            entry = action(
+                menu,
+                f"Channel {number}",
+                partial(self._change, "channels", None if after == every else sorted(after)),
+            )
+            entry.setCheckable(True)
+            entry.setChecked(number in chosen)
+            entry.setEnabled(bool(after))
+            menu.addAction(entry)
+
+
+class FrameChooser(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.slider, self._text = Slider("Frame", "The frame of this stack or video."), label()
+        self.slider.valueChanged.connect(workspace.go_to_frame)
+        self.setLayout(row(label("Frame", "title"), self.slider, self._text, margin=4))
+
+    def refresh(self) -> None:
+        count, picture = self._workspace.frame_count, self._workspace.inputs.image
+        self.setVisible(count > 1)
+        if picture is not None and not self._workspace.opener.busy:
+            self.slider.blockSignals(True)
+            self.slider.setRange(0, count - 1)
+            self.slider.blockSignals(False)
+            self.slider.show_value(picture.frame)
+        self._text.setText(f"{self.slider.value() + 1:,} of {count:,}")
+
+
+class Panel(QScrollArea):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.frames = FrameChooser(workspace)
+        self.method = Section(workspace, "method", "Method", is_open=True)
+        self.features, self.tokens = FeatureSection(workspace), TokenSection(workspace)
+        self.merging = Section(workspace, "merging", "Merging", is_open=False)
+        self.levels = LevelSection(workspace)
+        self.sections = self.method, self.features, self.tokens, self.merging, self.levels
+        self._summary = label(role="faint", wrap=True)
+        self._for_dots = label(
+            "Each dot is a token, and its coordinates are its features, used as they are.",
+            "faint",
+            wrap=True,
+        )
+        self.method.content.insertWidget(0, self._summary)
+        inside = QWidget()
+        inside.setLayout(column(self.frames, *self.sections, self._for_dots, None, margin=6))
+        self.setWidget(inside)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        workspace.document_changed.connect(self._refresh)
+        workspace.run_changed.connect(self._show_result)
+        self._shown: object = None
+
+    def row_for(self, name: str) -> ParameterRow:
+        return next(section.rows[name] for section in self.sections if name in section.rows)
+
+    def sizeHint(self) -> QSize:
+        return QSize(_WIDTH_IN_LETTERS * self.fontMetrics().horizontalAdvance("0"), 400)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.sizeHint().width(), 100)
+
+    def _show_result(self) -> None:
+        run = self._workspace.run
+        if not run.is_working and self._shown != run.started:
+            self._shown = run.started
+            self._refresh()
+
+    def _refresh(self) -> None:
+        is_image = self._workspace.inputs.image is not None
+        self._summary.setText(type(self._workspace.settings.method).__doc__ or "")
+        self._for_dots.setVisible(not is_image)
+        self.frames.refresh()
+        for section in self.sections:
+            section.setVisible(is_image or section is self.method)
+            section.refresh()

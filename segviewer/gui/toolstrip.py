@@ -1,0 +1,65 @@
+"""The present method's tools, one active, with a line of hint."""
+
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from segviewer.gui.widgets import Line, action, action_button, row
+from segviewer.workspace.explain.registry import active_tool, tools_for
+from segviewer.workspace.tools import SELECTION_TOOLS
+from segviewer.workspace.workspace import Workspace
+
+_BRUSH_STEP = 1.3
+
+
+class ToolStrip(QWidget):
+    def __init__(self, workspace: Workspace, *trailing: QWidget) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.tools: dict[str, QAction] = {}
+        self.buttons: dict[str, QToolButton] = {}
+        self.hint = Line("faint")
+        self._row = row()
+        self.setLayout(row(self._row, self.hint, *trailing, margin=3))
+        self.addAction(action(self, "Back to Select", self._escape, "Esc"))
+        self.addAction(
+            action(self, "Smaller brush", partial(self._size_brush, 1 / _BRUSH_STEP), "[")
+        )
+        self.addAction(action(self, "Larger brush", partial(self._size_brush, _BRUSH_STEP), "]"))
+        workspace.document_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        tools, active = (
+            {tool.name: tool for tool in tools_for(self._workspace)},
+            active_tool(self._workspace),
+        )
+        for name, tool in tools.items():
+            if name not in self.tools:
+                choose = partial(self._workspace.choose_tool, name)
+                self.tools[name] = action(
+                    self, tool.label, choose, tool.key, tool.icon, f"{tool.label}. {tool.hint}"
+                )
+                self.tools[name].setCheckable(True)
+                self.addAction(self.tools[name])
+                self.buttons[name] = action_button(
+                    self.tools[name], with_text=tool not in SELECTION_TOOLS
+                )
+                self._row.addWidget(self.buttons[name])
+        for name, one in self.tools.items():
+            one.setEnabled(name in tools)
+            one.setChecked(name == active.name)
+            self.buttons[name].setVisible(name in tools)
+        self.hint.show_text(active.hint)
+
+    def _escape(self) -> None:
+        if active_tool(self._workspace) is SELECTION_TOOLS[0]:
+            self._workspace.clear_selection()
+        else:
+            self._workspace.choose_tool(SELECTION_TOOLS[0].name)
+
+    def _size_brush(self, factor: float) -> None:
+        workspace = self._workspace
+        workspace.brush_radius = min(60, max(1, workspace.brush_radius * factor))
+        workspace.say(f"The brush is {2 * workspace.brush_radius:.0f} screen pixels wide.")
+        workspace.sight_changed.emit()

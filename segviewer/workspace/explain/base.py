@@ -1,0 +1,61 @@
+"""What an explainer can do. This one, which adds nothing, serves a step with no method."""
+
+from dataclasses import dataclass
+
+from segviewer.core.arrays import Array, Bools
+from segviewer.render.drawing import Mark, Raster
+from segviewer.render.viewport import Viewport
+from segviewer.workspace.frames import Frame
+from segviewer.workspace.projection import Projection
+from segviewer.workspace.sight import Sight
+from segviewer.workspace.tools import Tool
+
+OFFER_AXES = "needs the plot to show the whole space. Press “Cluster on these axes”."
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Something that can be switched on or off. Some can be drawn only on a whole space."""
+
+    name: str
+    label: str
+    help: str
+    is_on: bool = False
+    needs_whole_space: bool = False
+
+
+class Explainer:
+    layers: tuple[Layer, ...] = ()
+    tools: tuple[Tool, ...] = ()
+    image_tools: tuple[Tool, ...] = ()
+    point_colors = "own"
+    uses_strokes = False
+    progress_name = "cost"
+
+    def shows(self, sight: Sight, name: str) -> bool:
+        layer = next(layer for layer in self.layers if layer.name == name)
+        return layer.is_on != (name in sight.view.switched)
+
+    def image_modes(self, frame: Frame) -> dict[str, str]:
+        """Return further ways to show the image, by name, with their labels."""
+        return {}
+
+    def heat(self, sight: Sight) -> Array | None:
+        """Return a value from 0 to 1 for each token, to colour it by in both pictures."""
+        return None
+
+    def lit(self, sight: Sight) -> Bools | None:
+        """Return tokens to light in place of the selection."""
+        return None
+
+    def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
+        return []
+
+    def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
+        return []
+
+    def plot_rasters(
+        self, sight: Sight, projection: Projection, viewport: Viewport
+    ) -> list[Raster]:
+        """Return what lies under the points."""
+        return []

@@ -1,0 +1,41 @@
+"""Finds a method's explainer."""
+
+from importlib import import_module
+
+from segviewer.methods.steps import Step
+from segviewer.workspace.explain.base import Explainer
+from segviewer.workspace.frames import Frame
+from segviewer.workspace.tools import DOT_TOOLS, IMAGE_TOOLS, SELECTION_TOOLS, Tool
+from segviewer.workspace.workspace import Workspace
+
+# Imported on first use, so that the window opens without the libraries of other methods.
+_EXPLAINERS = {
+    "kmeans": ("kmeans", "KMeansExplainer"),
+    "meanshift": ("meanshift", "MeanShiftExplainer"),
+    "ncut": ("cuts", "CutExplainer"),
+    "mincut": ("cuts", "MinCutExplainer"),
+}
+
+
+def explainer_named(method: str) -> Explainer:
+    module, name = _EXPLAINERS[method]
+    explainer: Explainer = getattr(import_module(f"{__package__}.{module}"), name)()
+    return explainer
+
+
+def explainer_for(frame: Frame) -> Explainer:
+    if type(frame.method_step) is Step:
+        return Explainer()
+    return explainer_named(frame.space.scene.settings.method.name)
+
+
+def tools_for(workspace: Workspace) -> tuple[Tool, ...]:
+    explainer = explainer_named(workspace.settings.method.name)
+    own = IMAGE_TOOLS + explainer.image_tools if workspace.inputs.image else DOT_TOOLS
+    return SELECTION_TOOLS + own + explainer.tools
+
+
+def active_tool(workspace: Workspace) -> Tool:
+    """The chosen tool, or Select where the present method or source lacks it."""
+    tools = tools_for(workspace)
+    return next((tool for tool in tools if tool.name == workspace.tool), tools[0])

@@ -1,0 +1,37 @@
+"""Undo and redo."""
+
+import time
+from collections import deque
+from collections.abc import Hashable
+
+from segviewer.io.workspaces import Document
+
+_MOST_UNDOS = 300
+_PAUSE_SECONDS = 1.0
+
+
+class History:
+    """Changes with one `gesture` in quick succession, such as a slider's drag, undo as one."""
+
+    def __init__(self) -> None:
+        self.past: deque[Document] = deque(maxlen=_MOST_UNDOS)
+        self.future: list[Document] = []
+        self._gesture: Hashable = None
+        self._time = 0.0
+
+    def record(self, before: Document, gesture: Hashable) -> None:
+        now = time.monotonic()
+        if gesture is None or gesture != self._gesture or now - self._time > _PAUSE_SECONDS:
+            self.past.append(before)
+        self.future.clear()
+        self._gesture, self._time = gesture, now
+
+    def undo(self, current: Document) -> Document:
+        self._gesture = None
+        self.future.append(current)
+        return self.past.pop()
+
+    def redo(self, current: Document) -> Document:
+        self._gesture = None
+        self.past.append(current)
+        return self.future.pop()

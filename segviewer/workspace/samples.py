@@ -1,0 +1,100 @@
+"""The built-in images and point sets, each with settings that show it off."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from segviewer.core.arrays import Doubles
+from segviewer.io.inputs import Inputs, Picture, dots_of
+from segviewer.io.workspaces import Document, View
+from segviewer.settings import Blobs, Features, KMeans, MeanShift, NormalizedCut, Settings, preset
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    document: Callable[[], Document]
+
+
+def sample_picture(name: str) -> Picture:
+    return Picture(path=f"{name}.png", origin="sample")
+
+
+def _image(
+    title: str, name: str, settings: Settings, mode: str = "outlines", **others: str
+) -> Sample:
+    pictures = {role: sample_picture(file) for role, file in {"image": name, **others}.items()}
+    return Sample(title, lambda: Document(Inputs().replace(**pictures), settings, View(image=mode)))
+
+
+def _dots(title: str, draw: Callable[[np.random.Generator], Doubles], k: int) -> Sample:
+    def document() -> Document:
+        dots = dots_of(draw(np.random.default_rng(1)).round(2))
+        return Document(Inputs(dots=dots), Settings(method=KMeans(k=k)))
+
+    return Sample(title, document)
+
+
+def _clouds(random: np.random.Generator, *clouds: tuple[float, float, float, int]) -> Doubles:
+    return np.concatenate(
+        [random.normal((x, y), sigma, (count, 2)) for x, y, sigma, count in clouds]
+    )
+
+
+def _arcs(
+    random: np.random.Generator, *arcs: tuple[float, float, float, float, float, int]
+) -> Doubles:
+    parts = []
+    for x, y, radius, start, stop, count in arcs:
+        angles = np.radians(np.linspace(start, stop, count, endpoint=False))
+        ring = np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)])
+        parts.append(random.normal(ring, 0.16))
+    return np.concatenate(parts)
+
+
+def _by(k: int, **weights: float) -> Settings:
+    return Settings(method=KMeans(k=k), features=Features(color=0).replace(**weights))
+
+
+IMAGES = {
+    "coffee": _image("Coffee", "coffee", Settings(), "mean"),
+    "cat": _image("Cat", "cat", Settings(method=MeanShift(bandwidth=5, spatial_bandwidth=8))),
+    "tissue": _image("Stained tissue (a*b*)", "tissue", preset("stain"), "labels"),
+    "pills": _image(
+        "Pills (colour)", "pills", Settings(method=MeanShift(), tokens=Blobs()), "labels"
+    ),
+    "coins": _image("Coins (size)", "coins", _by(3, size=1).replace(tokens=Blobs()), "labels"),
+    "mosaic": _image("Mosaic (texture)", "mosaic", preset("texture")),
+    "moving": _image("Camouflage (motion)", "moving", _by(3, motion=1), next_frame="moving-next"),
+    "bars": _image("Bars (orientation)", "bars", _by(2, orientation=1)),
+    "shape": _image("Shape (intensity)", "shape", _by(2, intensity=1)),
+    "landscape": _image(
+        "Landscape (ground truth)",
+        "landscape",
+        Settings(method=NormalizedCut(regions=8)),
+        truth="landscape-truth",
+    ),
+}
+POINT_SETS = {
+    "blank": _dots("Blank canvas", lambda _: np.empty((0, 2)), 3),
+    "blobs": _dots(
+        "Blobs", lambda r: _clouds(r, (2.5, 3, 0.7, 90), (7.5, 3.5, 0.7, 90), (5, 7.5, 0.7, 90)), 3
+    ),
+    "rings": _dots(
+        "Rings", lambda r: _arcs(r, (5, 5, 1.6, 0, 360, 110), (5, 5, 4, 0, 360, 240)), 2
+    ),
+    "moons": _dots(
+        "Moons", lambda r: _arcs(r, (3.6, 4.3, 2.8, 0, 180, 140), (6.4, 5.7, 2.8, 180, 360, 140)), 2
+    ),
+    "unequal": _dots(
+        "Unequal sizes",
+        lambda r: _clouds(r, (3.8, 5, 1.2, 340), (8.6, 6, 0.25, 25), (8.6, 4, 0.25, 25)),
+        3,
+    ),
+    "outliers": _dots(
+        "Outliers", lambda r: _clouds(r, (2, 2, 0.4, 70), (4.4, 2, 0.4, 70), (15, 13, 0.9, 4)), 2
+    ),
+}
+SAMPLES = IMAGES | POINT_SETS
+FIRST_SAMPLE = "coffee"

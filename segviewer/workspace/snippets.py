@@ -1,0 +1,82 @@
+"""Python and shell text that gives the same labels as the window."""
+
+import os
+import shlex
+from pathlib import Path
+
+from segviewer.io.inputs import Inputs, Picture
+from segviewer.io.workspaces import Document
+from segviewer.settings.declaration import Parameters
+from segviewer.settings.flags import as_flags
+
+
+def needs_workspace(inputs: Inputs, language: str) -> bool:
+    """Whether the text must name a saved workspace, as no other file holds these inputs."""
+    if inputs.image is None:
+        return language == "shell"
+    pasted = any(picture.origin in ("pasted", "array") for picture in inputs.pictures.values())
+    stack = (
+        inputs.next_frame
+        and inputs.next_frame.frame
+        and inputs.next_frame != inputs.image.at_frame(inputs.image.frame + 1)
+    )
+    return bool(inputs.strokes or inputs.region or pasted or stack)
+
+
+def as_python(document: Document, saved_at: Path | None) -> str:
+    inputs = document.inputs
+    if needs_workspace(inputs, "python"):
+        source = f"sv.read_workspace({str(saved_at)!r})[0]"
+    elif inputs.image is None:
+        rows = "".join(f"    {list(dot)},\n".replace("None", 'float("nan")') for dot in inputs.dots)
+        source = f"sv.Points([\n{rows}])"
+    else:
+        source = _read_call(inputs.image)
+        if inputs.next_frame and document.settings.features.motion:
+            source += f".replace(next_frame={_read_call(inputs.next_frame)})"
+        if inputs.extra:
+            source += f".replace(extra={_read_call(inputs.extra)}.pixels)"
+    settings = _constructor(document.settings)
+    lines = f"source = {source}", f"settings = {settings}", "result = sv.segment(source, settings)"
+    return "\n".join(["import segviewer as sv", "", *lines, ""])
+
+
+def as_command(document: Document, saved_at: Path | None) -> str:
+    inputs = document.inputs
+    if inputs.image is None or needs_workspace(inputs, "shell"):
+        assert saved_at is not None
+        source, words = saved_at, []
+    else:
+        source, words = inputs.image.file, as_flags(document.settings)
+        if inputs.image.frame:
+            words += ["--frame", str(inputs.image.frame)]
+        if inputs.next_frame and inputs.next_frame.path != inputs.image.path:
+            words += ["--next-frame", str(inputs.next_frame.file)]
+        if inputs.extra:
+            words += ["--extra-file", str(inputs.extra.file)]
+    out = f"./{source.stem}-labels{'.tif' if inputs.image else '.csv'}"
+    words = ["segviewer", "segment", str(source), *words, "--out", out]
+    return " ".join(map(_powershell_word, words)) if os.name == "nt" else shlex.join(words)
+
+
+def _powershell_word(word: str) -> str:
+    if word.replace("-", "").isalnum():
+        return word
+    # PowerShell takes curly quotes for straight ones. Doubling any of them makes it text.
+    return "'" + "".join(2 * letter if letter in "'‘’‚‛" else letter for letter in word) + "'"
+
+
+def _read_call(picture: Picture) -> str:
+    return (
+        f"sv.read_image({str(picture.file)!r}{f', frame={picture.frame}' if picture.frame else ''})"
+    )
+
+
+def _constructor(value: object) -> str:
+    if not isinstance(value, Parameters):
+        return repr(value)
+    changed = {name: part for name, part in value if part != type(value).model_fields[name].default}
+    if type(value).__name__ == "Scales":
+        return repr(changed)
+    arguments = ", ".join(f"{name}={_constructor(part)}" for name, part in changed.items())
+    return f"sv.{type(value).__name__}({arguments})"
