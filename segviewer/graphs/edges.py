@@ -10,7 +10,8 @@ from segviewer.tokens.sets import Singles, Tokens
 
 Edges = tuple[Ints, Ints]
 
-# Measured peaks of building the graph and then cutting it.
+# Building a graph and cutting it peaks at 15 to 35 bytes an edge; a flow between strokes adds 30
+# to the graph's own 16. The eigensolver checks its own room.
 _BYTES_PER_EDGE = 56
 _BYTES_PER_TOKEN = 200
 

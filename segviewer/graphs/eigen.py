@@ -67,7 +67,9 @@ def _multilevel(weights: csr_array, count: int) -> tuple[Doubles, Doubles]:
     )
     ladder = Multigrid(weights)
     roomy = [depth for depth, level in enumerate(ladder.levels) if len(level.masses) >= 4 * width]
-    block = np.random.default_rng(0).standard_normal((len(ladder.levels[roomy[-1]].masses), width))
+    # Scaled so that a faintly joined part has as much say in the start as any other.
+    root = np.sqrt(ladder.levels[roomy[-1]].masses)
+    block = np.random.default_rng(0).standard_normal((len(root), width)) / root[:, None]
     for depth in reversed(roomy):
         if depth < roomy[-1]:
             block = ladder.refine(block, depth)

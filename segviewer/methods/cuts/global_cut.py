@@ -1,7 +1,5 @@
 """The exact global minimum cut, by contraction (Nagamochi, Ono and Ibaraki, 1994)."""
 
-import heapq
-
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -40,25 +38,42 @@ def _safe_contractions(
     A node's attachment, just after an edge adds to it, bounds any cut across that edge from below.
     """
     nodes = own.size
-    parents, visited = np.empty(nodes, np.int32), np.zeros(nodes, np.bool_)
+    parents, attachment = np.empty(nodes, np.int32), np.zeros(nodes)
+    # A heap of the nodes not yet visited, and each one's slot in it.
+    heap, slots = np.empty(nodes, np.int32), np.empty(nodes, np.int32)
     for node in range(nodes):
-        parents[node] = node
-    attachment = np.zeros(nodes)
-    queue = [(0.0, 0)]
+        parents[node] = heap[node] = slots[node] = node
     last = before_last = 0
-    while queue:
-        node = heapq.heappop(queue)[1]
-        if visited[node]:
-            continue
-        visited[node], before_last, last = True, last, node
-        for edge in range(starts[node], starts[node + 1]):
-            other = np.int64(indices[edge])
-            if not visited[other]:
-                was_short = attachment[other] < lightest
-                attachment[other] += data[edge]
-                if attachment[other] >= lightest:
-                    join(parents, node, other)
-                if was_short:  # Beyond the lightest cut, the order no longer matters.
-                    heapq.heappush(queue, (-min(attachment[other], lightest), other))
+    for waiting in range(nodes - 1, -1, -1):
+        before_last, last = last, heap[0]
+        _sink_from_top(heap, slots, attachment, heap[waiting], waiting)
+        slots[last] = -1
+        for edge in range(starts[last], starts[last + 1]):
+            other = indices[edge]
+            slot = slots[other]
+            if slot < 0:
+                continue
+            # Beyond the lightest cut, the order no longer matters.
+            attachment[other] = min(attachment[other] + data[edge], lightest)
+            if attachment[other] == lightest and parents[last] != parents[other]:
+                join(parents, last, other)
+            while slot > 0 and attachment[heap[(slot - 1) // 2]] < attachment[other]:
+                heap[slot] = heap[(slot - 1) // 2]
+                slots[heap[slot]], slot = slot, (slot - 1) // 2
+            heap[slot], slots[other] = other, slot
     join(parents, before_last, last)  # Only the last node's own cut is lighter (Stoer and Wagner).
     return parents
+
+
+@jit
+def _sink_from_top(heap: Ints, slots: Ints, keys: Doubles, node: int, size: int) -> None:
+    slot = 0
+    while 2 * slot + 1 < size:
+        child = 2 * slot + 1
+        if child + 1 < size and keys[heap[child + 1]] > keys[heap[child]]:
+            child += 1
+        if keys[heap[child]] <= keys[node]:
+            break
+        heap[slot] = heap[child]
+        slots[heap[slot]], slot = slot, child
+    heap[slot], slots[node] = node, slot

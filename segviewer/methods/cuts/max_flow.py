@@ -1,26 +1,36 @@
-"""The exact minimum cut between two sets of nodes, by push-relabel (Goldberg and Tarjan, 1988)."""
+"""The exact minimum cut between two sets of nodes, by push-relabel (Goldberg and Tarjan, 1988).
+
+Indices are unsigned throughout, which spares the compiled loops a test on every access.
+"""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from segviewer.core.arrays import Bools, Doubles, Ints
+from segviewer.core.arrays import Array, Bools, Doubles, Ints
 from segviewer.core.jit import jit
 from segviewer.core.work import checkpoint
+
+_VISITS_PER_NODE = 1.5  # After this much pushing, heights are stale and worth measuring again.
 
 
 def minimum_cut_between(weights: csr_array, sources: Bools, sinks: Bools) -> Bools:
     """Return the smallest sinks' side of a minimum cut. `weights` must have sorted indices."""
-    starts, indices = weights.indptr, weights.indices
-    spare, opposite = weights.data.astype(np.float64), _opposite_edges(starts, indices)
+    starts, indices = weights.indptr.astype(np.uint64), weights.indices.astype(np.uint32)
+    network = starts, indices, _opposite_edges(starts, indices), weights.data.astype(np.float64)
     excess = np.where(sources, np.inf, 0.0)
     heights = np.empty(len(excess), np.int32)
-    while _push_for_a_while(starts, indices, opposite, spare, excess, heights, sinks):
+    while True:
         checkpoint()
-    return heights < len(heights)
+        reached = _measure_heights(*network, sinks, heights)
+        furthest_first = reached[np.count_nonzero(sinks) :][::-1]
+        active = furthest_first[excess.take(furthest_first) > 0]
+        if active.size == 0:
+            return heights < len(heights)
+        _push(*network, excess, heights, active, int(_VISITS_PER_NODE * reached.size))
 
 
 @jit
-def _opposite_edges(starts: Ints, indices: Ints) -> Ints:
+def _opposite_edges(starts: Array, indices: Array) -> Array:
     opposite, reached = np.empty_like(indices), starts.copy()
     for edge in range(indices.size):
         opposite[edge] = reached[indices[edge]]
@@ -29,18 +39,12 @@ def _opposite_edges(starts: Ints, indices: Ints) -> Ints:
 
 
 @jit
-def _push_for_a_while(
-    starts: Ints,
-    indices: Ints,
-    opposite: Ints,
-    spare: Doubles,
-    excess: Doubles,
-    heights: Ints,
-    sinks: Bools,
-) -> bool:
-    """Set each height to the distance from a sink, then push downhill. Return False when done."""
-    nodes = heights.size
-    queue, size = np.empty(nodes, np.int32), 0
+def _measure_heights(
+    starts: Array, indices: Array, opposite: Array, spare: Doubles, sinks: Bools, heights: Ints
+) -> Array:
+    """Set each height to the distance from a sink. Return the nodes in reach, nearest first."""
+    nodes, stops = heights.size, starts[1:]
+    queue, size = np.empty(nodes, np.uint32), 0
     for node in range(nodes):
         heights[node] = 0 if sinks[node] else nodes
         if sinks[node]:
@@ -48,34 +52,55 @@ def _push_for_a_while(
             size += 1
     head = 0
     while head < size:
-        node = queue[head]
+        here = queue[head]
         head += 1
-        for edge in range(starts[node], starts[node + 1]):
+        above = heights[here] + 1
+        for edge in range(starts[here], stops[here]):
             other = indices[edge]
             if heights[other] == nodes and spare[opposite[edge]] > 0:
-                heights[other], queue[size] = heights[node] + 1, other
+                heights[other], queue[size] = above, other
                 size += 1
+    return queue[:size]
 
-    # Furthest first, so that one wave carries excess all the way down.
-    busy = False
-    for _ in range(4):
-        for place in range(size - 1, -1, -1):
-            node = queue[place]
-            if excess[node] == 0 or sinks[node] or heights[node] >= nodes:
-                continue
-            busy, lowest = True, nodes - 1
-            for edge in range(starts[node], starts[node + 1]):
-                other = indices[edge]
-                if spare[edge] > 0 and heights[other] < heights[node]:
-                    amount = min(excess[node], spare[edge])
-                    spare[edge] -= amount
+
+@jit
+def _push(
+    starts: Array,
+    indices: Array,
+    opposite: Array,
+    spare: Doubles,
+    excess: Doubles,
+    heights: Ints,
+    active: Array,
+    visits: int,
+) -> None:
+    """Push excess downhill, first in first out. A node that cannot shed all of its own rises."""
+    nodes, stops, count = heights.size, starts[1:], active.size
+    current, following = np.empty(nodes + 1, np.uint32), np.empty(nodes + 1, np.uint32)
+    for place in range(count):
+        current[place] = active[place]
+    while count > 0 and visits > 0:
+        queued = 0
+        for node in current[:count]:
+            left, height, lowest = excess[node], heights[node], nodes - 1
+            for edge in range(starts[node], stops[node]):
+                other, room = indices[edge], spare[edge]
+                other_height = heights[other]
+                if (room > 0) & (other_height < height):
+                    amount = min(left, room)
+                    spare[edge] = room - amount
                     spare[opposite[edge]] += amount
-                    excess[node] -= amount
+                    following[queued] = other
+                    queued += (excess[other] == 0) & (other_height > 0)
                     excess[other] += amount
-                    if excess[node] == 0:
+                    left -= amount
+                    if left == 0:
                         break
-                elif spare[edge] > 0:
-                    lowest = min(lowest, heights[other])
-            if excess[node] > 0:
-                heights[node] = lowest + 1
-    return busy
+                else:
+                    lowest = min(lowest, other_height if room > 0 else nodes)
+            excess[node] = left
+            if left > 0:
+                heights[node], following[queued] = lowest + 1, node
+                queued += lowest + 1 < nodes
+        visits -= count
+        current, following, count = following, current, queued

@@ -20,13 +20,17 @@ from segviewer.methods.cuts.max_flow import minimum_cut_between
 from segviewer.methods.cuts.splitting import CutStep, Split, graph_text, split_repeatedly
 from segviewer.methods.cuts.thresholds import cut_values
 from segviewer.methods.steps import Outcome, Run
-from segviewer.settings import MinCut
+from segviewer.settings import MinCut, Pixels
 
 # Nothing in a plain cut rewards size, so boundaries must be much weaker to beat a short cut.
 _SHARPNESS = 2
+_PIXEL_RADIUS = 1.5  # Eight neighbours. More would slow a cut between strokes, for little gain.
 
 
 def run(space: FeatureSpace, method: MinCut) -> Run:
+    on_pixels = isinstance(space.scene.settings.tokens, Pixels)
+    if on_pixels and method.radius == "auto" and method.graph in ("auto", "radius"):
+        method = method.replace(radius=_PIXEL_RADIUS)
     graph, method = build_graph(space, method, _SHARPNESS)
     step = CutStep(text=graph_text(graph, space.tokens.noun), space=space, graph=graph)
     yield step

@@ -137,7 +137,7 @@ def _eigenpairs(
     step: CutStep, nodes: Array, count: int, weights: csr_array | None = None
 ) -> tuple[Doubles, Doubles]:
     """Cached by region, so that a new stopping rule or threshold solves only what is new."""
-    region = hashlib.sha1(nodes.astype(np.int32), usedforsecurity=False).digest()
+    region = hashlib.sha1(nodes.astype(np.int32).data, usedforsecurity=False).digest()
     return step.space.scene.cache.get(
         (step.graph.key, region, count),
         lambda: smallest_eigenpairs(
