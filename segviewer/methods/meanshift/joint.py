@@ -8,8 +8,11 @@ from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
 from segviewer.methods.meanshift.profile import gaussian
 
-MAX_SHIFTS = 100
-_TOLERANCE = 0.05  # In bandwidths.
+MAX_SHIFTS = 200
+# In bandwidths. Gaussian paths creep a long way, so they are followed further, and shared.
+_TOLERANCE, _GAUSSIAN_TOLERANCE = 0.04, 0.005
+_MEETING_CELL, _MEETING_RANGE = 0.2, 0.1
+_TRACK_SIDE = 64
 _GAUSSIAN_REACH = 3
 _WIDEST_EXACT_WINDOW = 24  # A wider window is sampled on a lattice, so that its cost is bounded.
 _TILE = 48
@@ -85,6 +88,25 @@ def _load(planes: Floats, counted: Array, step: int, top: int, left: int, strips
 
 
 @jit
+def _meet(tracks: Floats, row: int, column: int, here: Floats, bandwidth: float, pixel: int) -> int:
+    """Return an earlier pixel whose path passed here, or else leave a track and return -1.
+
+    A track holds its cell's row and column, the pixel, and the path's features.
+    """
+    slot = row % _TRACK_SIDE * _TRACK_SIDE + column % _TRACK_SIDE
+    if tracks[slot, 0] == row and tracks[slot, 1] == column and tracks[slot, 2] != pixel:
+        squared = 0.0
+        for axis in range(tracks.shape[1] - 3):
+            squared += (tracks[slot, 3 + axis] - here[axis]) ** 2
+        if squared < (_MEETING_RANGE * bandwidth) ** 2:
+            return int(tracks[slot, 2])
+    tracks[slot, 0], tracks[slot, 1], tracks[slot, 2] = row, column, pixel
+    for axis in range(tracks.shape[1] - 3):
+        tracks[slot, 3 + axis] = here[axis]
+    return -1
+
+
+@jit
 def _climb(
     planes: Floats,
     counted: Array,
@@ -121,6 +143,10 @@ def _climb(
     range_limit, space_limit = np.float32(bandwidth**2), np.float32(reach**2)
     per_range, per_space = one / range_limit, np.float32(spatial_bandwidth**-2)
 
+    tolerance = _TOLERANCE if is_gaussian is None else _GAUSSIAN_TOLERANCE
+    is_sharing = is_gaussian is not None and not path.size
+    tracks = np.full((_TRACK_SIDE**2 if is_sharing else 0, axes + 3), -1, np.float32)
+
     home_row, home_strip = top // step - margin, (left // step - margin) // _STRIP
     loaded_row, loaded_strip, taken = -(1 << 40), 0, 0
     for pixel in range((bottom - top) * (right - left)):
@@ -131,9 +157,20 @@ def _climb(
             here[axis] = planes[axis, row, column]
         at_row, at_column, length = row / step, column / step, np.inf
         for taken in range(MAX_SHIFTS + 1):
-            ended = length < _TOLERANCE**2 or taken == MAX_SHIFTS
+            ended = length < tolerance**2 or taken == MAX_SHIFTS
             if ended and not path.size:
                 break
+            if is_sharing and taken > 0:
+                cell = _MEETING_CELL * spatial_bandwidth
+                met = _meet(
+                    tracks, int(at_row / cell), int(at_column / cell), here, bandwidth, pixel
+                )
+                if met >= 0:
+                    for axis in range(axes):
+                        here[axis] = modes[
+                            axis, top + met // (right - left), left + met % (right - left)
+                        ]
+                    break
             whole_row, strip = int(at_row), int(at_column) // _STRIP
             if not (
                 0 <= whole_row - loaded_row < area_rows and 0 <= strip - loaded_strip < area_strips
@@ -212,18 +249,17 @@ def _climb(
                 here_b + sum_b * share,
                 here_c + sum_c * share,
             )
-            at_row, at_column = (
-                max(0.0, at_row + sum_down * share),
-                max(0.0, at_column + sum_across * share),
-            )
-            length = (sum_a * share) ** 2 + (sum_b * share) ** 2 + (sum_c * share) ** 2
+            at_row = max(0.0, at_row + float(sum_down * share))
+            at_column = max(0.0, at_column + float(sum_across * share))
+            in_features = (sum_a * share) ** 2 + (sum_b * share) ** 2 + (sum_c * share) ** 2
             for axis in range(3, axes):
                 value, moved = here[axis], zero
                 for slot in range(size):
                     moved += weights[slot] * (flat[held, axis, offset + np.uint64(slot)] - value)
                 here[axis] += moved * share
-                length += (moved * share) ** 2
-            length = length * per_range + (sum_down**2 + sum_across**2) * share * share * per_space
+                in_features += (moved * share) ** 2
+            in_image = (sum_down**2 + sum_across**2) * share * share
+            length = float(in_features * per_range + in_image * per_space)
         for axis in range(axes if modes.size else 0):
             modes[axis, row, column] = here[axis]
     return taken + 1
