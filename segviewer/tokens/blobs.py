@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools, Floats, rounded, sample_indices
+from segviewer.core.arrays import Array, Bools, Floats, Ints, rounded, sample_indices
 from segviewer.core.groups import group_means
 from segviewer.maps.regions import connected_pieces, merge_regions, renumbered
 from segviewer.settings import Blobs
@@ -12,24 +12,30 @@ from segviewer.tokens.sets import Regions
 _FAINTEST_OBJECT = 5.0
 _NOISE_MULTIPLE = 7
 _SPECK_FRACTION = 0.03
+_DEGREE = 3
 
 
 def background_contrast(planes: Floats, mask: Bools | None) -> tuple[Floats, float]:
     """Return each pixel's colour difference from the background, and a threshold for objects.
 
-    The background starts as the colour of the image's edge, and is refitted as a quadratic surface
+    The background starts as the colour of the image's edge, and is refitted as a cubic surface
     to the pixels near it, which allows for uneven lighting.
     """
     rows, columns = planes.shape[1:]
-    down, across = np.linspace(-1, 1, rows, dtype="f4"), np.linspace(-1, 1, columns, dtype="f4")
+    down, across = (
+        np.vander(np.linspace(-1, 1, side), _DEGREE + 1, increasing=True).astype(np.float32)
+        for side in (rows, columns)
+    )
     counted = np.arange(rows * columns) if mask is None else np.flatnonzero(mask)
     if counted.size == 0:
         return np.zeros((rows, columns), np.float32), _FAINTEST_OBJECT
     at_row, at_column = np.divmod(counted[sample_indices(counted.size, 8000)], columns)
     colours = planes[:, at_row, at_column].T
-    terms = np.stack(np.broadcast_arrays(*_quadratic(down[at_row], across[at_column])), axis=1)
+    powers = np.array([(i, j) for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i)]).T
+    terms = down[at_row][:, powers[0]] * across[at_column][:, powers[1]]
 
-    outwards = np.abs(terms[:, 1:3] - terms[:, 1:3].mean(axis=0)).max(axis=1)
+    places = np.array([down[at_row, 1], across[at_column, 1]])
+    outwards = np.abs(places - places.mean(axis=1, keepdims=True)).max(axis=0)
     edge_colour = np.median(colours[outwards >= np.quantile(outwards, 0.9)], axis=0)
     differences = np.linalg.norm(colours - edge_colour, axis=1)
     for _ in range(8):
@@ -39,13 +45,8 @@ def background_contrast(planes: Floats, mask: Bools | None) -> tuple[Floats, flo
 
     squared = np.zeros((rows, columns), np.float32)
     for plane, weights in zip(planes, surface.T, strict=True):
-        parts = zip(weights, _quadratic(down[:, None], across), strict=True)
-        squared += (plane - sum(weight * term for weight, term in parts)) ** 2
+        squared += (plane - (down[:, powers[0]] * weights) @ across[:, powers[1]].T) ** 2
     return np.sqrt(squared, out=squared), rounded(_threshold(differences))
-
-
-def _quadratic(down: Array, across: Array) -> list[Array]:
-    return [np.ones_like(down), down, across, down * down, across * across, down * across]
 
 
 def _threshold(differences: Array) -> float:
@@ -71,13 +72,21 @@ def find_blobs(
 
     min_area = settings.min_area
     if min_area == "auto":
-        is_object, areas = group_means(as_plane, pieces, count)
-        areas = np.sort(areas[is_object[:, 0] > 0.5])
+        shares, areas = group_means(as_plane, pieces, count)
+        areas = np.sort(areas[shares[:, 0] > 0.5])
         typical = areas[np.searchsorted(areas.cumsum(), areas.sum() / 2)] if areas.size else 0
         min_area = max(4, round(min(_SPECK_FRACTION * typical, contrast.size / 2000)))
 
     # Specks join the background, and pinholes join their object.
     pieces, count = merge_regions(pieces, count, as_plane, min_size=min_area)
-    is_object = group_means(as_plane, pieces, count)[0][:, 0] > 0.5
+    shares, areas = group_means(as_plane, pieces, count)
+    is_object = _without_vignette(shares[:, 0] > 0.5, areas, pieces)
     blobs, count = connected_pieces(renumbered(pieces, np.where(is_object, 0, -1)))
     return Regions("blob", blobs, count), settings.replace(threshold=threshold, min_area=min_area)
+
+
+def _without_vignette(is_object: Bools, areas: Array, pieces: Ints) -> Bools:
+    """A patch in a corner of the frame, if smaller than most objects, is the lens's shadow."""
+    in_corner = np.isin(np.arange(len(areas)), pieces[[0, 0, -1, -1], [0, -1, 0, -1]])
+    others = areas[is_object & ~in_corner]
+    return is_object & ~(in_corner & (areas < (np.median(others) if others.size else 0)))
