@@ -55,7 +55,7 @@ def pills(random: np.random.Generator) -> Array:
         depth = capsule(centre, length, radius, random.uniform(0, 180))
         shading = 0.82 + 0.18 * np.sqrt(np.clip(depth / radius, 0, 1))
         lay(canvas, depth, (colors[index % 5] + random.normal(0, 4, 3)) * shading[..., None])
-    return canvas + random.normal(0, 3, canvas.shape)
+    return np.asarray(canvas + random.normal(0, 3, canvas.shape))
 
 
 def bars(random: np.random.Generator) -> Array:
@@ -72,7 +72,8 @@ def bars(random: np.random.Generator) -> Array:
 
 def shape() -> Array:
     rows, columns = np.indices((ROWS, COLUMNS)) - np.array([ROWS / 2, COLUMNS / 2])[:, None, None]
-    return 255 * (np.hypot(rows, columns) > 105 + 38 * np.cos(5 * np.arctan2(columns, -rows)))
+    outline = 105 + 38 * np.cos(5 * np.arctan2(columns, -rows))
+    return np.where(np.hypot(rows, columns) > outline, 255, 0)
 
 
 def mosaic(random: np.random.Generator) -> Array:

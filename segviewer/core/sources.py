@@ -49,8 +49,11 @@ class Image:
         rgb: bool | None = None,
         path: Path | None = None,
     ) -> None:
-        pixels = _layers(pixels, "the image")
+        given, pixels = pixels, _layers(pixels, "the image")
         shape = pixels.shape[:2]
+        if isinstance(given, np.ma.MaskedArray):
+            known = ~np.atleast_3d(np.ma.getmaskarray(given)).any(axis=2)
+            mask = known if mask is None else known & (_plane(mask, "mask", shape) != 0)
         check_pixel_count(*shape)
         if rgb and pixels.shape[2] != 3:
             raise Error(f"an RGB image has 3 channels, and this one has {pixels.shape[2]}")
@@ -112,6 +115,8 @@ class Points:
 
     def __init__(self, coordinates: ArrayLike) -> None:
         array = _numbers(coordinates, "the points")
+        if isinstance(coordinates, np.ma.MaskedArray):
+            array = np.where(np.ma.getmaskarray(coordinates), np.nan, array)
         if array.ndim == 1:
             array = array[:, None]
         if array.ndim != 2 or array.shape[1] == 0:

@@ -1,7 +1,7 @@
 """A source cut into tokens, and everything that can be measured for those tokens."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -151,7 +151,7 @@ class ImageScene(Scene):
             shapes = self.cache.get((self.key, "shapes"), lambda: shape_planes(self.tokens))
             return shapes[:1] if feature == "size" else shapes[1:]
         maps, scale = self.maps, features.texture_scale
-        sources = {
+        sources: dict[str, Callable[[], Floats]] = {
             "color": lambda: self._color(features.color_space),
             "intensity": maps.lightness,
             "texture": lambda: maps.texture(scale),

@@ -66,9 +66,10 @@ def _to_srgb(pixels: Array, model: Model, profile: bytes | None) -> Array:
             return np.where(np.isfinite(pixels), np.clip(converted, 0, 1), np.float32(np.nan))
         return _transform(pixels, profile, model)
     if model == "cmyk":
-        white = np.iinfo(pixels.dtype).max
-        paper = (white - pixels[..., 3:]) / np.float32(white)
-        return np.asarray(np.rint((white - pixels[..., :3]) * paper), pixels.dtype)
+        is_float = pixels.dtype.kind == "f"
+        white = 1 if is_float else np.iinfo(pixels.dtype).max
+        rgb = (white - pixels[..., :3]) * ((white - pixels[..., 3:]) / np.float32(white))
+        return np.asarray(rgb if is_float else np.rint(rgb), pixels.dtype)
     return pixels
 
 

@@ -33,11 +33,11 @@ class Picture(Saved):
     """One frame of a file, or of a sample. A pasted image or an array carries its own bytes."""
 
     path: str
-    frame: int = Field(0, ge=0)
+    frame: int = Field(default=0, ge=0)
     checksum: str = ""
     origin: Literal["file", "sample", "pasted", "array"] = "file"
-    png: str = Field("", repr=False)
-    npz: str = Field("", repr=False)
+    png: str = Field(default="", repr=False)
+    npz: str = Field(default="", repr=False)
 
     @classmethod
     def of(cls, path: FilePath, frame: int = 0) -> "Picture":
@@ -181,4 +181,4 @@ def _stroke_map(strokes: tuple[Stroke, ...], image: Image) -> Bytes:
 
 
 def _drawn_points(places: Array | tuple[Place, ...]) -> Array:
-    return np.rint(np.clip(np.asarray(places)[:, ::-1], -1e6, 1e6)).astype(np.int32)
+    return np.asarray(np.rint(np.clip(np.asarray(places)[:, ::-1], -1e6, 1e6)), np.int32, "C")

@@ -47,13 +47,15 @@ def parse_points(text: str) -> Doubles:
     delimiter = next((mark for mark in "\t;," if mark in body), None)
     rows: list[tuple[int, list[float | None]]] = []
     for number, line in lines:
+        # Brackets round a whole point are dropped; round one number, they may be a minus sign.
+        line = re.sub(r"^\s*[(\[]+([^()]*[\d.][\s,;][^()]*?)[)\]]+,?\s*$", r"\1", line)
         cells = (
             next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             if delimiter
             else line.split()
         )
         values = [_number(cell, number) for cell in cells]
-        if rows or any(value is not None and not np.isnan(value) for value in values):
+        if rows or any(re.fullmatch(r"\W*\d[\d\W]*(e\W?\d+)?", c, re.I) for c in cells):
             if None in values:
                 raise Error(
                     f"line {number} has {cells[values.index(None)]!r}, which is not a number"
@@ -71,7 +73,7 @@ def parse_points(text: str) -> Doubles:
 
 
 def _number(cell: str, line: int) -> float | None:
-    cell = cell.strip().strip("()[]").replace("−", "-")
+    cell = cell.strip().replace("−", "-")
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
         raise Error(f"line {line} has {cell!r}, which could be a decimal or thousands; use a point")
     try:

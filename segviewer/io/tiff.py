@@ -1,6 +1,7 @@
 """TIFF at its own depth: many channels, stacks, and every common colour model."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ _MOST_UNNAMED_CHANNELS = 32
 
 def decode_tiff(file: Path, frame: int) -> Decoded:
     with tifffile.TiffFile(file) as tiff:
-        stacks = [s for s in tiff.series if not s.keyframe.is_reduced] or tiff.series
+        stacks = _stacks(tiff)
         counts = [math.prod(_frame_shape(stack)) for stack in stacks]
         if not counts:
             raise Error("it is damaged or truncated: it holds no image")
@@ -33,6 +34,27 @@ def decode_tiff(file: Path, frame: int) -> Decoded:
             return decode_picture(file, frame)  # Only libtiff undoes raw subsampled YCbCr.
         samples = _read_frame(tiff, stack, frame - sum(counts[:index]))
         return _interpret(samples, page, sum(counts), "C" in stack.axes)
+
+
+def _stacks(tiff: tifffile.TiffFile) -> list[Any]:
+    """Return the file's images and stacks in order, without thumbnails."""
+    stacks = [stack for stack in tiff.series if not stack.keyframe.is_reduced] or tiff.series
+    if len(stacks) > 1 and stacks[0].kind == "generic":
+        # tifffile gathers pages by shape, which would shuffle a document's.
+        pages = [page.aspage() for stack in stacks for page in stack.pages if page is not None]
+        return [
+            tifffile.TiffPageSeries([page]) for page in sorted(pages, key=lambda p: p.treeindex)
+        ]
+    return stacks
+
+
+def _check_complete(tiff: tifffile.TiffFile, pages: Iterable[Any]) -> None:
+    """Some decoders would fill a missing end with grey."""
+    for page in filter(None, pages):
+        ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))
+        is_compressed = page.keyframe.compression != COMPRESSION.NONE
+        if is_compressed and page.parent is tiff and max(ends, default=0) > tiff.filehandle.size:
+            raise Error("it is truncated")
 
 
 def _axes(stack: Any) -> str:
@@ -61,6 +83,7 @@ def _read_frame(tiff: tifffile.TiffFile, stack: Any, frame: int) -> Array:
     page_axes = len(stack.keyframe.shape)
     outer = stack.shape[:-page_axes]
     if not frame_shape:
+        _check_complete(tiff, stack.pages)
         data = stack.asarray()
     elif stack.dataoffset is not None:
         stored = stack.dtype.newbyteorder(tiff.byteorder)
@@ -68,6 +91,7 @@ def _read_frame(tiff: tifffile.TiffFile, stack: Any, frame: int) -> Array:
         data = np.array(whole[wanted], stack.dtype)
     else:
         pages = np.arange(math.prod(outer)).reshape(outer)[wanted[: len(outer)]]
+        _check_complete(tiff, (stack[index] for index in pages.ravel().tolist()))
         data = tiff.asarray(key=pages.ravel().tolist(), series=stack)
         data = data.reshape(pages.shape + stack.shape[len(outer) :])[..., *wanted[len(outer) :]]
     kept = [axis for axis in axes if axis in "YXCS"]

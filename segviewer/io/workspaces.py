@@ -31,7 +31,7 @@ class View(Saved):
     point_colors: Literal["own", "segment"] | None = None  # None for what suits the method.
     switched: tuple[str, ...] = ()  # The explainers' layers that are not as they start.
     turn: tuple[float, float] = (35, 20)
-    wipe: float = Field(0.5, ge=0, le=1)
+    wipe: float = Field(default=0.5, ge=0, le=1)
     image_area: Area | None = None
     plot_area: Area | None = None
 

@@ -47,13 +47,15 @@ def _natural_range(pixels: Array, mask: Array | None) -> tuple[float, float]:
         return 0, next(2**bits - 1 for bits in _BIT_DEPTHS if high < 2**bits)
     if pixels.dtype.kind == "f" and low >= 0 and high <= 1:
         return 0, 1
-    return (low, high) if low < high else (low, low + max(1, abs(low)))
+    return (low, high) if low < high else (min(low, 0), max(high, 0) if high else 1)
 
 
 def fractions(values: Array, levels: Levels) -> Array:
     """Return values with black at 0 and white at 1, clipped, and with NaN as black."""
     black, white = float(levels.black), float(levels.white)
     with np.errstate(over="ignore", invalid="ignore"):
+        if np.isinf(white - black):  # Some files mark missing data with the type's lowest value.
+            values, black, white = values / 2, black / 2, white / 2
         scaled = (values.astype(np.float64) - black) / (white - black)
     return np.fmin(np.fmax(scaled, 0, out=scaled), 1, out=scaled)
 

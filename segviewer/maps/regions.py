@@ -25,7 +25,7 @@ def touching_pairs(regions: Ints) -> tuple[Ints, Ints]:
 
     def distinct(keys: Array) -> Array:
         keys.sort()
-        return keys[np.diff(keys, prepend=-1) != 0]
+        return np.asarray(keys[np.diff(keys, prepend=-1) != 0])
 
     parts = map_chunks(
         lambda *rows: distinct(_pair_keys(regions, *rows)), len(regions), rows_per_chunk(regions)

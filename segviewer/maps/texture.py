@@ -24,6 +24,12 @@ def blur(plane: Array, sigma: float) -> Array:
     return cv2.resize(cv2.GaussianBlur(reduced, (0, 0), sigma / factor), (columns, rows))
 
 
+def slopes(plane: Array, sigma: float) -> tuple[Array, Array]:
+    """Return the blurred plane's change for each pixel down, and for each pixel across."""
+    smooth = blur(plane, sigma)
+    return cv2.Scharr(smooth, -1, 0, 1, scale=1 / 32), cv2.Scharr(smooth, -1, 1, 0, scale=1 / 32)
+
+
 def texture_planes(lightness: Floats, scale: float) -> Floats:
     """Return the smoothed log energy of a Gabor filter for each wavelength and angle."""
     planes = np.empty((len(WAVELENGTHS), len(ANGLES), *lightness.shape), np.float32)
@@ -51,7 +57,8 @@ def _gabor_magnitude(plane: Array, wavelength: float, angle: float) -> Array:
 
     real = filtered(across.real, down.real) - filtered(across.imag, down.imag)
     imaginary = filtered(across.real, down.imag) + filtered(across.imag, down.real)
-    return cv2.magnitude(real, imaginary)
+    # OpenCV's magnitude rounds by where an array lies in memory, so results would not repeat.
+    return np.asarray(np.sqrt(real * real + imaginary * imaginary))
 
 
 def direction_planes(lightness: Floats, scale: float) -> Floats:
@@ -59,9 +66,7 @@ def direction_planes(lightness: Floats, scale: float) -> Floats:
 
     θ is the direction that lines run in, anticlockwise from horizontal.
     """
-    smooth = blur(lightness, 1)
-    across = cv2.Scharr(smooth, -1, 1, 0, scale=1 / 32)
-    down = cv2.Scharr(smooth, -1, 0, 1, scale=1 / 32)
+    down, across = slopes(lightness, 1)
     across_energy, down_energy = blur(across * across, scale), blur(down * down, scale)
     doubled = np.stack([down_energy - across_energy, 2 * blur(across * down, scale)])
     return np.asarray(doubled / (across_energy + down_energy + _FAINTEST**2), np.float32)

@@ -54,7 +54,8 @@ class Result:
     @property
     def fitted(self) -> Settings | None:
         """For k-means, settings that apply these very centres to other images. Otherwise None."""
-        return self._fitted_method and self.settings.replace(method=self._fitted_method)
+        method = self._fitted_method
+        return None if method is None else self.settings.replace(method=method)
 
     @cached_property
     def sizes(self) -> Array:

@@ -1,5 +1,6 @@
 """What is measured for each token, and the range of values that it is measured in."""
 
+import sys
 from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
@@ -19,6 +20,7 @@ FEATURE_NAMES = (
     "orientation",
     "extra",
 )
+_ANY_NUMBER = (-sys.float_info.max, sys.float_info.max)
 
 
 def _weight(label: str, meaning: str) -> About:
@@ -74,7 +76,7 @@ class Features(Parameters):
         tuple[str, ...] | None,
         About("Only", "Keep just these of the features' coordinates.", unit="names"),
     ] = None
-    scales: Scales = Field(Scales(), description="a number above 0 for each feature")
+    scales: Scales = Field(default=Scales(), description="a number above 0 for each feature")
 
     @property
     def weights(self) -> dict[str, float]:
@@ -95,10 +97,10 @@ class Levels(Parameters):
 
     title = "Levels"
     black: Annotated[
-        float | Auto, About("Black", "The stored value that counts as 0.", (-1e300, 1e300))
+        float | Auto, About("Black", "The stored value that counts as 0.", _ANY_NUMBER)
     ] = "auto"
     white: Annotated[
-        float | Auto, About("White", "The stored value that counts as 100.", (-1e300, 1e300))
+        float | Auto, About("White", "The stored value that counts as 100.", _ANY_NUMBER)
     ] = "auto"
     channels: Annotated[
         tuple[PositiveInt, ...] | None,

@@ -57,9 +57,10 @@ def parse_value(parameter: Parameter, text: str) -> Any:
     if parameter.kind is not tuple:
         return text
     try:
-        return json.loads(text if text.lstrip().startswith("[") else f"[{text}]")
+        items = json.loads(f"[{text}]")
     except json.JSONDecodeError:
         return [word.strip() for word in text.split(",")]
+    return items[0] if len(items) == 1 and isinstance(items[0], list) else items
 
 
 def as_flags(settings: Settings) -> list[str]:

@@ -22,13 +22,15 @@ class Settings(Parameters):
     """Method, tokens, features, merging and levels. "auto" parts follow the method."""
 
     title = "Settings"
-    method: AnyMethod = Field(KMeans(), description=f"one of the methods ({', '.join(METHODS)})")
-    tokens: AnyTokens | Auto = Field(
-        "auto", description=f'a kind of token ({", ".join(TOKENS)}) or "auto"'
+    method: AnyMethod = Field(
+        default=KMeans(), description=f"one of the methods ({', '.join(METHODS)})"
     )
-    features: Features = Field(Features(), description="a Features")
-    merging: Merging | Auto | None = Field("auto", description='a Merging, "auto" or None')
-    levels: Levels = Field(Levels(), description="a Levels")
+    tokens: AnyTokens | Auto = Field(
+        default="auto", description=f'a kind of token ({", ".join(TOKENS)}) or "auto"'
+    )
+    features: Features = Field(default=Features(), description="a Features")
+    merging: Merging | Auto | None = Field(default="auto", description='a Merging, "auto" or None')
+    levels: Levels = Field(default=Levels(), description="a Levels")
     classes: tuple[LabelClass, ...] = Field(default=(), description="a list of named labels")
 
     @field_validator("method", "tokens", mode="before")
@@ -64,7 +66,9 @@ def versioned_content(saved: object, format_name: str, newest: int) -> dict[str,
     """Check a saved object's "format" and "version", and return the rest of it."""
     if not isinstance(saved, dict) or saved.get("format", format_name) != format_name:
         raise Error(f"it is not a {format_name.replace('-', ' ')} file")
-    if (version := saved.get("version", 1)) not in range(1, newest + 1):
+    if not isinstance(version := saved.get("version", 1), int | float):
+        raise Error(f"version must be a whole number, not {version!r}")
+    if version not in range(1, newest + 1):
         raise Error(
             f"its version is {version!r}, and this segviewer reads up to version {newest}; "
             "upgrade segviewer to open it"

@@ -142,7 +142,7 @@ def _conclude(best: KMeansStep, sizes: Doubles, method: KMeans, starts: int) -> 
     kept = np.full(len(sizes), True) if frozen else sizes > 0
     trail = tuple(centres[kept] for centres in best.trail)
     wanted = method.k if method.centers is None else len(method.centers)
-    notes = ()
+    notes: tuple[str, ...] = ()
     if len(trail[-1]) < wanted:
         found = len(trail[-1])
         reason = (

@@ -41,7 +41,9 @@ def random_centres(
     planes: Floats, weights: Floats | None, count: int, random: np.random.Generator
 ) -> Doubles:
     """Return `count` random points, passing over repeats of a point already taken."""
-    waits = random.exponential(size=planes.shape[1]) / (1 if weights is None else weights)
+    waits = random.exponential(size=(planes.shape[1],))
+    if weights is not None:
+        waits /= weights
     centres: list[Doubles] = []
     while len(centres) < count and waits.min() < np.inf:
         checkpoint()
