@@ -1,0 +1,206 @@
+import networkx as nx
+import numpy as np
+import pytest
+from examples import agreement, assert_valid, bands, small_photo
+from scipy.linalg import eigh
+from scipy.sparse import diags_array
+from scipy.sparse.linalg import eigsh
+from scipy.spatial.distance import cdist
+
+import segviewer as sv
+from segviewer.methods.cuts.global_cut import global_minimum_cut
+from segviewer.methods.cuts.max_flow import minimum_cut_between
+from segviewer.methods.cuts.thresholds import sweep
+
+CUTS = {
+    "recursive": sv.NormalizedCut(),
+    "k-way": sv.NormalizedCut(mode="k-way"),
+    "mincut": sv.MinCut(),
+}
+every_cut = pytest.mark.parametrize("cut", CUTS.values(), ids=CUTS)
+
+
+def random_graph(seed):
+    random = np.random.default_rng(seed)
+    graph = [
+        nx.connected_watts_strogatz_graph(40, 6, 0.3, seed=seed),
+        nx.convert_node_labels_to_integers(nx.grid_2d_graph(6, 7)),
+        nx.barbell_graph(9, 0),
+        nx.complete_graph(20),
+        nx.cycle_graph(30),
+        nx.ring_of_cliques(5, 5),
+    ][seed % 6]
+    for edge in graph.edges.values():  # Whole numbers, so that the peer's sums are exact.
+        edge["weight"] = [1, int(random.integers(1, 9)), 2 ** int(random.integers(30))][
+            seed // 6 % 3
+        ]
+    weights = nx.to_scipy_sparse_array(graph, range(len(graph)), dtype=np.float32)
+    weights.indices, weights.indptr = weights.indices.astype("i4"), weights.indptr.astype("i4")
+    weights.sort_indices()
+    return graph, weights
+
+
+def plain_cut(weights, side):
+    return weights.toarray().astype(float)[side][:, ~side].sum()
+
+
+def plain_ncut(weights, side):
+    degrees = weights.astype(float).sum(axis=1)
+    return plain_cut(weights, side) * (1 / degrees[side].sum() + 1 / degrees[~side].sum())
+
+
+@pytest.mark.parametrize("seed", range(54))
+def test_the_global_cut_matches_networkx(seed):
+    graph, weights = random_graph(seed)
+    side, value = global_minimum_cut(weights)
+    assert value == pytest.approx(plain_cut(weights, side))
+    assert value == pytest.approx(nx.stoer_wagner(graph)[0])
+
+
+@pytest.mark.parametrize("seed", range(36))
+def test_the_cut_between_strokes_matches_networkx(seed):
+    graph, weights = random_graph(seed)
+    roles = np.random.default_rng(seed).permutation(len(graph))
+    sources, sinks = roles < 3, roles >= len(graph) - 2
+    side = minimum_cut_between(weights, sources, sinks)
+    graph.add_edges_from(("source", int(node)) for node in np.flatnonzero(sources))
+    graph.add_edges_from(("sink", int(node)) for node in np.flatnonzero(sinks))
+    assert side[sinks].all() and not side[sources].any()
+    assert plain_cut(weights, side) == nx.minimum_cut_value(graph, "source", "sink", "weight")
+
+
+def test_a_photographs_minimum_cut_matches_networkx():
+    result = sv.segment(small_photo(), sv.MinCut(sigma_color=15), tokens=sv.Superpixels(count=80))
+    graph = nx.from_scipy_sparse_array(result.affinity.astype(float))
+    assert result.cost == pytest.approx(nx.stoer_wagner(graph)[0], rel=1e-5)
+
+
+def test_minimum_cut_shaves_off_an_outlier_where_ncut_halves():
+    random = np.random.default_rng(0)
+    points = np.r_[random.normal(0, 0.5, (40, 2)), random.normal(2.5, 0.5, (40, 2)), [[-2, -2]]]
+    graph = {"regions": 2, "graph": "all", "sigma_distance": 1}
+    assert sorted(sv.cluster(points, sv.MinCut(**graph)).sizes) == [1, 80]
+    assert sorted(sv.cluster(points, sv.NormalizedCut(**graph)).sizes) == [40, 41]
+
+
+@pytest.mark.parametrize("tokens", [sv.Pixels(), sv.Superpixels(count=40)], ids=repr)
+def test_strokes_separate_their_object(tokens):
+    pixels, truth = bands()
+    strokes = np.zeros(truth.shape, int)
+    strokes[4:20, 18], strokes[4:20, [3, 32]] = 1, 2
+    labels = sv.segment(sv.Image(pixels, strokes=strokes), sv.MinCut(), tokens=tokens).labels
+    assert np.array_equal(labels, np.where(truth == 2, 1, 2))
+
+
+def test_the_sweep_matches_plain_sums():
+    _, weights = random_graph(6)
+    vector = np.random.default_rng(0).normal(size=weights.shape[0])
+    expected = [plain_ncut(weights, vector <= value) for value in np.sort(vector)[:-1]]
+    np.testing.assert_allclose(sweep(weights, vector).ncut, expected)
+
+
+@pytest.mark.parametrize("rule", ["sign", "median", "least-ncut"])
+def test_each_threshold_rule_cuts_the_second_eigenvector_where_it_says(rule):
+    points = np.random.default_rng(3).exponential(size=(60, 2))
+    method = sv.NormalizedCut(regions=2, split=rule, graph="all", sigma_distance=1)
+    result = sv.cluster(points, method)
+    weights = result.affinity.toarray().astype(float)
+    degrees = np.diag(weights.sum(axis=1))
+    vector = eigh(degrees - weights, degrees)[1][:, 1]
+    best = min(np.sort(vector)[:-1], key=lambda t: plain_ncut(result.affinity, vector <= t))
+    side = vector <= {"sign": 0, "median": np.median(vector), "least-ncut": best}[rule]
+    assert agreement(result.labels, side) == 1
+    assert result.cost == pytest.approx(plain_ncut(result.affinity, side), rel=1e-5)
+
+
+def test_the_ncut_limit_stops_the_recursion():
+    pixels, truth = bands()
+    method = sv.NormalizedCut(regions=None, max_ncut=0.01, sigma_color=20)
+    assert agreement(sv.segment(pixels, method, tokens=sv.Pixels()).labels, truth) == 1
+    capped = sv.segment(pixels, method.replace(regions=9), tokens=sv.Pixels())
+    assert "3 regions, not 9" in capped.notes[0]
+
+
+def test_each_split_is_a_step():
+    steps = sv.steps(small_photo(), sv.NormalizedCut(regions=4))
+    assert [step.labels().max() for step in steps] == [1, 1, 2, 3, 4, 4]
+
+
+def test_a_large_pixel_graphs_eigenvalues_match_arpack():
+    method = sv.NormalizedCut(regions=8, mode="k-way", radius=2)
+    result = sv.segment(small_photo(4), method, tokens=sv.Pixels())
+    weights = result.affinity.astype(float)
+    degrees = diags_array(weights.sum(axis=1))
+    start = np.random.default_rng(0).random(weights.shape[0])
+    expected = eigsh((degrees - weights).tocsc(), 9, degrees.tocsc(), sigma=-1e-6, v0=start)[0]
+    assert result.eigenvalues.sum() == pytest.approx(expected.sum(), rel=0.02)
+
+
+@pytest.mark.parametrize("graph", ["all", "radius", "adjacent"])
+def test_pixel_affinities_follow_the_definition(graph):
+    from skimage.color import rgb2lab
+
+    pixels = small_photo(40)
+    method = sv.MinCut(graph=graph, radius=2, sigma_color=30, sigma_distance=4, sigma_intensity=50)
+    result = sv.segment(pixels, method, tokens=sv.Pixels(), features=sv.Features(intensity=7))
+    lab, places = rgb2lab(pixels).reshape(-1, 3), np.argwhere(np.ones(pixels.shape[:2]))
+    apart = cdist(places, places)
+    exponent = (cdist(lab, lab) / 30) ** 2 + (cdist(lab[:, :1], lab[:, :1]) / 50) ** 2
+    joined = (apart > 0) & (apart <= {"all": np.inf, "radius": 2, "adjacent": 1}[graph])
+    expected = np.exp(-(exponent + (apart / 4) ** 2) / 2) * joined
+    np.testing.assert_allclose(result.affinity.toarray(), expected, atol=1e-3)
+
+
+def test_dot_graphs_join_the_right_pairs():
+    from sklearn.neighbors import kneighbors_graph, radius_neighbors_graph
+
+    points = np.random.default_rng(0).random((200, 2))
+    for method, peer in [
+        (sv.MinCut(graph="nearest", neighbors=4), kneighbors_graph(points, 4)),
+        (sv.MinCut(graph="radius", radius=0.12), radius_neighbors_graph(points, 0.12)),
+    ]:
+        joined = sv.cluster(points, method).affinity.toarray() > 0
+        assert np.array_equal(joined, (peer + peer.T).toarray() > 0)
+
+
+@pytest.mark.parametrize("mode", ["recursive", "k-way"])
+def test_ncut_parts_rings(mode):
+    angles, radii = np.linspace(0, 4 * np.pi, 400), np.repeat([1, 3], 200)
+    points = (radii * np.array([np.cos(angles), np.sin(angles)])).T
+    assert agreement(sv.cluster(points, sv.NormalizedCut(regions=2, mode=mode)).labels, radii) == 1
+
+
+@every_cut
+@pytest.mark.parametrize("sigma", [1e-15, 1e-3, 8.6, 9, 15])
+@pytest.mark.parametrize("graph", ["adjacent", "radius", "nearest"])
+def test_a_checkerboard_whose_weights_underflow(cut, sigma, graph):
+    board = (np.indices((20, 20)).sum(axis=0) % 2 * 255).astype(np.uint8)
+    method = cut.replace(regions=3, sigma_color=sigma, graph=graph)
+    assert_valid(sv.segment(board, method, tokens=sv.Pixels()))
+
+
+@every_cut
+def test_pieces_and_lone_nodes_are_split_first(cut):
+    points = np.r_[np.arange(30), 100 + np.arange(9), 200, 300]
+    result = sv.cluster(points, cut.replace(regions=4, radius=2))
+    assert (agreement(result.labels, points // 100), result.cost) == (1, 0)
+    fewer = sv.cluster(points, cut.replace(regions=2, radius=2))
+    assert (fewer.cost, "4 unconnected pieces" in fewer.notes[0]) == (0, True)
+
+
+@every_cut
+@pytest.mark.parametrize("tokens", [sv.Pixels(), sv.Superpixels()], ids=repr)
+def test_five_regions_from_two_flat_halves(cut, tokens):
+    halves = np.repeat(np.uint8([[0, 255]]), 15, axis=1).repeat(20, axis=0)
+    result = sv.segment(halves, cut.replace(regions=5), tokens=tokens)
+    assert len(result.centers) == 5
+    assert not set(result.labels[:, :15].flat) & set(result.labels[:, 15:].flat)
+
+
+@every_cut
+@pytest.mark.parametrize(
+    "graph", [{"graph": "all"}, {"radius": 200}], ids=["all pairs", "wide radius"]
+)
+def test_a_huge_graph_is_refused_with_the_way_out(cut, graph):
+    with pytest.raises(sv.Error, match=r"GB of memory.*superpixels"):
+        sv.segment(np.zeros((240, 240)), cut.replace(**graph), tokens=sv.Pixels())

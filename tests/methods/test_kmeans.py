@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+from examples import agreement, assert_valid, bands, sample, small_photo
+from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans as Peer
+
+import segviewer as sv
+
+
+def plain_lloyd(points, centres, updates):
+    for _ in range(updates):
+        nearest = cdist(points, centres).argmin(axis=1)
+        centres = np.array([points[nearest == i].mean(axis=0) for i in range(len(centres))])
+    return centres, cdist(points, centres).argmin(axis=1)
+
+
+@pytest.mark.parametrize(("count", "axes"), [(7, 1), (1025, 2), (40_000, 3), (900, 21)])
+def test_updates_match_plain_lloyd(count, axes):
+    points = np.random.default_rng(count).normal(size=(count, axes))
+    centres, nearest = plain_lloyd(points, points[:4], 5)
+    result = sv.cluster(points, sv.KMeans(centers=points[:4], max_iterations=5, epsilon=0))
+    np.testing.assert_allclose(result.centers, centres, atol=1e-3)
+    assert (result.labels == nearest + 1).mean() > 0.999
+
+
+def test_a_hand_calculation_is_unscaled():
+    result = sv.cluster([1, 2, 10, 14], sv.KMeans(centers=[[1], [2]]))
+    assert result.labels.tolist() == [1, 1, 2, 2]
+    assert result.centers.tolist() == [[1.5], [12]]
+    assert result.cost == 8.5
+
+
+def test_stain_reaches_scikit_learns_cost():
+    steps = list(sv.steps(sample("tissue"), sv.preset("stain")))
+    result = steps[-1].result
+    assert result.feature_names == ("a*", "b*")
+    peer = Peer(3, n_init=3, random_state=0).fit(steps[0].space.planes.T.astype(float))
+    assert result.cost == pytest.approx(peer.inertia_, rel=0.01)
+
+
+@pytest.mark.parametrize("start", ["k-means++", "random"])
+@pytest.mark.parametrize("stride", [8, 2], ids=["whole", "sampled"])
+def test_every_steps_cost_follows_from_its_labels_and_centres(start, stride):
+    for step in sv.steps(small_photo(stride), sv.KMeans(k=4, restarts=2, start=start)):
+        offsets = step.space.planes.T - step.centers[step.labels().ravel() - 1]
+        assert step.cost == pytest.approx((offsets**2).sum(), rel=1e-4)
+
+
+def test_the_cheapest_restart_wins():
+    points = np.random.default_rng(1).random((300, 2))
+    steps = list(sv.steps(sv.Points(points), sv.KMeans(k=9, restarts=6, start="random")))
+    ends = {step.restart: step.cost for step in steps[:-1]}
+    assert len(set(ends.values())) == 6
+    assert steps[-1].result.cost == min(ends.values())
+
+
+def test_a_wide_epsilon_stops_sooner():
+    wide, narrow = (
+        len(list(sv.steps(small_photo(), sv.KMeans(restarts=1, epsilon=epsilon))))
+        for epsilon in (20, 0)
+    )
+    assert wide < narrow
+
+
+@pytest.mark.parametrize("start", ["k-means++", "random"])
+@pytest.mark.parametrize("side", [10, 300])
+def test_fewer_colours_than_centres_is_explained(start, side):
+    pixels = np.full((side, side, 3), 200, np.uint8)
+    pixels[: side // 10] = 10, 90, 30
+    result = sv.segment(pixels, sv.KMeans(k=4, start=start))
+    assert_valid(result)
+    assert sorted(result.sizes / side**2) == [0.1, 0.9]
+    assert "only 2 distinct values" in result.notes[0]
+
+
+def test_sampling_does_not_miss_a_few_striking_pixels():
+    pixels = np.full((600, 600, 3), 128, np.uint8)
+    pixels[300, 300:302] = 255, 0, 0
+    assert sorted(sv.segment(pixels, sv.KMeans(k=2)).sizes) == [2, 359_998]
+
+
+def test_fitted_centres_keep_their_ids_on_another_image():
+    pixels, _ = bands()
+    first = sv.segment(pixels, sv.KMeans(k=3), features=sv.Features(position=0.01))
+    for columns in slice(0, 12), slice(12, 24), slice(24, 36):
+        again = sv.segment(pixels[:, columns], first.fitted)
+        assert np.array_equal(again.labels, first.labels[:, columns])
+        np.testing.assert_allclose(again.centers, first.centers)
+
+
+def test_points_far_from_zero_keep_their_precision():
+    result = sv.cluster(1.7e12 + np.array([0, 1, 10, 11]), sv.KMeans(k=2))
+    assert sorted(result.centers.ravel() - 1.7e12) == [0.5, 10.5]
+
+
+def test_more_than_two_billion_distance_terms():
+    random = np.random.default_rng(0)
+    centres, truth = random.random((1024, 8)), random.integers(0, 1024, 270_000)
+    assert truth.size * centres.size > 2**31
+    result = sv.cluster(centres[truth], sv.KMeans(centers=centres, max_iterations=0))
+    assert np.array_equal(result.labels, truth + 1)
+
+
+def test_public_point_set(test_data):
+    from scipy.io.arff import loadarff
+
+    x, y, truth = zip(*loadarff(test_data / "points" / "R15.arff")[0], strict=True)
+    assert agreement(sv.cluster(np.c_[x, y], sv.KMeans(k=15)).labels, truth) > 0.99

@@ -1,0 +1,97 @@
+"""The set-up scripts, with the commands that they would run recorded instead."""
+
+import ast
+import sys
+from pathlib import Path
+
+import pytest
+
+SCRIPTS = Path(__file__).parents[1] / "scripts"
+
+
+@pytest.fixture
+def environment(monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(SCRIPTS)
+    import environment
+
+    monkeypatch.setattr(environment, "_RECEIPT", tmp_path / "installed.json")
+    monkeypatch.setattr(environment, "PYTHON", Path(sys.executable))
+    monkeypatch.setattr(environment, "_loads", lambda library: True)
+    monkeypatch.setattr(environment.shutil, "which", lambda program: None)
+    return environment
+
+
+@pytest.fixture
+def modules_run(environment, monkeypatch):
+    def run(extras=(), pip=lambda: 0):
+        modules = []
+
+        def call(command, cwd=None):
+            modules.append(command[2])
+            return pip() if command[2] == "pip" else 0
+
+        monkeypatch.setattr(environment.subprocess, "call", call)
+        environment.run_python(["-m", "segviewer"], list(extras))
+        return modules
+
+    return run
+
+
+@pytest.mark.parametrize("name", ["run", "test", "environment"])
+def test_an_old_python_can_parse_them(name):
+    ast.parse((SCRIPTS / f"{name}.py").read_bytes(), feature_version=(3, 6))
+
+
+def test_only_what_is_new_is_installed(modules_run):
+    assert modules_run() == ["venv", "pip", "segviewer"]
+    assert modules_run() == ["segviewer"]
+    assert modules_run(["heic"]) == ["pip", "segviewer"]
+    assert modules_run() == ["segviewer"]
+
+
+def test_an_interrupted_install_starts_again(modules_run):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    modules_run()
+    assert modules_run(["heic"], interrupt) == ["pip"]
+    assert modules_run() == ["venv", "pip", "segviewer"]
+
+
+def test_a_failed_extra_keeps_what_worked(modules_run):
+    modules_run()
+    with pytest.raises(SystemExit, match="install failed"):
+        modules_run(["heic"], lambda: 1)
+    assert modules_run() == ["segviewer"]
+
+
+@pytest.mark.parametrize("version", [(3, 10), (3, 15)])
+def test_an_unsupported_python_is_told_first(environment, version, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match=r"Python 3\.11 to 3\.14"):
+        patch.setattr(sys, "version_info", version)
+        environment.run_python([], [])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux needs system packages")
+def test_without_root_the_apt_command_is_printed(environment, modules_run, monkeypatch):
+    monkeypatch.setattr(environment, "_loads", lambda library: "EGL" not in library)
+    monkeypatch.setattr(environment.shutil, "which", lambda program: program)
+    monkeypatch.setattr(environment.os, "geteuid", lambda: 1000)
+    with pytest.raises(SystemExit, match=r"sudo apt-get install .* libegl1"):
+        modules_run()
+
+
+@pytest.mark.parametrize(
+    ("words", "added"),
+    [([], True), (["a.png"], True), (["segment", "a.png"], False), (["--screenshot=a.png"], False)],
+)
+def test_with_no_display_the_window_is_drawn_to_a_file(environment, words, added, monkeypatch):
+    import run
+
+    commands = []
+    monkeypatch.setattr(run, "run_python", lambda *command: commands.append(command) or 0)
+    monkeypatch.setattr(sys, "argv", ["run.py", "--with-heic", *words])
+    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+    assert run.main() == 0
+    screenshot = ["--screenshot", "segviewer-screenshot.png"] * added
+    assert commands == [(["-m", "segviewer", *words, *screenshot], ["heic"])]
