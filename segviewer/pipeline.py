@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from types import EllipsisType
 from typing import TypeAlias
@@ -27,7 +27,7 @@ from segviewer.maps.catalog import Maps
 from segviewer.merging.merge import MergeTree, build_tree, merge
 from segviewer.methods import registry
 from segviewer.methods.recording import run_key, run_or_replay
-from segviewer.methods.steps import Outcome, Result, Run, Step
+from segviewer.methods.steps import Outcome, Result, Step
 from segviewer.settings import Features, Levels, Merging, Settings
 from segviewer.settings.methods import AnyMethod, Method
 from segviewer.settings.tokens import AnyTokens
@@ -118,19 +118,14 @@ def finish(running: Iterator[Step]) -> Result:
     return result
 
 
-def run(
-    source: Source,
-    settings: Settings,
-    cache: Cache,
-    run_method: Callable[[FeatureSpace, AnyMethod], Run] | None = None,
-) -> Iterator[Step]:
+def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
     """Yield the steps of one run. Stages found in `cache` are not computed again."""
     refuse_obstacles(source, settings)
     space = build_space(build_scene(source, settings, cache), settings.features)
     checkpoint(f"Running {settings.method.title}")
     merging = settings.chosen_merging
     if space.tokens.count:
-        run_method = run_method or (run_or_replay if merging else registry.run_method)
+        run_method = run_or_replay if merging else registry.run_method
         outcome = yield from run_method(space, settings.method)
     else:
         text = f"There are no {space.tokens.noun}s to segment."

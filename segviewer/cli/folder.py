@@ -50,13 +50,17 @@ def run(arguments: Namespace) -> int:
     from segviewer.tuning.batches import batch
     from segviewer.tuning.classes import parse_classes
     from segviewer.tuning.reports import batch_report
+    from segviewer.tuning.sharing import shared_label_count
 
     if not arguments.labels_file:
         raise Error(f"{arguments.source} is a folder, so it needs --out OUT_FOLDER")
     if arguments.workers is not None and arguments.workers < 1:
         raise Error(f"--workers must be 1 or more, not {arguments.workers}")
     settings = chosen_settings(arguments)
-    classes = parse_classes(settings.classes, arguments.classes or (), arguments.leave_out or ())
+    saved = (
+        settings.classes if shared_label_count(settings) else ()
+    )  # They name those centres only.
+    classes = parse_classes(saved, arguments.classes or (), arguments.leave_out or ())
     pool = ThreadPoolExecutor(arguments.workers) if arguments.workers else nullcontext()
     with pool as executor, Bar("images") as bar:
         done = batch(

@@ -1,6 +1,7 @@
 """A run with its time and scores, what differs between two runs, and where truth disagrees."""
 
 import time
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +11,8 @@ import numpy as np
 from segviewer.core.arrays import Array, Bytes, Ints
 from segviewer.core.cache import Cache
 from segviewer.core.sources import Source
-from segviewer.methods.steps import Result
+from segviewer.methods.steps import Result, Step
+from segviewer.pipeline import run
 from segviewer.render.overlays import thickened
 from segviewer.settings import Settings
 from segviewer.settings.declaration import declared
@@ -18,7 +20,6 @@ from segviewer.settings.flags import PARTS, part_of
 from segviewer.tuning.boundaries import match_boundaries
 from segviewer.tuning.quality import own_scores
 from segviewer.tuning.scores import overlaps, score
-from segviewer.tuning.staged import segment_cached
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 AGREED, EXTRA, MISSED, MISPLACED = (255, 255, 255), (230, 159, 0), (86, 180, 233), (204, 121, 167)
@@ -26,20 +27,19 @@ AGREED, EXTRA, MISSED, MISPLACED = (255, 255, 255), (230, 159, 0), (86, 180, 233
 
 @dataclass(frozen=True)
 class Assessed:
+    last_step: Step = field(repr=False)
     result: Result = field(repr=False)
     seconds: float
     scores: dict[str, float]
 
 
-def all_scores(result: Result, truths: Sequence[Array], cache: Cache) -> dict[str, float]:
-    against_truth = score(result.labels, list(truths)).values() if truths else {}
-    return against_truth | own_scores(result, cache)
-
-
 def assess(source: Source, settings: Settings, truths: Sequence[Array], cache: Cache) -> Assessed:
     started = time.perf_counter()
-    result = segment_cached(source, settings, cache)
-    return Assessed(result, time.perf_counter() - started, all_scores(result, truths, cache))
+    (last,) = deque(run(source, settings, cache), maxlen=1)
+    seconds, result = time.perf_counter() - started, last.result
+    assert result is not None
+    against_truth = score(result.labels, list(truths)).values() if truths else {}
+    return Assessed(last, result, seconds, against_truth | own_scores(result, cache))
 
 
 def differences(each: Sequence[Settings]) -> dict[str, list[Any]]:

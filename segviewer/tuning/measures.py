@@ -37,3 +37,7 @@ OWN_SCORES = {
 MEASURES = TRUTH_SCORES | OWN_SCORES
 OBJECT_SCORES = ("dice", "iou")
 SEARCH_SCORES = ("covering", "pri", "vi", "boundary_f", *OBJECT_SCORES)
+
+
+def score_text(value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}" if abs(value) < 1000 else f"{value:,.0f}"

@@ -13,14 +13,13 @@ from segviewer.core.errors import Error
 from segviewer.core.sources import Image, Source
 from segviewer.core.work import checkpoint
 from segviewer.methods.steps import Result
-from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source
+from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source, finish, run
 from segviewer.settings import NormalizedCut, Settings
 from segviewer.settings.declaration import declared
 from segviewer.settings.flags import PARTS, with_values
 from segviewer.tuning.comparison import assess
 from segviewer.tuning.ranges import parse_range
 from segviewer.tuning.scores import as_truths
-from segviewer.tuning.staged import segment_cached
 
 _STAGE_ORDER = ("tokens", "features", "method", "merging")
 _CACHE_BYTES = 2e9
@@ -79,14 +78,14 @@ def _tiles(
         values = {name: lists[name][index] for name, index in zip(lists, place, strict=True)}
         try:
             settings = with_values(start, values)
-            run = assess(source, settings, truths, cache)
+            done = assess(source, settings, truths, cache)
             spectrum = _spectrum(source, settings, lists.get("regions", []), cache)
         except Error as error:
             yield Tile(place, values, problem=str(error))
         else:
-            count = int((run.result.sizes > 0).sum())
+            count = int((done.result.sizes > 0).sum())
             yield Tile(
-                place, values, settings, run.result, count, run.seconds, run.scores, spectrum
+                place, values, settings, done.result, count, done.seconds, done.scores, spectrum
             )
 
 
@@ -107,5 +106,5 @@ def _spectrum(
     )
     return cache.get(
         (source.key, deepest, "spectrum"),
-        lambda: segment_cached(source, deepest, cache).eigenvalues,
+        lambda: finish(run(source, deepest, cache)).eigenvalues,
     )

@@ -15,12 +15,12 @@ from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.io.inputs import Picture, load_picture
 from segviewer.io.labels import read_labels
+from segviewer.pipeline import finish, run
 from segviewer.settings import Levels, Settings
 from segviewer.tuning import sharing
 from segviewer.tuning.executors import WorkerCache, run_each
 from segviewer.tuning.pairs import Pair
 from segviewer.tuning.scores import ObjectCounts, Scores, as_truths, overlaps, score
-from segviewer.tuning.staged import segment_cached
 
 T = TypeVar("T")
 
@@ -168,7 +168,7 @@ def _mark(
     settings: Settings,
     cache: Cache,
 ) -> Marks:
-    result = segment_cached(image, settings, cache)
+    result = finish(run(image, settings, cache))
     marks = Marks(score(result.labels, truths, boundaries=boundaries), int(result.sizes.sum()))
     if not by_label:
         return marks

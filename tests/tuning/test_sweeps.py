@@ -3,8 +3,8 @@ import pytest
 
 import segviewer as sv
 from segviewer.core.cache import Cache
+from segviewer.methods import recording
 from segviewer.settings.flags import with_values
-from segviewer.tuning import staged
 from segviewer.tuning.comparison import differences
 from segviewer.tuning.ranges import parse_range, usual_parameters, usual_range, variable
 from segviewer.tuning.suggestions import best_scoring
@@ -48,8 +48,10 @@ def test_earlier_stages_are_computed_once(tissue):
 
 
 def test_a_sweep_of_merging_runs_the_method_once(tissue, monkeypatch):
-    runs, run_method = [], staged.run_method
-    monkeypatch.setattr(staged, "run_method", lambda *given: runs.append(1) or run_method(*given))
+    runs, run_method = [], recording.run_method
+    monkeypatch.setattr(
+        recording, "run_method", lambda *given: runs.append(1) or run_method(*given)
+    )
     pixels, method = tissue.tile(20, 0)[0], sv.KMeans(k=8)
     tiles = list(sv.sweep(pixels, method, {"min_size": [2, 300, 700]}))
     assert len(runs) == 1
