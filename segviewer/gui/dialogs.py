@@ -35,6 +35,12 @@ def ask_open(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]]) ->
     return _run(dialog)
 
 
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _run(dialog)
+
+
 def ask_save(parent: QWidget, title: str, stem: str, suffixes: Sequence[str]) -> Path | None:
     """The dialog adds a missing ending itself, so that it asks before replacing that very file."""
     dialog = QFileDialog(parent, title)

@@ -19,7 +19,8 @@ from segviewer.workspace.explain.registry import active_tool, explainer_for, exp
 from segviewer.workspace.projection import EIGENVECTOR, available_axes, chosen_axes
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.tools import GRAB_PIXELS, Gesture
-from segviewer.workspace.views import IMAGE_MODES, Drawing, draw_source, draw_space
+from segviewer.workspace.truth import DISAGREEMENT, LEGEND, drawer_for
+from segviewer.workspace.views import IMAGE_MODES, Drawing, draw_space
 from segviewer.workspace.workspace import Workspace
 
 _PLOTS = {"plane": "Two axes", "histogram": "Histogram", "principal": "Principal", "3d": "3-D"}
@@ -122,7 +123,7 @@ class Pane(QWidget):
 
 class SourcePane(Pane):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Image", draw_source, "image_area")
+        super().__init__(workspace, "Image", drawer_for(workspace), "image_area")
         self.mode = Choice("Show", "How the segments are shown on the image.", letters=13)
         self.mode.activated.connect(self._choose_mode)
         self.add_controls(self.mode)
@@ -133,9 +134,12 @@ class SourcePane(Pane):
         self.title.setText("Image" if picture else "Dots")
         self.mode.setEnabled(picture is not None)
         modes = IMAGE_MODES | (explainer_for(frame).image_modes(frame) if frame else {})
+        modes |= DISAGREEMENT if self.workspace.inputs.truth else {}
         self.mode.show_options(modes, self.workspace.view.image)
         if frame is None:
             self.caption.show_text("")
+        elif self.mode.currentData() in DISAGREEMENT:
+            self.caption.show_text(LEGEND)
         elif frame.backdrop is not None and picture is not None:
             self.caption.show_text(
                 f"{picture.file.name} · {size_text(frame.backdrop.picture.shape)}"

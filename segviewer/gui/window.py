@@ -31,9 +31,10 @@ from segviewer.gui.inspectors.tabs import Inspectors
 from segviewer.gui.panel import Panel
 from segviewer.gui.panes import LayerBar, SourcePane, SpacePane
 from segviewer.gui.status import Status
-from segviewer.gui.theme import app_icon, icon, theme_named
+from segviewer.gui.theme import THEMES, app_icon, icon, theme_named
 from segviewer.gui.timeline import Timeline
 from segviewer.gui.toolstrip import ToolStrip
+from segviewer.gui.tuning.actions import TuningActions
 from segviewer.gui.widgets import action, action_button, button, column, row
 from segviewer.io.files import FilePath, write_bytes
 from segviewer.methods.steps import Result
@@ -63,6 +64,8 @@ class Window(QMainWindow):
         self.panel, self.status = Panel(workspace), Status(workspace)
         self.files = FileActions(workspace, self)
         self.exports = ExportActions(workspace, self, self._view_named, self.files.save_workspace)
+        self.tuning = TuningActions(workspace, self)
+        self.status.addPermanentWidget(self.tuning.scores)
         self._lay_out()
         self._add_menus()
         self.setWindowIcon(app_icon())
@@ -121,8 +124,8 @@ class Window(QMainWindow):
     def set_theme(self, name: str) -> None:
         theme = theme_named(name)
         self._theme_name = name
-        self.setAttribute(Qt.WidgetAttribute.WA_WindowPropagation)
-        self.setPalette(theme.palette())
+        if name in THEMES or QApplication.applicationName() == "segviewer":
+            QApplication.setPalette(theme.palette())  # Another program keeps its own colours.
         self.setStyleSheet(theme.style_sheet())
         self.themes[name].setChecked(True)
 
@@ -226,9 +229,12 @@ class Window(QMainWindow):
                     entry.menuAction() if isinstance(entry, QMenu) else entry
                 )
 
+        self.menuBar().insertMenu(self.menus["&View"].menuAction(), self.tuning.menu)
+
         self.method_buttons = {name: action_button(one) for name, one in self.methods.items()}
         self.trailing = row(
-            menu_button(self.exports.menu, "export-variant", "Save results, figures and code.")
+            *self.tuning.buttons,
+            menu_button(self.exports.menu, "export-variant", "Save results, figures and code."),
         )
         bar = QWidget()
         bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -310,6 +316,7 @@ class Window(QMainWindow):
         while self.workspace.writer.busy:  # A file that the user asked for is finished first.
             time.sleep(0.01)
             self.workspace.writer.poll()
+        self.tuning.close_dialogs()
         self.workspace.workers.cancel()
         self._poller.stop()
         if self._remembers:

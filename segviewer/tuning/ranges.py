@@ -30,6 +30,11 @@ class Range:
     def is_logarithmic(self) -> bool:
         return self.low > 0 and self.high >= _WIDE * self.low
 
+    @property
+    def text(self) -> str:
+        """The form that `parse_range` reads."""
+        return ",".join(map(str, self.choices)) or f"{self.low:g}:{self.high:g}"
+
     def __contains__(self, value: object) -> bool:
         if self.choices:
             return value in self.choices

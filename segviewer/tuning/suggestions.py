@@ -27,8 +27,7 @@ def suggest(tiles: Sequence["Tile"], name: str) -> Suggestion | None:
     """Suggest one of the tiles, which differ in the parameter `name`, without using any truth."""
     line = [t for t in tiles if t.segments and type(t.values[name]) in (int, float)]
     line.sort(key=lambda tile: tile.values[name])
-    rule = {"k": _elbow, "bandwidth": _plateau, "regions": _eigengap}.get(name)
-    return rule(line) if rule and len(line) >= 3 else None
+    return RULES[name](line) if name in RULES and len(line) >= 3 else None
 
 
 def best_scoring(tiles: Sequence["Tile"], score: str) -> Suggestion | None:
@@ -105,3 +104,6 @@ def _eigengap(line: list["Tile"]) -> Suggestion | None:
     best = line[int(np.nanargmax(gaps))]
     reason = f"the eigenvalues jump most after the first {best.values['regions']}"
     return Suggestion(best, reason, ("eigengap",))
+
+
+RULES = {"k": _elbow, "bandwidth": _plateau, "regions": _eigengap}

@@ -11,6 +11,7 @@ from segviewer.workspace.workspace import Workspace
 _INSPECTORS = {
     "segments": ("segments", "SegmentInspector"),
     "pair": ("pair", "PairInspector"),
+    "scores": ("scores", "ScoreInspector"),
     "dots": ("dots", "DotInspector"),
     "kmeans": ("restarts", "RestartInspector"),
     "meanshift": ("path", "PathInspector"),
@@ -37,6 +38,7 @@ class Inspectors(QTabWidget):
         wanted = [
             "segments",
             "pair",
+            "scores",
             *["dots"] * (workspace.inputs.image is None),
             workspace.settings.method.name,
         ]

@@ -1,0 +1,1 @@
+"""Ground truth, comparisons, sweeps, searches and batches in the window."""

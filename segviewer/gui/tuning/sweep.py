@@ -1,0 +1,302 @@
+"""A contact sheet of one or two parameters, with plots and a suggested value."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QIcon, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QToolButton, QWidget
+
+from segviewer.core.text import counted
+from segviewer.gui.painting import as_qimage
+from segviewer.gui.tuning.base import ToolDialog, count_box, push_button
+from segviewer.gui.tuning.charts import Chart
+from segviewer.gui.widgets import Choice, Line, NumberBox, button, column, described, label, row
+from segviewer.io.workspaces import Document
+from segviewer.settings.declaration import Parameter
+from segviewer.tuning.measures import MEASURES, OWN_SCORES, score_text
+from segviewer.tuning.ranges import Range
+from segviewer.tuning.reports import value_text
+from segviewer.tuning.suggestions import RULES, best_scoring, curve_value, suggest
+from segviewer.tuning.sweeps import Tile
+from segviewer.workspace.contact import Proof, first_range, proofs, sweepable
+from segviewer.workspace.workspace import Workspace
+
+_ALONE, _ACROSS, _DOWN = 12, 5, 3  # Steps at first: of one parameter, and of each of two.
+_COLUMNS_ALONE = 4
+_SMALLEST_PICTURE = 110
+_SETTLE_MILLISECONDS = 60
+_CURVE_TITLES = {"segments": "Segments", "eigengap": "Eigengap"}
+_PREFERRED_SCORES = ("dice", "covering")
+
+
+class AxisRow(QWidget):
+    """A parameter and its values."""
+
+    def __init__(
+        self, workspace: Workspace, name: str, steps: int, changed: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self._workspace, self._changed = workspace, changed
+        self._range: Range | None = None
+        self.choice = Choice(
+            name, f"The parameter that changes {name.lower()} the sheet.", letters=13
+        )
+        self.low = NumberBox(f"{name}: from", "The first value.", (0, 1), whole=False)
+        self.high = NumberBox(f"{name}: to", "The last value.", (0, 1), whole=False)
+        self.steps = count_box(f"{name}: steps", "How many values to try.", (2, 24), steps)
+        self.choice.activated.connect(changed)
+        for box in (self.low, self.high, self.steps):
+            box.setFixedWidth(self.steps.width())
+            box.valueChanged.connect(changed)
+        self.setLayout(
+            row(
+                label(name, "title"),
+                self.choice,
+                self.low,
+                label("to"),
+                self.high,
+                label("in"),
+                self.steps,
+                label("steps"),
+            )
+        )
+
+    def offer(self, parameters: dict[str, Parameter], optional: bool) -> None:
+        options = {"": "Nothing"} if optional else {}
+        self.choice.show_options(
+            options | {n: p.about.label for n, p in parameters.items()}, self.choice.currentData()
+        )
+        parameter = parameters.get(self.choice.currentData())
+        if parameter != (self._range and self._range.parameter):
+            self._range = first_range(self._workspace, parameter) if parameter else None
+            for box, end in ((self.low, "low"), (self.high, "high")) if parameter else ():
+                box.blockSignals(True)
+                box.setRange(
+                    *(parameter.about.limits if parameter and parameter.about.limits else (0, 1))
+                )
+                box.setValue(getattr(self._range, end))
+                box.blockSignals(False)
+        for box in (self.low, self.high, self.steps):
+            box.setEnabled(self._range is not None and not self._range.choices)
+
+    def forget_range(self) -> None:
+        self._range = None
+
+    def values(self) -> dict[str, tuple[Any, ...]]:
+        if self._range is None:
+            return {}
+        parameter, ends = self._range.parameter, sorted([self.low.value(), self.high.value()])
+        chosen = Range(parameter, ends[0], ends[1], self._range.choices)
+        return {parameter.name: chosen.spaced(round(self.steps.value()))}
+
+
+class Sheet(QScrollArea):
+    """A button for each tile, sized so that all fit if they can."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Contact sheet")
+        self.setWidgetResizable(True)
+        self.buttons: dict[tuple[int, ...], QToolButton] = {}
+        self._columns = 1
+
+    def lay_out(self, counts: list[int], choose: Callable[[tuple[int, ...]], None]) -> None:
+        self._columns = counts[0] if len(counts) == 2 else min(counts[0], _COLUMNS_ALONE)
+        grid, self.buttons = QGridLayout(), {}
+        grid.setSpacing(2)
+        grid.setContentsMargins(2, 2, 2, 2)
+        for index, backwards in enumerate(product(*map(range, counts[::-1]))):
+            made = self.buttons[backwards[::-1]] = button(
+                "…", "Waiting.", partial(choose, backwards[::-1])
+            )
+            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            made.setCheckable(True)
+            made.setEnabled(False)
+            grid.addWidget(made, *divmod(index, self._columns))
+        page = QWidget()
+        page.setLayout(grid)
+        self.setWidget(page)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        rows, room = -(-len(self.buttons) // self._columns) or 1, self.maximumViewportSize()
+        caption = 2 * self.fontMetrics().height() + 16
+        width = max(_SMALLEST_PICTURE, (room.width() - 4) // self._columns - 14)
+        height = max(_SMALLEST_PICTURE * 2 // 3, (room.height() - 4) // rows - caption - 3)
+        for made in self.buttons.values():
+            made.setIconSize(QSize(width, height))
+            made.setFixedSize(width + 12, height + caption)
+
+
+class SweepDialog(ToolDialog):
+    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+        super().__init__(workspace, window, "Sweep")
+        self.tiles: dict[tuple[int, ...], Tile] = {}
+        self.suggested: Tile | None = None
+        self._values: dict[str, tuple[Any, ...]] = {}
+        self._labels: dict[str, str] = {}
+        self._start: Document | None = None
+        self._is_running, self._opening = False, workspace.openings
+        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
+        self._settle.timeout.connect(self._show_plots)
+        self.across = AxisRow(workspace, "Across", _ALONE, self.restart)
+        self.down = AxisRow(workspace, "Down", _DOWN, self.restart)
+        self.go = push_button("Stop", "Stop the sweep, or run it again.", self._stop_or_restart)
+        self.sheet, self.status = Sheet(), Line("faint")
+        self.score = Choice("Score", "The score that is plotted, and written under each tile.")
+        self.score.activated.connect(self._show_plots)
+        self.charts = [
+            Chart(f"Plot {n + 1}", "Against the values across. The pink line is the suggestion.")
+            for n in range(4)
+        ]
+        self.advice = label(wrap=True)
+        self.take = push_button(
+            "Use the suggestion", "Take the suggested settings into the window.", self._take
+        )
+        side = QWidget()
+        side.setLayout(column(self.score, *self.charts, self.advice, self.take))
+        side.setFixedWidth(46 * self.fontMetrics().horizontalAdvance("0"))
+        top = row(self.across, None, self.down, None, self.go)
+        self.setLayout(column(top, row(self.sheet, side), self.status, margin=6))
+        self.resize(1240, 680)
+
+    def refresh(self) -> None:
+        """Start again when the window has moved on, but not for one of this sweep's own tiles."""
+        workspace, start = self.workspace, self._start
+        known = [tile.settings for tile in self.tiles.values()]
+        if (
+            start
+            and start.inputs == workspace.inputs
+            and workspace.settings in (start.settings, *known)
+        ):
+            self._settle.start()
+        elif workspace.run.is_working:
+            self.stop()
+        else:
+            self.restart()
+
+    def restart(self) -> None:
+        workspace, parameters = self.workspace, sweepable(self.workspace)
+        if self._opening != workspace.openings:
+            self._opening = workspace.openings
+            self.across.forget_range()
+            self.down.forget_range()
+        main_first = dict(sorted(parameters.items(), key=lambda item: item[0] not in RULES))
+        self.across.offer(main_first, optional=False)
+        others = {n: p for n, p in main_first.items() if n != self.across.choice.currentData()}
+        self.down.offer(others, optional=True)
+        if bool(self.down.values()) != (len(self._values) == 2):
+            self.across.steps.show_value(_ACROSS if self.down.values() else _ALONE)
+        self._values = self.across.values() | self.down.values()
+        self._labels = {name: parameters[name].about.label for name in self._values}
+        self._start, self.tiles, self._is_running = workspace.document, {}, True
+        self.sheet.lay_out([len(each) for each in self._values.values()], self._adopt)
+        work = partial(proofs, self._start, self._values, workspace.files, workspace.stages)
+        self.worker.stream(work, self._receive, self._fail)
+        self._show_plots()
+
+    def stop(self) -> None:
+        super().stop()
+        if self._is_running:
+            self._is_running, self._start = False, None
+            self._show_plots()
+
+    def _stop_or_restart(self) -> None:
+        start = self._start
+        self.stop() if self._is_running else self.restart()
+        self._start = self._start or start
+
+    def _fail(self, message: str) -> None:
+        self._is_running = False
+        self._show_plots()
+        self._settle.stop()
+        self.status.show_text(message)
+
+    def _receive(self, proof: Proof) -> None:
+        tile, made = proof.tile, self.sheet.buttons[proof.tile.place]
+        self.tiles[tile.place] = tile
+        described(made, self._name(tile), tile.problem or f"Use {self._name(tile)}.")
+        made.setEnabled(not tile.problem)
+        if proof.picture is not None:
+            made.setIcon(QIcon(QPixmap.fromImage(as_qimage(proof.picture))))
+        self._is_running = len(self.tiles) < len(self.sheet.buttons)
+        if not self._is_running:
+            self._show_plots()
+        elif not self._settle.isActive():
+            self._settle.start()
+
+    def _name(self, tile: Tile) -> str:
+        return ", ".join(f"{self._labels[n]} {value_text(v)}" for n, v in tile.values.items())
+
+    def _adopt(self, place: tuple[int, ...]) -> None:
+        self.workspace.edit(settings=self.tiles[place].settings)
+        self._show_plots()
+
+    def _take(self) -> None:
+        if self.suggested:
+            self._adopt(self.suggested.place)
+
+    def _show_plots(self) -> None:
+        if not self._values:
+            return
+        tiles, (name, *_), (across, *down) = self.tiles, self._values, self._values.values()
+        present = [score for score in MEASURES if any(score in t.scores for t in tiles.values())]
+        if present:
+            usual = next(
+                (s for s in (*_PREFERRED_SCORES, "silhouette") if s in present), present[0]
+            )
+            is_same = [self.score.itemData(index) for index in range(self.score.count())] == present
+            options = {score: MEASURES[score].heading for score in present}
+            self.score.show_options(options, self.score.currentData() if is_same else usual)
+        score = self.score.currentData() or "silhouette"
+
+        # With two parameters, the suggestion is for the row in use, or else the middle one.
+        rows = list(product(*(range(len(values)) for values in down)))
+        in_use = [place[1:] for place, t in tiles.items() if t.settings == self.workspace.settings]
+        active = in_use[0] if in_use else rows[len(rows) // 2]
+        by_rule = suggest([t for place, t in tiles.items() if place[1:] == active], name)
+        by_truth = None if score in OWN_SCORES else best_scoring(list(tiles.values()), score)
+        found = [] if self._is_running else [one for one in (by_truth, by_rule) if one]
+        self.suggested = found[0].tile if found else None
+        self.take.setEnabled(bool(found))
+        self.advice.setText("\n".join(f"★ {self._name(one.tile)}: {one.reason}." for one in found))
+
+        curves = list(dict.fromkeys([score, *(by_rule.curves if by_rule else ()), "segments"]))
+        for index, chart in enumerate(self.charts):
+            chart.setVisible(index < len(curves))
+        for chart, curve in zip(self.charts, curves, strict=False):
+            places = [[(column, *row) for column in range(len(across))] for row in rows]
+            lines = [
+                [curve_value(tiles[p], curve) if p in tiles else np.nan for p in line]
+                for line in places
+            ]
+            marked = next((one.tile.place[0] for one in found if curve in one.curves), None)
+            title = _CURVE_TITLES.get(curve) or MEASURES[curve].label
+            chart.show_lines(
+                title, list(map(value_text, across)), lines, rows.index(active), marked
+            )
+            chart.plotItem.showLabel("bottom", False)
+        self.charts[len(curves) - 1].plotItem.setLabel("bottom", self._labels[name])
+        self._show_captions(score, [one.tile.place for one in found])
+
+    def _show_captions(self, score: str, starred: list[tuple[int, ...]]) -> None:
+        for place, tile in self.tiles.items():
+            values = ", ".join(map(value_text, tile.values.values()))
+            title = "★ " * (place in starred) + (self._name(tile) if len(place) == 1 else values)
+            parts = [counted(tile.segments, "segment"), score_text(tile.scores.get(score))]
+            made = self.sheet.buttons[place]
+            made.setText(
+                f"{title}\n{'cannot run' if tile.problem else ' · '.join(filter(None, parts))}"
+            )
+            made.setChecked(tile.settings == self.workspace.settings)
+        self.go.setText("Stop" if self._is_running else "Sweep again")
+        done = f"{len(self.tiles)} of {len(self.sheet.buttons)}"
+        self.status.show_text(f"{done}. Click a tile to use its settings.")
