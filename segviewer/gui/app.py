@@ -5,7 +5,7 @@ import sys
 from types import EllipsisType
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QLoggingCategory, Qt
+from PySide6.QtCore import QLoggingCategory
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
@@ -58,7 +58,6 @@ def new_window(on_screen: bool = True) -> Window:
         _start_qt(on_screen)
     if not isinstance(QApplication.instance(), QApplication):
         raise Error("the window needs a QApplication, and this program has made another kind")
-    QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
     _open_windows[:] = [
         window for window in _open_windows if isValid(window) and window.isVisible()
     ]

@@ -70,11 +70,7 @@ class Status(QStatusBar):
         if (
             problem or not run.is_working
         ):  # An error stays until a run that works, so nothing jumps.
-            self.error.setText(
-                problem[:1].upper() + problem[1:]
-                if problem[:2].isalpha() and " " in problem[:5]
-                else problem
-            )
+            self.error.setText(problem and f"⚠ {problem}")
             self.error.setVisible(bool(problem))
         if run.final is not None and run.result is not None:
             self.progress.setVisible(self.progress.isVisible() and workspace.writer.busy)

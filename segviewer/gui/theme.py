@@ -69,8 +69,10 @@ THEMES = {
 
 
 def theme_named(name: str) -> Theme:
-    """Any name but a theme's own follows the system."""
+    """Any name but a theme's own follows the system, or the program that opened the window."""
     is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    if QGuiApplication.applicationName() != "segviewer":
+        is_dark = QGuiApplication.palette().window().color().lightness() < 128
     return THEMES.get(name, THEMES["dark" if is_dark else "light"])
 
 

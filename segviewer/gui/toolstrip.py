@@ -45,7 +45,9 @@ class ToolStrip(QWidget):
                 self.buttons[name] = action_button(
                     self.tools[name], with_text=tool not in SELECTION_TOOLS
                 )
-                self._row.addWidget(self.buttons[name])
+        for place, name in enumerate(tools):
+            if self._row.indexOf(self.buttons[name]) != place:
+                self._row.insertWidget(place, self.buttons[name])
         for name, one in self.tools.items():
             one.setEnabled(name in tools)
             one.setChecked(name == active.name)

@@ -70,6 +70,12 @@ class Projection:
         left, right, low, high = ends.ravel().tolist()
         return (left, right, -0.45, 1.1) if self.kind == "histogram" else (left, right, low, high)
 
+    @cached_property
+    def lattice(self) -> tuple[float, float]:
+        """The lowest x and the least gap between two, for values such as 8-bit levels."""
+        values = np.unique(self.x[sample_indices(self.x.size, 20_000)]).astype(float)
+        return (values[0] + self.origin[0], np.diff(values).min()) if values.size > 1 else (0, 0)
+
     def of_tokens(self, tokens: Array) -> Doubles:
         return np.asarray(np.stack([self.x[tokens], self.y[tokens]], axis=-1) + self.origin)
 
@@ -133,7 +139,8 @@ def chosen_axes(frame: Frame, view: View) -> tuple[str, tuple[str, ...]]:
         kind = "plane"
     is_lab = [axis.name for axis in own[:3]] == ["L*", "a*", "b*"] and kind != "histogram"
     others = [axis.name for axis in own if axis.feature != "color"]
-    others = others[1::-1] + others[2:] if others[:2] == ["row", "column"] else others
+    if others and others[0] in ("row", "motion down"):  # Across comes first on a plot.
+        others[:2] = others[1::-1]
     usual = [*others[:2], *(["a*", "b*", "L*"] if is_lab else []), *available]
     names += [name for name in dict.fromkeys(usual) if name not in names]
     return kind, tuple(names[: AXIS_COUNTS[kind]])

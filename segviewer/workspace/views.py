@@ -169,7 +169,7 @@ def _draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Dr
     cell = 4 if is_histogram else 2 if frame.tokens.count > 20_000 else 3
     cells = viewport.coarser(max(1, round(cell * viewport.density)))
     if is_histogram:
-        cells = replace(cells, top=-0.5, step_y=1, height=1)
+        cells = _bins(replace(cells, top=-0.5, step_y=1, height=1), *projection.lattice)
     pile = projection.pile(cells)
     lit_pile = None if lit is None else projection.pile(cells, lit)
 
@@ -214,6 +214,15 @@ def _draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Dr
     return Drawing(
         sight, viewport, projection.bounds, tuple(rasters), tuple(marks), projection, pile
     )
+
+
+def _bins(cells: Viewport, lowest: float, gap: float) -> Viewport:
+    """Give every bar as many levels as the next, or a histogram of whole numbers grows teeth."""
+    if not cells.step_x / 8 < gap < 4 * cells.step_x:
+        return cells
+    step = gap * np.ceil(cells.step_x / gap)
+    left = cells.left - (cells.left - lowest + gap / 2) % step
+    return replace(cells, left=left, step_x=step, width=cells.width + 1)
 
 
 def _bars(pile: Pile, lit: Pile | None, colors: Bytes | None) -> Raster:

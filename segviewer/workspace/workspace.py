@@ -182,7 +182,7 @@ class Workspace:
             self.stages = Cache()
             self.openings += 1
             self._apply(document, rerun=True)
-            self.complain(problem)
+            self.say(problem, is_error=bool(problem))
 
         self.opener.call(read, receive)
 

@@ -128,7 +128,7 @@ class CutExplainer(Explainer):
             is_cut = sight.frame.token_labels[first] != sight.frame.token_labels[second]
             for name, among, rgb, least in (
                 ("edges", ~is_cut, color, 18),
-                ("cut edges", is_cut, _CUT_COLOR, 110),
+                ("cut edges", is_cut, _CUT_COLOR, 70),
             ):
                 drawn = np.flatnonzero(among)
                 drawn = drawn[np.argsort(weights[drawn])[-_MOST_EDGES:]]

@@ -21,7 +21,8 @@ from segviewer.workspace.sight import Sight
 from segviewer.workspace.tools import Gesture, Tool
 from segviewer.workspace.workspace import Workspace
 
-_MOST_MODES = 300
+_MAJOR_SHARE = 0.002
+_MOST_MINOR_MODES = 300
 _CONTOURS = 9
 _SLOPE_COLOR, _SHIFT_COLOR = (0, 150, 200), (225, 105, 0)
 
@@ -90,12 +91,20 @@ class MeanShiftExplainer(Explainer):
             trails = projection.of_places(step.trail.swapaxes(0, 1))
             marks += [Lines("paths", trails), Markers("climbers", trails[:, -1], size=4)]
         if step.modes is not None:
-            colors = cluster_colors(sight, len(step.modes))[:_MOST_MODES]
-            marks.append(
-                Markers(
-                    "modes", projection.of_places(step.modes[:_MOST_MODES]), colors, 15, "diamond"
-                )
+            assert step.bins is not None and step.basins is not None
+            points, colors = (
+                projection.of_places(step.modes),
+                cluster_colors(sight, len(step.modes)),
             )
+            is_major = (
+                np.bincount(step.basins, step.bins.weights)
+                >= _MAJOR_SHARE * step.space.tokens.count
+            )
+            minor = np.flatnonzero(~is_major)[:_MOST_MINOR_MODES]
+            marks += [
+                Markers("minor modes", points[minor], colors[minor], 5),
+                Markers("modes", points[is_major], colors[is_major], 15, "diamond"),
+            ]
         if probe is not None:
             window = projection.linear * float(step.method.bandwidth)
             marks += _probe_marks(projection.of_places(probe.places), sight.focus.shift, window)

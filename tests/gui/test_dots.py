@@ -1,0 +1,72 @@
+"""Dots: clicked, sprayed, moved, removed, typed and pasted."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
+
+from segviewer.settings.methods import METHODS
+
+
+@pytest.fixture
+def ui(launch):
+    ui = launch()
+    ui.sample("blank")
+    return ui
+
+
+def test_every_edit_reruns_while_the_canvas_holds_still(ui):
+    grid = ui.image.grid()
+    for point in (2, 2), (8, 3), (5, 8):
+        ui.click(ui.image, point)
+    assert np.allclose(sorted(ui.window.result.centers.tolist()), [(2, 2), (5, 8), (8, 3)])
+    assert ui.image.grid().step_x == pytest.approx(grid.step_x)
+    ui.tool("move")
+    ui.drag(ui.image, [(2, 2), (2.5, 3), (3, 4)])
+    ui.tool("remove")
+    ui.click(ui.image, (8, 3))
+    assert ui.workspace.inputs.dots == ((3, 4), (5, 8))
+    assert "2 segments, not 3" in ui.window.status.summary.text()
+
+
+def test_a_spray_undoes_as_one(ui):
+    ui.drag(ui.image, [(x, 5) for x in range(2, 9)])
+    assert len(ui.window.result.labels) > 10
+    ui.trigger(ui.window.undo)
+    assert ui.window.result.labels.size == 0
+
+
+def test_coordinates_are_typed_and_used_unscaled(ui):
+    table = ui.inspector("dots").table
+    for row, column, text in (0, 0, "1000"), (0, 1, "0,5"), (1, 0, "3000"), (1, 1, "2.5"):
+        table.setCurrentIndex(table.model().index(row, column))
+        QTest.keyClick(table, Qt.Key.Key_F2)
+        ui.type([box for box in table.findChildren(QLineEdit) if box.isVisible()][-1], text)
+    ui.type(ui.row("k").box, "1")
+    assert ui.window.result.centers.tolist() == [[2000, 1.5]]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("text", ["x\ty\n1\t1\n1,5\t1\n9\t8\n9\t8,5\n", "1\n1.5\n9\n9.5", "4"])
+def test_pasted_dots_work_with_every_method_and_plot(ui, method, text):
+    QGuiApplication.clipboard().setText(text)
+    ui.press(ui.inspector("dots").paste)
+    ui.method(method)
+    for layer in ui.window.layers.boxes.values():
+        if layer.isVisible():
+            ui.press(layer)
+    for plot in ("principal", "3d", "histogram"):
+        ui.workspace.set_view(plot=plot)
+        ui.window.wait()
+        ui.window.grab()
+    assert ui.window.result.labels.all() and len(ui.window.result.labels) == min(
+        4, len(text.split())
+    )
+
+
+def test_text_that_is_no_table_is_refused(ui):
+    QGuiApplication.clipboard().setText("1 2\n3 four")
+    ui.trigger(ui.window.files.paste)
+    assert "line 2" in ui.window.status.error.text() and ui.workspace.inputs.dots == ()
