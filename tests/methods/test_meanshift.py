@@ -70,6 +70,19 @@ def test_a_few_dots_end_exactly_where_plain_paths_do(kernel):
     assert np.linalg.norm(result.centers[result.labels - 1] - ends, axis=1).max() < 0.75
 
 
+def test_a_level_ridge_does_not_chain_into_one_far_mode():
+    points = np.arange(200) / 10
+    result = sv.cluster(points, sv.MeanShift(bandwidth=1.05))
+    assert np.abs(result.centers[result.labels - 1, 0] - points)[20:-20].max() <= 1.05
+    assert np.diff(np.sort(result.centers[:, 0])).min() >= 1.05 / 2
+
+
+def test_berkeley_photographs_agree_with_plain_mean_shift(test_data):
+    paths = sorted((test_data / "bsds500").rglob("*.jpg"))[::50]
+    photographs = [sv.read_image(path).pixels[::2, ::2] for path in paths]
+    assert np.mean([share_that_agrees(p, sv.MeanShift(), probes=50) for p in photographs]) >= 0.97
+
+
 def test_modes_match_scikit_learns():
     random = np.random.default_rng(0)
     points = random.normal(size=(240, 2)) + 9 * random.integers(0, 2, (240, 2))
@@ -115,7 +128,7 @@ def test_drawn_paths_end_at_their_tokens_modes(stride):
     step = list(sv.steps(small_photo(stride), sv.MeanShift(bandwidth=8)))[-1]
     modes = step.modes[step.clusters()[step.climbers]]
     assert np.array_equal(step.trail[-1], modes)
-    assert np.quantile(np.linalg.norm(step.trail[-2] - modes, axis=1), 0.9) < 4
+    assert np.linalg.norm(step.trail[-2] - modes, axis=1).max() <= 8
 
 
 def test_the_joint_domain_parts_equal_colours_that_lie_apart():

@@ -6,12 +6,11 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from segviewer.core.arrays import Array, Doubles, Floats, Ints
-from segviewer.core.groups import join, number_groups
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
 from segviewer.methods.meanshift.bins import binned
 
-_VOTERS = 6
+_CHAIN_REACH = 0.9  # In bandwidths.
 
 
 @dataclass(frozen=True)
@@ -23,32 +22,57 @@ class Modes:
 
 
 def find_modes(ends: Floats, heights: Doubles, bandwidth: float) -> Modes:
-    """Ends closer than half a bandwidth are one mode, which lies at the densest of them."""
-    # Most ends coincide, and pairing them all would take quadratic time.
-    distinct = binned(np.ascontiguousarray(ends.T, np.float32), bandwidth / 64)
-    parents = np.arange(len(distinct.points), dtype=np.int32)
-    pairs = cKDTree(distinct.points).query_pairs(0.49999 * bandwidth, output_type="ndarray")
-    _join_pairs(parents, pairs.astype(np.int32))
-    number_groups(parents)
-    groups = parents[distinct.members]
+    """Ends closer than half a bandwidth are one mode, which lies at the densest of them.
 
+    Paths stall all along a level ridge. So that no token's mode is far from its own end, a chain
+    of close ends is broken where it would leave the mode's window.
+    """
     densest_first = np.argsort(-heights, kind="stable")
-    firsts = np.unique(groups[densest_first], return_index=True)[1]
-    ranks = np.argsort(np.argsort(firsts)).astype(np.int32)
-    return Modes(ends[densest_first[np.sort(firsts)]].astype(np.float64), ranks[groups])
+    # Most ends coincide, and pairing them all would take quadratic time.
+    members = binned(np.ascontiguousarray(ends[densest_first].T), bandwidth / 64).members
+    places = ends[densest_first[np.unique(members, return_index=True)[1]]].astype(np.float64)
+    pairs = cKDTree(places).query_pairs(0.49999 * bandwidth, output_type="ndarray")
+    links = np.concatenate([pairs, pairs[:, ::-1]])
+    links = links[links[:, 0].argsort(kind="stable")].astype(np.int32)
+    starts = links[:, 0].searchsorted(np.arange(len(places) + 1))
+    owners = _claim(places, starts, links[:, 1].copy(), _CHAIN_REACH * bandwidth)
+
+    modes, numbers = np.unique(owners, return_inverse=True)
+    of_end = np.empty(len(ends), np.int32)
+    of_end[densest_first] = numbers[members]
+    return Modes(places[modes], of_end)
 
 
-def poll(starts: Doubles, modes: Ints, points: Doubles, bandwidth: float) -> tuple[Array, Array]:
+def poll(
+    starts: Doubles, modes: Ints, points: Doubles, bandwidth: float, voters: int
+) -> tuple[Array, Array]:
     """Return each point's nearest start, and whether the starts around it all reached one mode."""
     tree = cKDTree(starts)
-    voters = list(range(1, min(_VOTERS, len(starts)) + 1))
-    answers = map_chunks(lambda a, b: tree.query(points[a:b], voters), len(points), 1024)
+    ranks = list(range(1, min(voters, len(starts)) + 1))
+    answers = map_chunks(lambda a, b: tree.query(points[a:b], ranks), len(points), 1024)
     distances, nearest = (np.concatenate(part) for part in zip(*answers, strict=True))
     agreed = (modes[nearest] == modes[nearest[:, :1]]).all(axis=1)
     return nearest[:, 0], agreed & (distances[:, 0] < bandwidth)
 
 
 @jit
-def _join_pairs(parents: Ints, pairs: Ints) -> None:
-    for pair in range(len(pairs)):
-        join(parents, pairs[pair, 0], pairs[pair, 1])
+def _claim(places: Doubles, starts: Array, linked: Ints, reach: float) -> Ints:
+    """In turn, each free place claims all that links lead to without going beyond `reach`."""
+    owners, waiting = np.full(len(places), -1, np.int32), np.empty(len(places), np.int32)
+    for mode in range(len(places)):
+        if owners[mode] >= 0:
+            continue
+        owners[mode], waiting[0], count = mode, mode, 1
+        while count:
+            count -= 1
+            here = waiting[count]
+            for other in linked[starts[here] : starts[here + 1]]:
+                if owners[other] >= 0:
+                    continue
+                squared = 0.0
+                for axis in range(places.shape[1]):
+                    squared += (places[other, axis] - places[mode, axis]) ** 2
+                if squared < reach**2:
+                    owners[other], waiting[count] = mode, other
+                    count += 1
+    return owners

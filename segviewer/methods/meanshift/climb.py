@@ -26,6 +26,9 @@ from segviewer.tokens.sets import Singles
 _EXACT_TOKENS = 3000  # Up to this many, every token climbs over every other, with no binning.
 _CELLS_PER_BANDWIDTH = {"epanechnikov": (6, 32), "gaussian": (2, 5)}  # Coarse, then fine.
 _FIRST_CLIMBERS = 1000
+_VOTERS = 6
+# With more axes nearly every bin is by a border, so after this many paths the nearest decides.
+_FEW_AXES, _ENOUGH_CLIMBERS = 5, 3000
 _DRAWN_PATHS = 160
 _PIXELS_PER_STEP = 400_000
 _EPANECHNIKOV_PER_GAUSSIAN = 2.2  # Bandwidths in this ratio smooth about equally.
@@ -107,8 +110,10 @@ def _in_feature_space(space: FeatureSpace, method: MeanShift) -> Run:
         reached = modes.of_end[end_of_path]
         unsure = np.setdiff1d(unsure, climbed, assume_unique=True)
         if unsure.size:
+            is_enough = bins.points.shape[1] > _FEW_AXES and len(climbed) >= _ENOUGH_CLIMBERS
+            voters = 1 if is_enough else _VOTERS
             leaders[unsure], sure = poll(
-                bins.points[climbed], reached, bins.points[unsure], bandwidth
+                bins.points[climbed], reached, bins.points[unsure], bandwidth, voters
             )
             unsure = unsure[~sure]
         leaders[climbed] = np.arange(len(climbed))
