@@ -7,7 +7,10 @@ from environment import has_display, run_python, take_extras
 
 _SCREENSHOT = "segviewer-screenshot.png"
 _COMMANDS = ("segment", "score", "tune")
-_WINDOWLESS_OPTIONS = ("-h", "--help", "--version", "--screenshot", "--figure", "--animation")
+_WINDOWLESS_OPTIONS = (
+    *("-h", "--help", "--screenshot", "--animation"),
+    *("--image-figure", "--space-figure", "--chart-figure"),
+)
 
 
 def opens_window(words: "list[str]") -> bool:
