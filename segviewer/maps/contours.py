@@ -1,8 +1,8 @@
 """Edge strength from half-disc histograms (Martin, Fowlkes and Malik, 2004).
 
 A disc around a pixel is halved at eight angles. Where a contour runs along the cut, the halves'
-histograms of some cue differ. The differences for every cue and disc size add up, with fitted
-weights, to the log odds that a person would draw a boundary there.
+histograms of some cue differ, or the colour has a slope. These contrasts, for every size of disc,
+add up with fitted weights to the log odds that a person would draw a boundary there.
 """
 
 import cv2
@@ -13,12 +13,17 @@ from scipy.special import expit
 from segviewer.core.arrays import Array, Floats, Ints
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
-from segviewer.maps.cues import bin_shares, resized
+from segviewer.maps.cues import CUE_NAMES, bin_shares, color_cues, resized
+from segviewer.maps.texture import slopes
 from segviewer.maps.weights import Weights
 
 ANGLES = 8
+_CUTS = np.arange(ANGLES) * np.pi / ANGLES
+_NORMALS = np.array([np.cos(_CUTS), -np.sin(_CUTS)], np.float32)  # Down, then across.
 # A disc's radius, and the reduction of the copy that it lies on: wide discs then cost little.
 DISCS = ((2, 1), (4, 2), (4, 4), (4, 8))
+CONTRAST_NAMES = (*CUE_NAMES, "colour slope")
+_FAINTEST_SLOPE = 0.02
 _RARE = 0.02  # Added to each bin's share of a disc, so that nearly empty bins count for little.
 _TIE = 0.02  # A contour between two pixels peaks on both, whatever the rounding.
 
@@ -32,8 +37,9 @@ def contour_plane(cues: Floats, weights: Weights) -> Floats:
 
 
 def disc_contrasts(cues: Floats) -> list[Floats]:
-    """Return, for each disc, (cues, angles, rows, columns) at that disc's own reduction."""
+    """Return, for each disc, (contrasts, angles, rows, columns) at that disc's own reduction."""
     by_cue = map_chunks(lambda cue, _: _contrasts_of_cue(cues[cue]), len(cues), 1)
+    by_cue.append([_color_slope(color_cues(cues), *disc) for disc in DISCS])
     return [np.stack(of_disc) for of_disc in zip(*by_cue, strict=True)]
 
 
@@ -50,14 +56,13 @@ def strongest_edges(contrasts: list[Floats], weights: Weights) -> tuple[Floats, 
 
     by_angle = np.stack(map_chunks(at_angle, ANGLES, 1))
     odds, angles = by_angle.max(axis=0), by_angle.argmax(axis=0)
-    normals = (np.arange(ANGLES) * np.pi / ANGLES)[angles]
-    places, step = np.indices(shape), np.array([np.cos(normals), -np.sin(normals)])
+    places, step = np.indices(shape), _NORMALS[:, angles]
     beside = [map_coordinates(odds, places + way, order=1, mode="nearest") for way in (step, -step)]
     return odds, angles, odds >= np.maximum(*beside) - _TIE
 
 
 def half_disc_contrast(shares: Floats, radius: int) -> Floats:
-    """Turn (bins, rows, columns) into the root of χ² between the halves, (angles, rows, columns).
+    """Turn (bins, rows, columns) into χ² between the halves, (angles, rows, columns).
 
     Angle 0 is a horizontal cut, and the cut turns clockwise.
     """
@@ -73,11 +78,23 @@ def half_disc_contrast(shares: Floats, radius: int) -> Floats:
 def _contrasts_of_cue(cue: Floats) -> list[Floats]:
     shares, contrasts = bin_shares(cue), []
     for radius, reduction in DISCS:
-        shape = tuple(-(-length // reduction) for length in cue.shape)
-        if shape != shares.shape[1:]:
-            shares = np.stack([resized(share, shape) for share in shares])
+        shares = _reduced(shares, cue.shape, reduction)
         contrasts.append(half_disc_contrast(shares, radius))
     return contrasts
+
+
+def _color_slope(colors: Floats, radius: int, reduction: int) -> Floats:
+    """χ² can say no more than that two halves share nothing. This goes on growing with a step."""
+    sigma = radius / 3
+    squares = 0.0
+    for plane in _reduced(colors, colors.shape[1:], reduction):
+        squares += np.einsum("da,dij->aij", _NORMALS, slopes(plane, sigma)) ** 2
+    return np.asarray(np.log1p(np.sqrt(squares) * (sigma / _FAINTEST_SLOPE)), np.float32)
+
+
+def _reduced(planes: Floats, full: tuple[int, ...], reduction: int) -> Floats:
+    shape = tuple(-(-length // reduction) for length in full)
+    return planes if shape == planes.shape[1:] else np.stack([resized(p, shape) for p in planes])
 
 
 @jit
@@ -117,7 +134,7 @@ def _compare_halves(padded: Floats, radius: int, offsets: Ints, turns: Floats) -
                 for column in range(columns):
                     line[column] += difference[column] ** 2 * disc[column]
                     difference[column] -= np.float32(2) * crossing[column]
-    return np.sqrt(squares)
+    return squares
 
 
 @jit

@@ -9,7 +9,7 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Floats, sample_indices
 from segviewer.core.jit import jit
-from segviewer.maps.texture import blur
+from segviewer.maps.texture import blur, slopes
 
 CUE_NAMES = ("lightness", "a*", "b*", "roughness", "direction", "spots")
 BINS = 12
@@ -41,9 +41,7 @@ def cue_planes(appearance: Floats, is_lab: bool, mask: Bools | None) -> Floats:
     """Return (cues, working rows, working columns), each from 0 to `BINS`."""
     reduced = _working_copy(appearance, mask)
     lightness, *chroma = reduced if is_lab else _like_lab(reduced)
-    smooth = blur(lightness, 0.7)
-    across = cv2.Scharr(smooth, -1, 1, 0, scale=1 / 32)
-    down = cv2.Scharr(smooth, -1, 0, 1, scale=1 / 32)
+    down, across = slopes(lightness, 0.7)
     # Faint differences are the common ones, so arcsinh gives them the narrowest bins.
     places = np.stack(
         [
@@ -51,13 +49,17 @@ def cue_planes(appearance: Floats, is_lab: bool, mask: Bools | None) -> Floats:
             *(_MIDDLE + 2 * np.arcsinh(plane / 10) for plane in chroma),
             2.5 * np.arcsinh(np.hypot(across, down) / 0.5),
             _direction(across, down),
-            _MIDDLE + 1.5 * np.arcsinh((smooth - blur(lightness, 2)) / 0.7),
+            _MIDDLE + 1.5 * np.arcsinh((blur(lightness, 0.7) - blur(lightness, 2)) / 0.7),
         ]
     )
     direction = CUE_NAMES.index("direction")
     cues = np.clip(places, 0, BINS - 1)
     cues[direction] = places[direction]
     return np.asarray(cues, np.float32)
+
+
+def color_cues(cues: Floats) -> Floats:
+    return cues[: CUE_NAMES.index("roughness")]
 
 
 @jit

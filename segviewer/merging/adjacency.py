@@ -5,17 +5,18 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Doubles, Floats, Ints
+from segviewer.core.arrays import Array, Bools, Doubles, Floats, Ints, spread
 from segviewer.core.groups import group_means
 from segviewer.core.jit import jit
 from segviewer.core.work import checkpoint
 from segviewer.maps.catalog import Maps
-from segviewer.maps.cues import bin_shares
+from segviewer.maps.cues import bin_shares, color_cues
 from segviewer.maps.regions import touching_pairs
 
 AREA, OUTLINE, FRAME, HISTOGRAMS = range(4)  # A region's columns. The histograms take the rest.
 LENGTH, STRENGTH, STEP = range(3)  # A border's columns.
 _FAINTEST = 0.01  # Weaker edges are all alike on the scale of logarithms.
+_FAINT_COLOR = 0.25  # In bins of a* and b*.
 
 
 class Adjacency(NamedTuple):
@@ -24,13 +25,13 @@ class Adjacency(NamedTuple):
     regions: area, length of outline, the part of that on the image's frame, the cues' histograms.
     pairs: (borders, 2), the regions on each side.
     borders: length, and the sums along it of log edge strength and of the step in colour.
-    clutter: the log of the image's mean edge strength.
+    context: of the whole image: the log of its mean edge strength, and its greyness from 0 to 1.
     """
 
     regions: Doubles
     pairs: Ints
     borders: Doubles
-    clutter: float
+    context: Doubles
 
 
 def measure_adjacency(regions: Ints, count: int, maps: Maps) -> Adjacency:
@@ -41,7 +42,7 @@ def measure_adjacency(regions: Ints, count: int, maps: Maps) -> Adjacency:
     keys = first.astype(np.int64) << 32 | second
     # Widened, since a border may run a pixel to one side of its contour.
     strength = np.log(cv2.dilate(contours, np.ones((3, 3), np.uint8)) + np.float32(_FAINTEST))
-    borders = _sum_borders(regions, keys, strength, cues[:3])
+    borders = _sum_borders(regions, keys, strength, color_cues(cues))
 
     sizes = group_means(np.empty((0, regions.size), np.float32), regions, count)[1]
     areas = sizes / sizes.sum()
@@ -55,13 +56,19 @@ def measure_adjacency(regions: Ints, count: int, maps: Maps) -> Adjacency:
     )
     sampled = regions[np.ix_(rows, columns)]
     histograms = [group_means(bin_shares(cue), sampled, count)[0] * areas[:, None] for cue in cues]
-    counted = contours[sampled >= 0]
     return Adjacency(
         regions=np.column_stack([areas, outline, frame, *histograms]),
         pairs=np.column_stack([first, second]),
         borders=borders,
-        clutter=float(np.log(counted.sum(dtype=np.float64) / max(counted.size, 1) + _FAINTEST / 2)),
+        context=_context(contours, color_cues(cues)[1:], sampled >= 0),
     )
+
+
+def _context(contours: Floats, chroma: Floats, counted: Bools) -> Doubles:
+    """The same edge says less in a cluttered image, and more where colour has nothing to say."""
+    mean_strength = contours[counted].sum(dtype=np.float64) / max(np.count_nonzero(counted), 1)
+    greyness = np.exp(-spread(chroma[:, counted]) / _FAINT_COLOR)
+    return np.array([np.log(mean_strength + _FAINTEST / 2), greyness])
 
 
 @jit

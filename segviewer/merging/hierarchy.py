@@ -34,6 +34,8 @@ EVIDENCE_NAMES = (
     "share of the smaller outline",
     "both on the frame",
     "clutter",
+    "greyness",
+    "lightness histograms by greyness",
     *(f"{cue} histograms" for cue in CUE_NAMES),
 )
 _EVIDENCE = len(EVIDENCE_NAMES)
@@ -69,9 +71,9 @@ class Hierarchy:
 
 
 def build_hierarchy(adjacency: Adjacency, weights: Weights) -> Hierarchy:
-    regions, pairs, borders, clutter = adjacency
+    regions, pairs, borders, context = adjacency
     merges, evidence = _merge_all(
-        regions.copy(), pairs.copy(), borders.copy(), clutter, weights.factors
+        regions.copy(), pairs.copy(), borders.copy(), context, weights.factors
     )
     chances = expit(weights.bias + (evidence * weights.factors).sum(axis=1))
     # No border is certain, so a detail of 0 removes them all.
@@ -80,7 +82,7 @@ def build_hierarchy(adjacency: Adjacency, weights: Weights) -> Hierarchy:
 
 
 @jit
-def border_evidence(one: Doubles, other: Doubles, border: Doubles, clutter: float) -> Doubles:
+def border_evidence(one: Doubles, other: Doubles, border: Doubles, context: Doubles) -> Doubles:
     """Return the values of `EVIDENCE_NAMES` for rows of an Adjacency."""
     small, large = (one, other) if one[AREA] <= other[AREA] else (other, one)
     strength = border[STRENGTH] / border[LENGTH]
@@ -94,25 +96,26 @@ def border_evidence(one: Doubles, other: Doubles, border: Doubles, clutter: floa
     evidence[5] = strength * size
     evidence[6] = border[LENGTH] / small[OUTLINE]
     evidence[7] = min(small[FRAME] / small[OUTLINE], large[FRAME] / large[OUTLINE])
-    evidence[8] = clutter
+    evidence[8:10] = context
     for cue in range(_CUES):
         overlap = 0.0
         for column in range(HISTOGRAMS + cue * BINS, HISTOGRAMS + (cue + 1) * BINS):
             overlap += np.sqrt(small[column] * large[column])
         squared_hellinger = 1 - overlap / np.sqrt(small[AREA] * large[AREA])
         evidence[_EVIDENCE - _CUES + cue] = np.log(squared_hellinger + 0.005)
+    evidence[10] = evidence[9] * evidence[_EVIDENCE - _CUES]
     return evidence
 
 
 @jit
 def _merge_all(
-    regions: Doubles, pairs: Ints, borders: Doubles, clutter: float, factors: Doubles
+    regions: Doubles, pairs: Ints, borders: Doubles, context: Doubles, factors: Doubles
 ) -> tuple[Ints, Doubles]:
     """A border that is gone has infinite odds. There are few enough to search them every time."""
     odds = np.empty(len(pairs))
     for border in range(len(pairs)):
         one, other = pairs[border]
-        evidence = border_evidence(regions[one], regions[other], borders[border], clutter)
+        evidence = border_evidence(regions[one], regions[other], borders[border], context)
         odds[border] = (evidence * factors).sum()
 
     most = min(len(regions), len(pairs))
@@ -124,7 +127,7 @@ def _merge_all(
             break
         kept, gone = pairs[weakest].min(), pairs[weakest].max()
         merges[made] = kept, gone
-        reasons[made] = border_evidence(regions[kept], regions[gone], borders[weakest], clutter)
+        reasons[made] = border_evidence(regions[kept], regions[gone], borders[weakest], context)
         made += 1
         regions[kept] += regions[gone]
         regions[kept, OUTLINE] -= 2 * borders[weakest, LENGTH]
@@ -144,6 +147,6 @@ def _merge_all(
                     odds[border], pairs[border] = np.inf, -1
         for neighbour in neighbours[:found]:
             border, border_with[neighbour] = border_with[neighbour], -1
-            evidence = border_evidence(regions[kept], regions[neighbour], borders[border], clutter)
+            evidence = border_evidence(regions[kept], regions[neighbour], borders[border], context)
             odds[border] = (evidence * factors).sum()
     return merges[:made].copy(), reasons[:made].copy()
