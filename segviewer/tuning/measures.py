@@ -40,4 +40,7 @@ SEARCH_SCORES = ("covering", "pri", "vi", "boundary_f", *OBJECT_SCORES)
 
 
 def score_text(value: float | None) -> str:
-    return "" if value is None else f"{value:.3f}" if abs(value) < 1000 else f"{value:,.0f}"
+    if value is None:
+        return ""
+    size = abs(value)
+    return format(value, ",.0f" if size >= 1000 else ".2g" if 1e-12 < size < 0.01 else ".3f")

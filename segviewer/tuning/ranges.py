@@ -73,7 +73,7 @@ def variable(settings: Settings) -> dict[str, Parameter]:
     return found
 
 
-def usual_parameters(settings: Settings) -> list[str]:
+def usual_parameters(settings: Settings, is_rgb: bool = True) -> list[str]:
     """Return what a search varies unless told: the main numbers that are switched on."""
     # Weights matter only against each other, and in a graph they are only switches.
     weights = [] if hasattr(settings.method, "graph") else list(settings.features.weights)[1:]
@@ -86,7 +86,8 @@ def usual_parameters(settings: Settings) -> list[str]:
         and value_of(settings, name) is not None
         and (name in weights or name not in FEATURE_NAMES)
     ]
-    return names + ["color_space"] * bool(settings.features.color and not settings.features.only)
+    has_color = is_rgb and settings.features.color and not settings.features.only
+    return names + ["color_space"] * bool(has_color)
 
 
 def usual_range(parameter: Parameter) -> Range:

@@ -120,8 +120,7 @@ def tune(
     shared_centers: as for a batch. cache_bytes: the bound on kept stages, in each process.
     """
     start = sharing.thawed(as_settings(method))
-    texts = [vary] if isinstance(vary, str) else list(vary) or usual_parameters(start)
-    ranges = [parse_range(text, start) for text in texts]
+    ranges = [parse_range(text, start) for text in ([vary] if isinstance(vary, str) else vary)]
     if score not in ("auto", *SEARCH_SCORES):
         raise Error(f'score must be "auto" or one of {", ".join(SEARCH_SCORES)}, not {score!r}')
     if trials < 1 or folds < 0 or not 0 <= seed < 2**31 or not cache_bytes >= 0:
@@ -130,6 +129,7 @@ def tune(
     shared = sharing.shares_centers(start, shared_centers)
     bench = Bench(WorkerCache(cache_bytes), executor, shared, boundaries=score == "boundary_f")
     bench.admit(pairs, start.levels)
+    ranges = ranges or [parse_range(name, start) for name in usual_parameters(start, bench.all_rgb)]
     if score == "auto":
         score = "dice" if bench.all_masks else "covering"
     if score in OBJECT_SCORES and not bench.all_masks:

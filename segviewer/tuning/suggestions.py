@@ -70,6 +70,8 @@ def _elbow(line: list["Tile"]) -> Suggestion | None:
     best = int(np.where(np.isnan(silhouettes), -1, merit).argmax())
     elbow, peak = ks[bend.argmax()], ks[np.nanargmax(silhouettes)]
     reason = f"the cost bends most at {elbow}, and the silhouette peaks at {peak}"
+    if ks[best] not in (elbow, peak):
+        reason = f"it balances the cost's bend at {elbow} and the silhouette's peak at {peak}"
     return Suggestion(line[best], reason, ("cost", "silhouette"))
 
 

@@ -15,6 +15,7 @@ from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.io.inputs import Picture, load_picture
 from segviewer.io.labels import read_labels
+from segviewer.maps.levels import is_rgb
 from segviewer.pipeline import finish, run
 from segviewer.settings import Levels, Settings
 from segviewer.tuning import sharing
@@ -54,6 +55,7 @@ class _Checked(NamedTuple):
     example: Example
     levels: tuple[str, Levels]
     is_mask: bool
+    is_rgb: bool
 
 
 @dataclass
@@ -68,6 +70,7 @@ class Bench:
     levels: sharing.SharedLevels = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     all_masks: bool = False
+    all_rgb: bool = False
     runnable: dict[Settings, Settings | Error] = field(default_factory=dict)
     marks: dict[tuple[Settings, int], Marks | Error] = field(default_factory=dict)
     _backwards: bool = False
@@ -82,6 +85,7 @@ class Bench:
         self.examples = [one.example for one in usable]
         self.levels = sharing.widest_levels(one.levels for one in usable)
         self.all_masks = all(one.is_mask for one in usable)
+        self.all_rgb = all(one.is_rgb for one in usable)
 
     def try_out(self, wanted: Iterable[tuple[Settings, Sequence[int]]]) -> None:
         """Score each candidate on its images. One task runs all of an image's candidates."""
@@ -132,7 +136,7 @@ def _check(levels: Levels, cache: Cache, pair: Pair) -> _Checked | Error:
         image, truths = example.load(cache)
         as_truths(truths, image.shape)
         is_mask = all(overlaps(truth, truth).is_mask for truth in truths)
-        return _Checked(example, sharing.own_levels(image, levels), is_mask)
+        return _Checked(example, sharing.own_levels(image, levels), is_mask, is_rgb(image, levels))
     except Error as error:
         return Error(f"{pair.image.name}: {error}")
 

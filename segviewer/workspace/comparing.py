@@ -14,7 +14,7 @@ from segviewer.pipeline import segment
 from segviewer.settings import Settings
 from segviewer.settings.methods import METHODS
 from segviewer.tuning.comparison import assess, differences
-from segviewer.tuning.measures import MEASURES, score_text
+from segviewer.tuning.measures import MEASURES, OWN_SCORES, score_text
 from segviewer.tuning.reports import value_text
 from segviewer.workspace.frames import Frame, make_backdrop, make_frame
 from segviewer.workspace.truth import load_truths
@@ -90,7 +90,9 @@ def score_rows(each: Sequence[Compared | None]) -> list[list[str]]:
         ["Segments", *(f"{one.frame.count:,}" if one else "" for one in each)],
         ["Time", *(f"{1000 * one.seconds:,.0f} ms" if one else "" for one in each)],
     ]
+    spaces = {(one.frame.tokens.count, one.frame.space.axes) for one in each if one}
     for name, measure in MEASURES.items():
+        caution = " (unlike spaces)" * (name in OWN_SCORES and len(spaces) > 1)
         if any(texts := [score_text(one.scores.get(name)) if one else "" for one in each]):
-            rows.append([measure.heading, *texts])
+            rows.append([measure.heading + caution, *texts])
     return rows

@@ -55,7 +55,7 @@ class TuningActions(QObject):
         self.sweep = new(
             "&Sweep",
             partial(self.show, "sweep"),
-            "Ctrl+E",
+            "Ctrl+G",
             "view-grid-outline",
             "Try many values of one or two parameters.",
         )

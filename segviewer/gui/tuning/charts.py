@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QSizePolicy
 
 from segviewer.gui.canvas import Plot
 from segviewer.gui.widgets import described
@@ -18,6 +19,7 @@ class Chart(Plot):
         super().__init__(name)
         described(self, name, tip)
         self.setMinimumHeight(80)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.plotItem.getAxis("left").setWidth(9 * self.fontMetrics().horizontalAdvance("0"))
         self.marked: int | None = None
 

@@ -166,6 +166,10 @@ class CompareDialog(ToolDialog):
         letters = [slot.letter for slot in self.shown]
         self.settings.show_rows(["Setting", *letters], settings_rows(wanted))
         self.scores.show_rows(["Score", *letters], score_rows(compared))
+        for table in (self.settings, self.scores):
+            table.horizontalHeader().setSectionResizeMode(
+                0, QHeaderView.ResizeMode.ResizeToContents
+            )
 
     def _run_next(self, wanted: list[Subject]) -> None:
         """One run at a time, and none beside the window's own, so that their times are fair."""

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from segviewer.core.errors import Error
 from segviewer.gui import dialogs
 from segviewer.gui.tuning.base import ToolDialog, push_button
-from segviewer.gui.widgets import described, plain_tip, row
+from segviewer.gui.widgets import described, row
 from segviewer.settings import Settings
 from segviewer.tuning.sharing import is_frozen, sharing_obstacle
 from segviewer.workspace.workspace import Workspace
@@ -75,7 +75,7 @@ class JobDialog(ToolDialog):
 
     @property
     def shares(self) -> bool | None:
-        return self.shared.isChecked() if self.shared.isEnabledTo(self.form) else None
+        return None if self.shared.isHidden() else self.shared.isChecked()
 
     def job(self, tell: Callable[[Any], None]) -> Callable[[], Any]:
         raise NotImplementedError
@@ -95,9 +95,7 @@ class JobDialog(ToolDialog):
             self.images.propose(picture.file.parent)
 
     def offer_sharing(self, settings: Settings) -> None:
-        reason = sharing_obstacle(settings) or "the centres are given" * is_frozen(settings)
-        self.shared.setEnabled(not reason)
-        self.shared.setToolTip(plain_tip(f"No choice: {reason}." if reason else _SHARING))
+        self.shared.setHidden(bool(sharing_obstacle(settings)) or is_frozen(settings))
 
     def stop(self) -> None:
         super().stop()

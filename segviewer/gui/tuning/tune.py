@@ -54,6 +54,7 @@ class TuneDialog(JobDialog):
         self.parameters.setTabKeyNavigation(False)
         self.origin = label(role="faint")
         self.chart = Chart("Trials", "The score of each trial, on all the images.")
+        self.chart.show_lines("Score", [], [])
         self.chart.plotItem.setLabel("bottom", "Trial")
         self.use = push_button(
             "Use these settings", "Take the best settings into the window.", self._use
@@ -89,9 +90,11 @@ class TuneDialog(JobDialog):
             self.masks.propose(truth.file.parent)
         self.offer_sharing(settings)
         self.origin.setText(f"Starts from the window's settings: {settings.method.title}.")
-        if list(parameters := variable(settings)) == self._names:
+        usual = usual_parameters(settings)
+        parameters = dict(sorted(variable(settings).items(), key=lambda one: one[0] not in usual))
+        if list(parameters) == self._names:
             return
-        self._names, usual = list(parameters), usual_parameters(settings)
+        self._names = list(parameters)
         self.parameters.setRowCount(len(parameters))
         for place, (name, parameter) in enumerate(parameters.items()):
             item = QTableWidgetItem(parameter.about.label)
