@@ -58,6 +58,7 @@ class Theme:
             QLabel[role="error"] {{ color: {self.error}; font-weight: bold; }}
             QSplitter::handle {{ background: {self.window}; }}
             QTableView, QTreeView {{ border: 0; gridline-color: {self.line}; }}
+            QTableView::indicator:unchecked {{ border: 1px solid {self.faint}; }}
             QStatusBar::item {{ border: 0; }}
         """
 

@@ -1,9 +1,12 @@
 """Tries every value of one parameter, or every pair of values of two, on one source."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from typing import Any
+from uuid import UUID, uuid4
 
 from numpy.typing import ArrayLike
 
@@ -18,6 +21,7 @@ from segviewer.settings import NormalizedCut, Settings
 from segviewer.settings.declaration import declared
 from segviewer.settings.flags import PARTS, with_values
 from segviewer.tuning.comparison import assess
+from segviewer.tuning.executors import WorkerCache, run_each
 from segviewer.tuning.ranges import parse_range
 from segviewer.tuning.scores import as_truths
 
@@ -51,10 +55,12 @@ def sweep(
     *,
     truths: ArrayLike | Sequence[ArrayLike] | None = None,
     cache: Cache | None = None,
+    executor: Executor | None = None,
 ) -> Iterator[Tile]:
     """Yield a Tile for each combination of `values`, such as {"k": range(2, 9)}.
 
-    Stages that the parameters do not reach are computed once.
+    Stages that the parameters do not reach are computed once, or once in each of an executor's
+    workers. A `cache` of your own cannot be sent to other processes.
     """
     source, settings = as_source(source), as_settings(method)
     lists = {name: list(each) for name, each in values.items()}
@@ -64,29 +70,38 @@ def sweep(
         parse_range(name, settings)
     shape = source.shape if isinstance(source, Image) else (len(source.coordinates),)
     people = [] if truths is None else as_truths(truths, shape)
-    return _tiles(source, settings, lists, people, cache or Cache(_CACHE_BYTES))
-
-
-def _tiles(
-    source: Source, start: Settings, lists: dict[str, list[Any]], truths: list[Array], cache: Cache
-) -> Iterator[Tile]:
     # The earlier stage changes slowest, so even a small cache holds it for as long as it is used.
     names = sorted(lists, key=_stage)
-    for indices in product(*(range(len(lists[name])) for name in names)):
-        checkpoint()
-        place = tuple(indices[names.index(name)] for name in lists)
-        values = {name: lists[name][index] for name, index in zip(lists, place, strict=True)}
-        try:
-            settings = with_values(start, values)
-            done = assess(source, settings, truths, cache)
-            spectrum = _spectrum(source, settings, lists.get("regions", []), cache)
-        except Error as error:
-            yield Tile(place, values, problem=str(error))
-        else:
-            count = int((done.result.sizes > 0).sum())
-            yield Tile(
-                place, values, settings, done.result, count, done.seconds, done.scores, spectrum
-            )
+    places = [
+        tuple(indices[names.index(name)] for name in lists)
+        for indices in product(*(range(len(lists[name])) for name in names))
+    ]
+    cache = cache or WorkerCache(_CACHE_BYTES)
+    work = partial(_tile, uuid4(), source, settings, lists, people, cache)
+    return map(work, places) if executor is None else run_each(work, places, executor)
+
+
+def _tile(
+    sweep_id: UUID,
+    source: Source,
+    start: Settings,
+    lists: dict[str, list[Any]],
+    truths: list[Array],
+    cache: Cache,
+    place: tuple[int, ...],
+) -> Tile:
+    checkpoint()
+    # Each task brings another process a new copy of the source, but its stages belong to the first.
+    source = cache.get(sweep_id, lambda: source) if isinstance(cache, WorkerCache) else source
+    values = {name: lists[name][index] for name, index in zip(lists, place, strict=True)}
+    try:
+        settings = with_values(start, values)
+        done = assess(source, settings, truths, cache)
+        spectrum = _spectrum(source, settings, lists.get("regions", []), cache)
+    except Error as error:
+        return Tile(place, values, problem=str(error))
+    count = int((done.result.sizes > 0).sum())
+    return Tile(place, values, settings, done.result, count, done.seconds, done.scores, spectrum)
 
 
 def _stage(name: str) -> int:

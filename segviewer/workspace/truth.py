@@ -70,5 +70,5 @@ def _draw(sight: Sight, viewport: Viewport, truth: Picture | None, files: Cache)
     drawing = draw_source(sight, viewport)
     cells = drawing.rasters[0].viewport
     # A frame's own memory is too small for a large picture.
-    shown = Backdrop(None, sight.cache.get((weakref.ref(frame), truth), compute))
+    shown = Backdrop(None, sight.frame.space.scene.cache.get((weakref.ref(frame), truth), compute))
     return replace(drawing, rasters=(Raster(shown.sample(cells), cells),))

@@ -144,8 +144,8 @@ def test_a_sweep_follows_the_method_and_the_source(launch, stripes):
 
 def test_closing_a_sweep_stops_it_and_opening_starts_it_again(launch, stripes):
     app = launch(stripes)
-    app.window.tuning.sweep.trigger()
-    dialog = app.window.tuning.dialogs["sweep"]
+    dialog = opened(app, "Sweep", "sweep")
+    dialog.go.click()
     dialog.close()
     app.window.wait()
     assert not dialog.tiles

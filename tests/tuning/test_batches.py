@@ -191,6 +191,7 @@ def test_memory_does_not_grow_with_the_number_of_images(tissue, tmp_path):
 def test_a_dask_cluster_gives_the_same_results(tissue, tmp_path):
     distributed = pytest.importorskip("distributed")
     options = {"suffix": "_mask", "vary": ["k=2:6", "color_space"], "trials": 4}
+    swept = tissue.images / "tile3.tif", sv.NormalizedCut(), {"regions": [2, 3, 4]}
     with (
         distributed.LocalCluster(
             n_workers=2,
@@ -205,7 +206,9 @@ def test_a_dask_cluster_gives_the_same_results(tissue, tmp_path):
         executor = client.get_executor(pure=False)
         sv.batch(tissue.images, tmp_path / "dask", STAIN, executor=executor)
         found = sv.tune(tissue.images, tissue.masks, executor=executor, **options)
+        tiles = list(sv.sweep(*swept, executor=executor))
         assert any(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
     sv.batch(tissue.images, tissue.out, STAIN)
     assert contents(tmp_path / "dask") == contents(tissue.out)
+    assert [tile.scores for tile in tiles] == [tile.scores for tile in sv.sweep(*swept)]
     assert found == sv.tune(tissue.images, tissue.masks, **options)

@@ -1,5 +1,6 @@
 """The Tune menu, and the scores in the status line."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -31,7 +32,7 @@ class TuningActions(QObject):
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         super().__init__(window)
         self._workspace, self._window = workspace, window
-        self._scorer = workspace.workers.add("cancel")
+        self._scorer, self._loader = workspace.workers.add("cancel"), workspace.workers.add("queue")
         self._scored: object = None
         self.dialogs: dict[str, Any] = {}
         self.scores = described(label(), "Scores", "Against the truth. The Scores tab has more.")
@@ -74,11 +75,12 @@ class TuningActions(QObject):
         workspace.sight_changed.connect(self._refresh)
         workspace.run_changed.connect(self._refresh)
 
-    def show(self, name: str) -> None:
-        dialog = self._dialog(name)
-        dialog.show()
-        dialog.raise_()
-        dialog.activateWindow()
+    def show(self, name: str, prepare: Callable[[Any], None] = lambda _: None) -> None:
+        if name in self.dialogs:
+            self._present(name, prepare)
+        else:  # SciPy takes long enough to import that the window would stall.
+            load = partial(import_module, "segviewer.tuning.sweeps")
+            self._loader.call(load, lambda _: self._present(name, prepare))
 
     def close_dialogs(self) -> None:
         for dialog in self.dialogs.values():
@@ -95,11 +97,15 @@ class TuningActions(QObject):
 
         workspace.opener.call(read, lambda truth: workspace.edit_inputs(truth=truth))
 
-    def _dialog(self, name: str) -> Any:
+    def _present(self, name: str, prepare: Callable[[Any], None]) -> None:
         if name not in self.dialogs:
             kind = getattr(import_module(f"{__package__}.{name}"), _DIALOGS[name])
             self.dialogs[name] = kind(self._workspace, self._window)
-        return self.dialogs[name]
+        dialog = self.dialogs[name]
+        prepare(dialog)
+        dialog.show()
+        dialog.raise_()
+        dialog.activateWindow()
 
     def _ask_for_truth(self) -> None:
         kinds = {"Label images": (*IMAGE_SUFFIXES, ".mat")}
@@ -120,12 +126,10 @@ class TuningActions(QObject):
         workspace.say(f"Kept as pin {len(pins) + 1}. Change a setting, then choose Compare.")
 
     def _compare(self) -> None:
-        self._dialog("compare").choose_latest_pin()
-        self.show("compare")
+        self.show("compare", lambda dialog: dialog.choose_latest_pin())
 
     def _compare_methods(self) -> None:
-        self._dialog("compare").choose_three_methods()
-        self.show("compare")
+        self.show("compare", lambda dialog: dialog.choose_three_methods())
 
     def _refresh(self) -> None:
         workspace = self._workspace

@@ -10,6 +10,7 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QIcon, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QToolButton, QWidget
 
+from segviewer.core.arrays import Bytes
 from segviewer.core.text import counted
 from segviewer.gui.painting import as_qimage
 from segviewer.gui.tuning.base import ToolDialog, count_box, push_button
@@ -102,7 +103,7 @@ class Sheet(QScrollArea):
         self.setAccessibleName("Contact sheet")
         self.setWidgetResizable(True)
         self.buttons: dict[tuple[int, ...], QToolButton] = {}
-        self._columns = 1
+        self._columns, self._aspect = 1, 1.0
 
     def lay_out(self, counts: list[int], choose: Callable[[tuple[int, ...]], None]) -> None:
         self._columns = counts[0] if len(counts) == 2 else min(counts[0], _COLUMNS_ALONE)
@@ -122,6 +123,12 @@ class Sheet(QScrollArea):
         self.setWidget(page)
         self._fit()
 
+    def show_picture(self, place: tuple[int, ...], picture: Bytes) -> None:
+        self.buttons[place].setIcon(QIcon(QPixmap.fromImage(as_qimage(picture))))
+        if (aspect := picture.shape[0] / picture.shape[1]) != self._aspect:
+            self._aspect = aspect
+            self._fit()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
@@ -131,6 +138,7 @@ class Sheet(QScrollArea):
         caption = 2 * self.fontMetrics().height() + 16
         width = max(_SMALLEST_PICTURE, (room.width() - 4) // self._columns - 14)
         height = max(_SMALLEST_PICTURE * 2 // 3, (room.height() - 4) // rows - caption - 3)
+        height = min(height, round(width * self._aspect) + 1)
         for made in self.buttons.values():
             made.setIconSize(QSize(width, height))
             made.setFixedSize(width + 12, height + caption)
@@ -162,7 +170,10 @@ class SweepDialog(ToolDialog):
             "Use the suggestion", "Take the suggested settings into the window.", self._take
         )
         side = QWidget()
-        side.setLayout(column(self.score, *self.charts, self.advice, self.take))
+        stack = column(self.score, *self.charts, self.advice, self.take)
+        for chart in self.charts:
+            stack.setStretchFactor(chart, 1)
+        side.setLayout(stack)
         side.setFixedWidth(46 * self.fontMetrics().horizontalAdvance("0"))
         top = row(self.across, None, self.down, None, self.go)
         self.setLayout(column(top, row(self.sheet, side), self.status, margin=6))
@@ -226,7 +237,7 @@ class SweepDialog(ToolDialog):
         described(made, self._name(tile), tile.problem or f"Use {self._name(tile)}.")
         made.setEnabled(not tile.problem)
         if proof.picture is not None:
-            made.setIcon(QIcon(QPixmap.fromImage(as_qimage(proof.picture))))
+            self.sheet.show_picture(tile.place, proof.picture)
         self._is_running = len(self.tiles) < len(self.sheet.buttons)
         if not self._is_running:
             self._show_plots()
