@@ -82,6 +82,8 @@ def mosaic(random: np.random.Generator) -> Array:
     weave = np.sin((rows + columns) * 0.8) + 0.6 * grain(random, 1, (384, 384))[..., 0]
     photographs = skimage.data.brick(), skimage.data.grass(), skimage.data.gravel()
     brick, grass, gravel = (photograph[:384, :384].astype(float) for photograph in photographs)
+    # Smaller bricks, so that the pattern repeats within the filters' reach.
+    brick = np.pad(cv2.resize(brick, (128, 128), interpolation=cv2.INTER_AREA), 128, "symmetric")
     textures = np.array([brick, grass, cv2.GaussianBlur(gravel, (0, 0), 1.2), brick.T, weave])
     textures -= textures.mean(axis=(1, 2), keepdims=True)
     textures *= 36 / textures.std(axis=(1, 2), keepdims=True)

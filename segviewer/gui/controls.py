@@ -30,7 +30,8 @@ class ParameterRow(QWidget):
 
     def __init__(self, parameter: Parameter, change: Callable[[object], None]) -> None:
         super().__init__()
-        self.parameter, self._change = parameter, change
+        self.parameter, self._report = parameter, change
+        self._shown: object = None
         about = parameter.about
         self._off: object = None if parameter.allows_off else False if parameter.kind is bool else 0
         self._last_on: object = True if parameter.kind is bool else about.when_on
@@ -89,7 +90,18 @@ class ParameterRow(QWidget):
         span: tuple[float, float] | None = None,
     ) -> None:
         """`resolved` is what "auto" became, a `reason` greys the row, `span` is the slider's."""
-        about, self._value = self.parameter.about, value
+        shown = (
+            value,
+            resolved if value == "auto" else None,
+            reason,
+            refused_choices,
+            unit,
+            span,
+            self.font(),
+        )
+        if shown == self._shown:
+            return
+        about, self._value, self._shown = self.parameter.about, value, shown
         self._span = span or about.slider or about.limits or (0, 1)
         is_on = self.switch is None or not (value is None or (self._off is not None and not value))
         if is_on:
@@ -124,6 +136,10 @@ class ParameterRow(QWidget):
                 self.box.show_value(number)
                 if self.slider:
                     self.slider.show_value(self._position(number))
+
+    def _change(self, value: object) -> None:
+        self._shown = None  # If the value is refused, the controls must be put back.
+        self._report(value)
 
     def _is_stepped(self) -> bool:
         return self.parameter.kind is int and self._span[1] - self._span[0] <= 300

@@ -135,7 +135,7 @@ class SourcePane(Pane):
         self.mode.setEnabled(picture is not None)
         modes = IMAGE_MODES | (explainer_for(frame).image_modes(frame) if frame else {})
         modes |= DISAGREEMENT if self.workspace.inputs.truth else {}
-        self.mode.show_options(modes, self.workspace.view.image)
+        self.mode.show_options(modes, image_mode(frame, self.workspace.view) if frame else "")
         if frame is None:
             self.caption.show_text("")
         elif self.mode.currentData() in DISAGREEMENT:
@@ -190,9 +190,12 @@ class SpacePane(Pane):
         self.plot.activated.connect(self._choose_plot)
         for axis in self.axes:
             axis.activated.connect(self._choose_axes)
+            axis.setMaximumWidth(170)
         self.colors.activated.connect(self._choose_colors)
         self.canvas.drawn.connect(self._describe)
         self.add_controls(self.plot, *self.axes)
+        for axis in self.axes:
+            self.header.setStretchFactor(axis, 10)
         self.footer.addWidget(self.on_axes)
 
     def refresh(self) -> None:

@@ -56,6 +56,10 @@ class Theme:
             QLabel[role="title"] {{ font-weight: bold; }}
             QLabel[role="faint"] {{ color: {self.faint}; }}
             QLabel[role="error"] {{ color: {self.error}; font-weight: bold; }}
+            QCheckBox::indicator:unchecked {{
+                width: 12px; height: 12px; border: 1px solid {self.faint}; background: {self.paper};
+            }}
+            QCheckBox::indicator:unchecked:disabled {{ border-color: {self.line}; }}
             QSplitter::handle {{ background: {self.window}; }}
             QTableView, QTreeView {{ border: 0; gridline-color: {self.line}; }}
             QTableView::indicator:unchecked {{ border: 1px solid {self.faint}; }}

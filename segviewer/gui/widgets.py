@@ -168,6 +168,7 @@ class Choice(QComboBox):
             )
             self.setMinimumContentsLength(letters)
         self._options: dict[str, str] = {}
+        self._refused: Mapping[str, str] = {}
 
     def show_options(
         self, options: Mapping[str, str], current: str, refused: Mapping[str, str] | None = None
@@ -179,8 +180,10 @@ class Choice(QComboBox):
             for name, text in options.items():
                 self.addItem(text, name)
             self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
-        for index, name in enumerate(options):
-            reason = (refused or {}).get(name, "")
+            self._refused = {}
+        changed, self._refused = (refused or {}) != self._refused, refused or {}
+        for index, name in enumerate(options if changed else ()):
+            reason = self._refused.get(name, "")
             self.model().item(index).setEnabled(not reason)  # type: ignore[attr-defined]
             self.setItemData(index, plain_tip(reason), Qt.ItemDataRole.ToolTipRole)
         self.setCurrentIndex(max(0, self.findData(current)))
@@ -240,12 +243,13 @@ class NumberBox(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         return parse_number(text.removesuffix(self.suffix()))
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         try:
             fits = self.minimum() <= self.valueFromText(text) <= self.maximum()
         except Error:
             fits = False
-        return QValidator.State.Acceptable if fits else QValidator.State.Intermediate
+        state = QValidator.State.Acceptable if fits else QValidator.State.Intermediate
+        return state, text, position
 
     def fixup(self, text: str) -> str:
         return text

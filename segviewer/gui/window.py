@@ -4,7 +4,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -42,6 +42,7 @@ from segviewer.settings.methods import METHODS
 from segviewer.workspace.workspace import Workspace
 
 _POLL_MILLISECONDS = 2
+_USUAL_SIZE = QSize(1366, 768)
 
 
 class Window(QMainWindow):
@@ -70,7 +71,10 @@ class Window(QMainWindow):
         self._add_menus()
         self.setWindowIcon(app_icon())
         self.setAcceptDrops(True)
-        self.resize(1366, 768)
+        self.resize(_USUAL_SIZE)
+        is_cramped = self.screen().availableSize().height() < _USUAL_SIZE.height() + 60
+        if remembers and is_cramped and QApplication.platformName() != "offscreen":
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self._restore()
         workspace.document_changed.connect(self._refresh)
         self.source_pane.canvas.setFocus()
@@ -130,7 +134,7 @@ class Window(QMainWindow):
         self.themes[name].setChecked(True)
 
     def _view_named(self, name: str) -> QWidget:
-        views = {
+        views: dict[str, QWidget] = {
             "window": self,
             "image": self.source_pane.canvas,
             "space": self.space_pane.canvas,

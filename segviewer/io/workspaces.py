@@ -25,7 +25,7 @@ Area = tuple[float, float, float, float]  # Left, right, and the two vertical li
 class View(Saved):
     """What the two pictures show. It never affects the labels."""
 
-    image: str = "outlines"
+    image: str = ""  # Empty for what suits the segments.
     plot: Literal["plane", "histogram", "principal", "3d"] = "plane"
     axes: tuple[str, ...] = ()  # Empty for the features' own first axes.
     point_colors: Literal["own", "segment"] | None = None  # None for what suits the method.

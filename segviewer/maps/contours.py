@@ -7,7 +7,6 @@ add up with fitted weights to the log odds that a person would draw a boundary t
 
 import cv2
 import numpy as np
-from scipy.ndimage import map_coordinates
 from scipy.special import expit
 
 from segviewer.core.arrays import Array, Floats, Ints
@@ -53,6 +52,8 @@ def strongest_edges(contrasts: list[Floats], weights: Weights) -> tuple[Floats, 
         for factors, of_disc in zip(by_disc, contrasts, strict=True):
             total += resized(np.einsum("c,cij->ij", factors, of_disc[:, angle]), shape)
         return np.asarray(cv2.GaussianBlur(total, (0, 0), 0.8), np.float32)
+
+    from scipy.ndimage import map_coordinates  # Slow to import, and only needed here.
 
     by_angle = np.stack(map_chunks(at_angle, ANGLES, 1))
     odds, angles = by_angle.max(axis=0), by_angle.argmax(axis=0)

@@ -55,7 +55,9 @@ def feature_colors(values: Array, names: tuple[str, ...]) -> Bytes | None:
     def present(*wanted: str) -> Array | None:
         if not set(wanted) <= set(columns):
             return None
-        return np.nan_to_num(np.stack([columns[name] for name in wanted], -1)[None].astype("f4"))
+        return np.asarray(
+            np.nan_to_num(np.stack([columns[name] for name in wanted], -1)[None].astype("f4"))
+        )
 
     if (lab := present("L*", "a*", "b*")) is not None:
         rgb = cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)
@@ -71,7 +73,7 @@ def feature_colors(values: Array, names: tuple[str, ...]) -> Bytes | None:
         if not found:
             return None
         rgb = found[0] / 100
-    return np.rint(255 * np.clip(rgb[0], 0, 1)).astype(np.uint8)
+    return np.asarray(np.rint(255 * np.clip(rgb[0], 0, 1)).astype(np.uint8))
 
 
 def filtered_picture(picture: Bytes, labels: Ints, modes: Array, names: tuple[str, ...]) -> Bytes:

@@ -24,7 +24,7 @@ def slot_colors(slots: Array) -> Bytes:
     colors = (50 + 205 * (slots[:, None] * _IRRATIONAL_STEPS % 1)).astype(np.uint8)
     is_first = slots < len(_FIRST)
     colors[is_first] = _FIRST[slots[is_first]]
-    return colors
+    return np.asarray(colors)
 
 
 def label_colors(slots: Array) -> Bytes:

@@ -67,7 +67,9 @@ class Viewport:
 
     def sample(self, image: Array, reduction: float = 1) -> Array:
         rows, columns = self.pixels_under(image.shape, reduction)
-        return image[:, columns[0] : columns[-1] + 1][rows].take(columns - columns[0], axis=1)
+        return np.asarray(
+            image[:, columns[0] : columns[-1] + 1][rows].take(columns - columns[0], axis=1)
+        )
 
     def inside(self, polygon: Array) -> Bools:
         """Mark the cells within a polygon of (corners, 2)."""

@@ -68,6 +68,8 @@ class Frame:
     slots: Array = field(repr=False)
     reduction: int = 1
     memory: Cache = field(default_factory=lambda: Cache(_MEMORY_BYTES), repr=False)
+    # The last projection. Frames of one space share it, as its points have not moved.
+    projections: dict[Hashable, object] = field(default_factory=dict, repr=False)
 
     @property
     def count(self) -> int:
@@ -115,9 +117,11 @@ class Frame:
         if self.backdrop is None:
             return self.segment_colors(tokens)
         if not isinstance(self.tokens, Singles):
-            return self._region_colors[tokens + 1]
+            return np.asarray(self._region_colors[tokens + 1])
         rows, columns = self.tokens.positions(tokens).astype(np.intp)
-        return self.picture.reshape(-1, 3).take(rows * self.picture.shape[1] + columns, axis=0)
+        return np.asarray(
+            self.picture.reshape(-1, 3).take(rows * self.picture.shape[1] + columns, axis=0)
+        )
 
     @cached_property
     def _region_colors(self) -> Bytes:
@@ -140,7 +144,8 @@ def make_frame(
         slots = inherited_slots(labels, count, earlier.labels, earlier.slots)
     if labels.size <= _MOST_PIXELS_TO_SEPARATE:
         slots = separated_slots(labels, slots)
-    return Frame(step, backdrop, labels, slots, reduction)
+    shared = earlier.projections if earlier and earlier.space.key == step.space.key else {}
+    return Frame(step, backdrop, labels, slots, reduction, projections=shared)
 
 
 def bare_frame(source: Source, cache: Cache) -> Frame:

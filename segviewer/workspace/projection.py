@@ -3,10 +3,12 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Doubles, Floats, sample_indices
+from segviewer.core.cache import Cache
 from segviewer.core.work import map_chunks
 from segviewer.features.space import FeatureSpace
 from segviewer.io.workspaces import Area, View
@@ -18,6 +20,7 @@ from segviewer.workspace.frames import Frame
 AXIS_COUNTS = {"plane": 2, "histogram": 1, "principal": 0, "3d": 3}
 EIGENVECTOR = "eigenvector"
 _MOST_EIGENVECTORS = 12
+_PILE_BYTES = 3_000_000
 _BLANK_CANVAS = (0, 10, 0, 10)
 
 
@@ -42,10 +45,7 @@ class Projection:
     offset: Doubles
     aspect: float | None
     frame_axes: tuple[tuple[str, Doubles], ...] = ()
-
-    @property
-    def nbytes(self) -> int:
-        return self.x.nbytes + self.y.nbytes
+    _piles: Cache = field(default_factory=lambda: Cache(_PILE_BYTES), repr=False)
 
     @property
     def is_whole(self) -> bool:
@@ -90,7 +90,10 @@ class Projection:
         return np.asarray(near + (points - self.of_places(near)) @ np.linalg.pinv(self.linear).T)
 
     def pile(self, viewport: Viewport, chosen: Bools | None = None) -> Pile:
-        return replace(pile_up(self.x, self.y, self._own(viewport), chosen), viewport=viewport)
+        def compute() -> Pile:
+            return replace(pile_up(self.x, self.y, self._own(viewport), chosen), viewport=viewport)
+
+        return self._piles.get(viewport, compute) if chosen is None else compute()
 
     def within(self, polygon: Doubles) -> Bools:
         low, high = polygon.min(axis=0), polygon.max(axis=0)
@@ -163,8 +166,11 @@ def project(frame: Frame, view: View) -> Projection:
             else _flat(space, key, kind, names, columns)
         )
 
-    # A turning cloud makes many projections, which should not push stages out of their cache.
-    return (frame.memory if kind == "3d" else space.scene.cache).get(key, compute)
+    latest = frame.projections
+    if (found := latest.get(key)) is None:
+        latest.clear()
+        found = latest[key] = compute()
+    return cast(Projection, found)
 
 
 def dot_canvas(frame: Frame) -> Projection:

@@ -21,9 +21,7 @@ def sample_picture(name: str) -> Picture:
     return Picture(path=f"{name}.png", origin="sample")
 
 
-def _image(
-    title: str, name: str, settings: Settings, mode: str = "outlines", **others: str
-) -> Sample:
+def _image(title: str, name: str, settings: Settings, mode: str = "", **others: str) -> Sample:
     pictures = {role: sample_picture(file) for role, file in {"image": name, **others}.items()}
     return Sample(title, lambda: Document(Inputs().replace(**pictures), settings, View(image=mode)))
 
@@ -58,16 +56,18 @@ def _by(k: int, **weights: float) -> Settings:
 
 
 IMAGES = {
-    "coffee": _image("Coffee", "coffee", Settings(), "mean"),
+    "coffee": _image("Coffee", "coffee", Settings()),
     "cat": _image("Cat", "cat", Settings(method=MeanShift(bandwidth=5, spatial_bandwidth=8))),
     "tissue": _image("Stained tissue (a*b*)", "tissue", preset("stain"), "labels"),
     "pills": _image(
         "Pills (colour)", "pills", Settings(method=MeanShift(), tokens=Blobs()), "labels"
     ),
     "coins": _image("Coins (size)", "coins", _by(3, size=1).replace(tokens=Blobs()), "labels"),
-    "mosaic": _image("Mosaic (texture)", "mosaic", preset("texture")),
-    "moving": _image("Camouflage (motion)", "moving", _by(3, motion=1), next_frame="moving-next"),
-    "bars": _image("Bars (orientation)", "bars", _by(2, orientation=1)),
+    "mosaic": _image("Mosaic (texture)", "mosaic", preset("texture"), "outlines"),
+    "moving": _image(
+        "Camouflage (motion)", "moving", _by(3, motion=1), "outlines", next_frame="moving-next"
+    ),
+    "bars": _image("Bars (orientation)", "bars", _by(2, orientation=1), "outlines"),
     "shape": _image("Shape (intensity)", "shape", _by(2, intensity=1)),
     "landscape": _image(
         "Landscape (ground truth)",

@@ -31,7 +31,7 @@ class Focus:
     threshold: float | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Sight:
     frame: Frame
     view: View = field(default_factory=View)

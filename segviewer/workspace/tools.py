@@ -79,7 +79,7 @@ def _select_within(workspace: Workspace, gesture: Gesture) -> None:
 
     def find() -> Bools:
         if gesture.phase == "click":
-            return np.arange(frame.tokens.count) == token
+            return np.asarray(np.arange(frame.tokens.count) == token)
         if projection is not None:
             return projection.within(gesture.points)
         inside = polygon_mask(gesture.points[:, ::-1], frame.tokens.shape)
@@ -149,14 +149,14 @@ def _remove_dots(workspace: Workspace, gesture: Gesture) -> None:
     workspace.edit_inputs(gesture.serial, dots=dots_of(dots[~(away <= GRAB_PIXELS)]))
 
 
-_MODIFIERS = "Shift adds, Alt or Ctrl subtracts."
+_MODIFIERS = "Shift adds, Alt subtracts."
 SELECTION_TOOLS = (
     Tool(
         "select",
         "Select",
         "cursor-default-outline",
         "V",
-        f"Click a segment to light its tokens; drag to pan. {_MODIFIERS}",
+        f"Click a segment. {_MODIFIERS}",
         _select_segment,
     ),
     Tool(
@@ -164,7 +164,7 @@ SELECTION_TOOLS = (
         "Lasso",
         "lasso",
         "L",
-        f"Draw around tokens in either view. {_MODIFIERS}",
+        f"Draw around tokens. {_MODIFIERS}",
         _select_within,
         "lasso",
     ),
@@ -173,7 +173,7 @@ SELECTION_TOOLS = (
         "Rectangle",
         "select-drag",
         "R",
-        f"Drag a box in either view. {_MODIFIERS}",
+        f"Drag a box. {_MODIFIERS}",
         _select_within,
         "rectangle",
     ),
@@ -182,7 +182,7 @@ SELECTION_TOOLS = (
         "Two tokens",
         "ruler",
         "T",
-        "Click two tokens to see their distance and affinity.",
+        "Click two tokens to compare them.",
         _pick_pair,
     ),
 )
@@ -192,7 +192,7 @@ IMAGE_TOOLS = (
         "Region",
         "crop-free",
         "I",
-        "Draw around the part to segment. Click to take the whole image again.",
+        "Draw around the part to segment; click to clear.",
         _set_region,
         "lasso",
     ),

@@ -7,13 +7,14 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Bytes, Doubles
 from segviewer.features.scene import ImageScene
-from segviewer.io.workspaces import Area
+from segviewer.io.workspaces import Area, View
 from segviewer.render.drawing import HIGHLIGHT, Label, Lines, Mark, Markers, Raster, heat_colors
 from segviewer.render.overlays import OUTLINE_COLOR, boundaries, feature_colors, thickened
 from segviewer.render.points import Pile, shaded
 from segviewer.render.viewport import Viewport
 from segviewer.workspace.explain.base import Explainer
 from segviewer.workspace.explain.registry import explainer_for
+from segviewer.workspace.frames import Frame
 from segviewer.workspace.projection import Projection, dot_canvas, project
 from segviewer.workspace.sight import Sight
 
@@ -88,14 +89,23 @@ def draw_space(sight: Sight, viewport: Viewport) -> Drawing:
     return _draw_points(sight, viewport, project(sight.frame, sight.view))
 
 
+def image_mode(frame: Frame, view: View) -> str:
+    """Unless the user has chosen, segments are outlined where they are not scattered pixels."""
+    scattered = frame.tokens.noun == "pixel" and frame.space.scene.settings.chosen_merging is None
+    is_cut = hasattr(frame.method_step, "graph")
+    return view.image or ("mean" if scattered and not is_cut else "outlines")
+
+
 def _points_of(sight: Sight, projection: Projection | None, tokens: Array) -> Doubles:
     if projection is not None:
         return projection.of_tokens(tokens)
-    return sight.frame.tokens.positions(tokens).T[:, ::-1].astype(float) * sight.frame.reduction
+    return np.asarray(
+        sight.frame.tokens.positions(tokens).T[:, ::-1].astype(float) * sight.frame.reduction
+    )
 
 
 def _image_pixels(sight: Sight, explainer: Explainer, cells: Viewport) -> Bytes:
-    frame, mode = sight.frame, sight.view.image
+    frame, mode = sight.frame, image_mode(sight.frame, sight.view)
     scene = frame.space.scene
     assert frame.backdrop is not None and isinstance(scene, ImageScene)
     labels = cells.sample(frame.labels, frame.reduction)
@@ -123,7 +133,8 @@ def _image_pixels(sight: Sight, explainer: Explainer, cells: Viewport) -> Bytes:
     if lit is not None:
         inside = lit[tokens] & (tokens >= 0)
         _dim(pixels, ~inside)
-        _stain(pixels, thickened(boundaries(inside), line_width), HIGHLIGHT, 1)
+        _stain(pixels, inside, (255, 255, 255), 0.15)  # Or a dark selection looks dimmed too.
+        _stain(pixels, thickened(boundaries(inside), line_width), HIGHLIGHT, 0.6)
     if scene.source.strokes is not None and explainer.uses_strokes:
         strokes = cells.sample(scene.source.strokes)
         pixels[strokes > 0] = _STROKE_COLORS[strokes[strokes > 0]]
@@ -142,7 +153,7 @@ def _filtered(sight: Sight, labels: Array, tokens: Array) -> Bytes:
 
 def _dim(pixels: Bytes, where: Bools) -> None:
     if where.any():
-        cv2.copyTo(cv2.convertScaleAbs(pixels, alpha=0.3, beta=12), where.view(np.uint8), pixels)
+        cv2.copyTo(cv2.convertScaleAbs(pixels, alpha=0.38, beta=10), where.view(np.uint8), pixels)
 
 
 def _stain(pixels: Bytes, where: Bools, color: tuple[int, ...], strength: float) -> None:
@@ -184,13 +195,13 @@ def _draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Dr
         for layer, faintest in (
             [(pile, 0.45)] if lit_pile is None else [(pile, 0.45), (lit_pile, 1)]
         ):
-            pixels[..., 3] //= 6
+            pixels[..., 3] //= 5
             occupied = np.flatnonzero(layer.counts)
             tokens, counts = layer.top.ravel()[occupied], layer.counts.ravel()[occupied]
             pixels.reshape(-1, 4)[occupied] = shaded(colors_of(tokens), counts, faintest)
         rasters.append(Raster(pixels, cells))
     if frame.tokens.count <= _MOST_MARKERS:
-        tokens = np.arange(frame.tokens.count)
+        tokens = np.arange(frame.tokens.count, dtype=np.int32)
         alpha = np.full(len(tokens), 255) if lit is None else np.where(lit, 255, 45)
         size = 11 if len(tokens) < 80 else 7
         marks.append(

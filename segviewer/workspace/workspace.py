@@ -79,6 +79,7 @@ class Workspace:
         self._backdrop: Backdrop | None = None
         self._colors_from: Frame | None = None
         self._framed: Step | None = None
+        self._sight: Sight | None = None
         self._methods: dict[str, AnyMethod] = {}
         self._focus_owner: Hashable = None
         self._steps_arrived = False
@@ -97,11 +98,15 @@ class Workspace:
 
     @property
     def sight(self) -> Sight | None:
+        """The same object until something changes that a view would have to draw anew."""
         if self.frame is None:
             return None
-        if self.frame.reduction > 1:
-            return Sight(self.frame, self.view)
-        return Sight(self.frame, self.view, self.selection, self.focus)
+        view = self.view.model_copy(update={"image_area": None, "plot_area": None})
+        is_preview = self.frame.reduction > 1
+        sight = Sight(self.frame, view, *(() if is_preview else (self.selection, self.focus)))
+        if sight != self._sight:
+            self._sight = sight
+        return self._sight
 
     @property
     def stem(self) -> str:

@@ -16,11 +16,7 @@ def _all_scores(truth: Picture | None, files: Cache, sight: Sight) -> dict[str, 
     from segviewer.tuning.quality import own_scores
 
     result = sight.frame.step.result
-    own = (
-        sight.remembered("own scores", lambda: own_scores(result, sight.frame.space.scene.cache))
-        if result
-        else {}
-    )
+    own = sight.remembered("own scores", lambda: own_scores(result, sight.cache)) if result else {}
     return truth_scores(sight, truth, files) | own
 
 

@@ -53,6 +53,11 @@ class MeanShiftStep(Step):
     basins: Ints | None = field(default=None, repr=False)  # Of each bin; of each token if no bins.
     leaders: Array | None = field(default=None, repr=False)
 
+    @property
+    def bandwidth(self) -> float:
+        assert self.method.bandwidth != "auto"
+        return self.method.bandwidth
+
     def clusters(self) -> Ints:
         if self.basins is None:
             return super().clusters()

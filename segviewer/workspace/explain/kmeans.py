@@ -60,7 +60,7 @@ def _place_centre(workspace: Workspace, gesture: Gesture) -> None:
     if projection is not None and on_plot and (projection.is_whole or held_centre >= 0):
         place = projection.place_at(gesture.points[-1], starts[held_centre])
     elif (token := gesture.token) is not None:
-        place = space.planes[:, token]
+        place = space.planes[:, token].astype(np.float64)
     elif projection is not None and gesture.phase == "click":
         raise Error(f"A centre in an empty place {OFFER_AXES}")
     else:
@@ -90,7 +90,7 @@ class KMeansExplainer(Explainer):
             "Centres",
             "target",
             "C",
-            "Click either view to place starting centres; drag one to move it; Alt-click removes.",
+            "Click to place starts; drag; Alt-click removes.",
             _place_centre,
             "live",
         ),

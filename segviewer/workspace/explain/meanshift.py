@@ -65,7 +65,7 @@ class MeanShiftExplainer(Explainer):
             "Path",
             "map-marker-path",
             "P",
-            "Click a pixel, a point or an empty place to follow its path.",
+            "Click a pixel or any place to see its path.",
             _probe,
             "live",
         ),
@@ -106,7 +106,7 @@ class MeanShiftExplainer(Explainer):
                 Markers("modes", points[is_major], colors[is_major], 15, "diamond"),
             ]
         if probe is not None:
-            window = projection.linear * float(step.method.bandwidth)
+            window = projection.linear * step.bandwidth
             marks += _probe_marks(projection.of_places(probe.places), sight.focus.shift, window)
         return marks
 

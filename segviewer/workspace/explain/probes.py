@@ -73,9 +73,7 @@ def in_pixels(step: MeanShiftStep, places: Array) -> Doubles:
     """Return the (row, column) part of places in the joint domain."""
     assert step.method.spatial_bandwidth is not None
     stretch = (
-        1
-        if isinstance(step.terrain, PixelGrid)
-        else float(step.method.bandwidth) / step.method.spatial_bandwidth
+        1 if isinstance(step.terrain, PixelGrid) else step.bandwidth / step.method.spatial_bandwidth
     )
     return np.asarray(places[..., -2:] / stretch)
 
@@ -85,13 +83,13 @@ def basins_of(step: MeanShiftStep, ends: Array) -> Array:
     assert isinstance(step.terrain, Paths) and step.leaders is not None and step.basins is not None
     known, bins = np.unique(step.terrain.ends[step.leaders], return_index=True)
     distances, nearest = cKDTree(step.terrain.places[known]).query(ends)
-    return np.where(distances < float(step.method.bandwidth) / 2, step.basins[bins[nearest]], -1)
+    return np.where(distances < step.bandwidth / 2, step.basins[bins[nearest]], -1)
 
 
 def in_window(step: MeanShiftStep, probe: Probe, index: int) -> Bools:
     """Mark the tokens within one bandwidth of a place on the path."""
     space, place = step.space, probe.places[index].astype(np.float32)[:, None]
-    limit = float(step.method.bandwidth) ** 2 * (1 + 1e-6)
+    limit = step.bandwidth**2 * (1 + 1e-6)
     parts = map_chunks(
         lambda a, b: ((space.planes[:, a:b] - place) ** 2).sum(axis=0) <= limit, space.tokens.count
     )
@@ -105,7 +103,7 @@ def in_window(step: MeanShiftStep, probe: Probe, index: int) -> Bools:
 
 def _climb(step: MeanShiftStep, token: int | None, place: tuple[float, ...] | None) -> Probe:
     space, axes, terrain = step.space, len(step.space.axes), step.terrain
-    start = space.weighted(np.array(place)) if token is None else space.planes[:, token]
+    start: Array = space.weighted(np.array(place)) if token is None else space.planes[:, token]
     if step.method.spatial_bandwidth is not None:
         position = space.tokens.positions(np.array([token]))[:, 0]
         if isinstance(terrain, PixelGrid):
