@@ -68,7 +68,9 @@ def proofs(
         resized = cv2.resize(backdrop.halvings[-1], size, interpolation=cv2.INTER_AREA)
         small = np.asarray(resized, np.uint8)
     for tile in sweep(source, document.settings, values, truths=truths, cache=stages):
-        picture = _thumbnail(tile.result, small, document.view.image) if tile.result else None
+        picture = (
+            _thumbnail(tile.result, small, document.view.image or "mean") if tile.result else None
+        )
         yield Proof(replace(tile, result=None), picture)
 
 

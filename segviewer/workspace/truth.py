@@ -8,7 +8,7 @@ from segviewer.core.arrays import Bytes, Ints
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image, Source
-from segviewer.io.inputs import Picture
+from segviewer.io.inputs import Picture, on_disk
 from segviewer.io.labels import read_labels
 from segviewer.render.drawing import Raster
 from segviewer.render.viewport import Viewport
@@ -29,7 +29,12 @@ def load_truths(truth: Picture | None, source: Source, files: Cache) -> list[Int
     from segviewer.tuning.scores import as_truths
 
     shape = source.shape if isinstance(source, Image) else (len(source.coordinates),)
-    people = files.get(("truth", truth), lambda: read_labels(truth.file))
+
+    def read() -> list[Ints]:
+        with on_disk(truth) as file:
+            return read_labels(file)
+
+    people = files.get(("truth", truth), read)
     try:
         return as_truths(people, shape)
     except Error as error:
@@ -70,5 +75,5 @@ def _draw(sight: Sight, viewport: Viewport, truth: Picture | None, files: Cache)
     drawing = draw_source(sight, viewport)
     cells = drawing.rasters[0].viewport
     # A frame's own memory is too small for a large picture.
-    shown = Backdrop(None, sight.frame.space.scene.cache.get((weakref.ref(frame), truth), compute))
+    shown = Backdrop(None, sight.cache.get((weakref.ref(frame), truth), compute))
     return replace(drawing, rasters=(Raster(shown.sample(cells), cells),))

@@ -76,7 +76,7 @@ class CompareDialog(ToolDialog):
         self.arrangement = Choice("Arrangement", "Show the results side by side, or under a wipe.")
         self.arrangement.show_options(_LAYOUTS, "two")
         self.mode = Choice("Show", "How the segments are shown on the image.")
-        self.mode.show_options(_MODES, workspace.view.image)
+        self.mode.show_options(_MODES, workspace.view.image or "mean")
         for choice in (self.arrangement, self.mode):
             choice.activated.connect(self.refresh)
         self.hint = Line("faint")
