@@ -20,7 +20,7 @@ from segviewer.workspace.projection import EIGENVECTOR, available_axes, chosen_a
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.tools import GRAB_PIXELS, Gesture
 from segviewer.workspace.truth import DISAGREEMENT, LEGEND, drawer_for
-from segviewer.workspace.views import IMAGE_MODES, Drawing, draw_space
+from segviewer.workspace.views import IMAGE_MODES, Drawing, draw_space, image_mode
 from segviewer.workspace.workspace import Workspace
 
 _PLOTS = {"plane": "Two axes", "histogram": "Histogram", "principal": "Principal", "3d": "3-D"}
@@ -42,7 +42,8 @@ class Pane(QWidget):
         self.canvas.drag_for = self._drag_for
         self.caption = Line("faint")
         self.title = label(title, "title")
-        self.header, self.footer = row(self.title, None), row(self.caption)
+        self.controls = QWidget()
+        self.header, self.footer = row(self.title, None, self.controls), row(self.caption)
         self.setLayout(column(self.header, self.canvas, self.footer, margin=3))
         self._own_drag = False
         self.canvas.navigated.connect(self._remember_area)
@@ -59,8 +60,7 @@ class Pane(QWidget):
             self.fit,
             "fit-to-screen-outline",
         )
-        for control in (*controls, fit):
-            self.header.addWidget(control)
+        self.controls.setLayout(row(*controls, fit))
 
     def fit(self) -> None:
         self.workspace.set_view(**{self._area_name: None})
