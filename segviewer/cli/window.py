@@ -29,7 +29,10 @@ _FIGURES = {
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s [FILE] [options]"
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="an image, a table of points or a workspace"
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="an image, a table of points, a workspace or a lesson",
     )
     drawn = parser.add_argument_group("draw to files and exit, with no display needed")
     for name, (_, meaning) in _FIGURES.items():
@@ -54,6 +57,7 @@ def run(arguments: Namespace) -> int:
         ) from error
     from PySide6.QtWidgets import QApplication
 
+    from segviewer.io.lessons import LESSON_SUFFIX
     from segviewer.io.workspaces import SUFFIX
     from segviewer.workspace.samples import FIRST_SAMPLE, SAMPLES
 
@@ -63,9 +67,9 @@ def run(arguments: Namespace) -> int:
     on_screen = not (figures or arguments.animation)
     window = new_window(on_screen)
     workspace, path = window.workspace, Path(arguments.file or "")
-    is_workspace = path.suffix.lower() == SUFFIX
+    is_own_file = path.suffix.lower() in (SUFFIX, LESSON_SUFFIX)
     load = partial(_document, arguments, workspace.files)
-    if on_screen and is_workspace:
+    if on_screen and is_own_file:
         workspace.edit(inputs=SAMPLES[FIRST_SAMPLE].document().inputs)
         window.show()
         window.files.open_path(path, partial(chosen_settings, arguments))
@@ -73,8 +77,11 @@ def run(arguments: Namespace) -> int:
         workspace.open(load, otherwise=SAMPLES[FIRST_SAMPLE].document)
         window.show()
     else:
-        document = load()
-        workspace.open(lambda: document)
+        if path.suffix.lower() == LESSON_SUFFIX:
+            window.files.open_path(path)
+        else:
+            document = load()
+            workspace.open(lambda: document)
         window.show_unseen()
         if problem := workspace.run.error or (workspace.message_is_error and workspace.message):
             raise Error(problem)

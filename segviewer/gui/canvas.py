@@ -144,7 +144,7 @@ class Canvas(Plot):
             (bottom - top) / height,
             int(width) + 1,
             int(height) + 1,
-            density,
+            density * self.sheet.enlargement,  # Raster points and outlines are sized by it.
         )
 
     def point_at(self, position: QPointF) -> Doubles:

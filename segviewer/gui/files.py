@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMimeData, QObject
+from PySide6.QtCore import QBuffer, QMimeData, QObject, Signal
 from PySide6.QtGui import QColorSpace, QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
@@ -16,6 +16,7 @@ from segviewer.gui.widgets import action
 from segviewer.io.files import natural_order
 from segviewer.io.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES, images_in
 from segviewer.io.inputs import Inputs, Picture, dots_of
+from segviewer.io.lessons import LESSON_SUFFIX
 from segviewer.io.opening import open_inputs
 from segviewer.io.settings_files import read_settings, write_settings
 from segviewer.io.tables import POINT_SUFFIXES, parse_points
@@ -33,14 +34,17 @@ from segviewer.workspace.samples import IMAGES, POINT_SETS, SAMPLES
 from segviewer.workspace.workspace import Workspace
 
 _PICTURES = {"Images and videos": (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES)}
+_OWN = SUFFIX, LESSON_SUFFIX, ".json"
 _EVERYTHING = {
-    "All that segviewer opens": (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, *POINT_SUFFIXES, SUFFIX, ".json")
+    "All that segviewer opens": (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, *POINT_SUFFIXES, *_OWN)
 }
 _MOST_RECENT = 10
 _Button = QMessageBox.StandardButton
 
 
 class FileActions(QObject):
+    lesson_chosen = Signal(Path)
+
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         super().__init__(window)
         self._workspace, self._window = workspace, window
@@ -51,7 +55,7 @@ class FileActions(QObject):
             self._ask_and_open,
             keys.Open,
             "folder-open-outline",
-            "Open an image, points, settings or a workspace",
+            "Open an image, points, settings, a workspace or a lesson",
         )
         self.paste = action(window, "&Paste image or points", self._paste, keys.Paste)
         self.next = action(
@@ -102,6 +106,8 @@ class FileActions(QObject):
         """`adjust` changes the settings of a workspace as it opens."""
         if path.suffix.lower() == ".json":
             self._use_settings(partial(read_settings, path))
+        elif path.suffix.lower() == LESSON_SUFFIX:
+            self.lesson_chosen.emit(path)
         elif not self.may_discard():
             return
         elif path.suffix.lower() == SUFFIX:

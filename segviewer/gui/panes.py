@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from segviewer.core.arrays import Doubles
 from segviewer.core.errors import Error
@@ -190,12 +190,11 @@ class SpacePane(Pane):
         self.plot.activated.connect(self._choose_plot)
         for axis in self.axes:
             axis.activated.connect(self._choose_axes)
-            axis.setMaximumWidth(170)
+            axis.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.colors.activated.connect(self._choose_colors)
         self.canvas.drawn.connect(self._describe)
         self.add_controls(self.plot, *self.axes)
-        for axis in self.axes:
-            self.header.setStretchFactor(axis, 10)
+        self.header.setStretchFactor(self.controls, 1)
         self.footer.addWidget(self.on_axes)
 
     def refresh(self) -> None:

@@ -17,9 +17,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QMainWindow,
     QMenu,
-    QSizePolicy,
     QSplitter,
-    QToolButton,
     QWidget,
 )
 
@@ -28,17 +26,21 @@ from segviewer.gui import dialogs, figures
 from segviewer.gui.exports import ExportActions
 from segviewer.gui.files import FileActions
 from segviewer.gui.inspectors.tabs import Inspectors
+from segviewer.gui.lessons.actions import LessonActions
+from segviewer.gui.lessons.stage import Stage
 from segviewer.gui.panel import Panel
 from segviewer.gui.panes import LayerBar, SourcePane, SpacePane
 from segviewer.gui.status import Status
-from segviewer.gui.theme import THEMES, app_icon, icon, theme_named
+from segviewer.gui.theme import THEMES, app_icon, theme_named
 from segviewer.gui.timeline import Timeline
+from segviewer.gui.toolbar import Commands, menu_button
 from segviewer.gui.toolstrip import ToolStrip
 from segviewer.gui.tuning.actions import TuningActions
-from segviewer.gui.widgets import action, action_button, button, column, row
+from segviewer.gui.widgets import action, action_button, column
 from segviewer.io.files import FilePath, write_bytes
 from segviewer.methods.steps import Result
 from segviewer.settings.methods import METHODS
+from segviewer.workspace.explain.registry import load_explainers
 from segviewer.workspace.workspace import Workspace
 
 _POLL_MILLISECONDS = 2
@@ -67,8 +69,12 @@ class Window(QMainWindow):
         self.exports = ExportActions(workspace, self, self._view_named, self.files.save_workspace)
         self.tuning = TuningActions(workspace, self)
         self.status.addPermanentWidget(self.tuning.scores)
+        self.lessons = LessonActions(workspace, self, self.files.may_discard)
+        self.files.lesson_chosen.connect(self.lessons.open_path)
+        self.stage = Stage(self)
         self._lay_out()
         self._add_menus()
+        self._add_toolbar()
         self.setWindowIcon(app_icon())
         self.setAcceptDrops(True)
         self.resize(_USUAL_SIZE)
@@ -77,6 +83,7 @@ class Window(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self._restore()
         workspace.document_changed.connect(self._refresh)
+        workspace.run_changed.connect(self._preload)
         self.source_pane.canvas.setFocus()
 
     @property
@@ -154,7 +161,7 @@ class Window(QMainWindow):
         above.setLayout(stack)
         self._rows = _splitter(Qt.Orientation.Vertical, above, self.inspectors)
         self._rows.setSizes([520, 165])
-        self._columns = _splitter(Qt.Orientation.Horizontal, self._rows, self.panel)
+        self._columns = _splitter(Qt.Orientation.Horizontal, self._rows, self.stage.side)
         for splitter in (self._rows, self._columns):
             splitter.setStretchFactor(0, 1)
             splitter.setCollapsible(0, False)
@@ -223,47 +230,35 @@ class Window(QMainWindow):
                 None,
                 *self.timeline.actions(),
             ],
-            "&View": [*zooms, None, *self.themes.values()],
+            "&View": [*zooms, None, *self.stage.actions, None, *self.themes.values()],
         }
         self.menus = {title: self.menuBar().addMenu(title) for title in contents}
         for title, entries in contents.items():
             for entry in entries:
                 menu = self.menus[title]
-                menu.addSeparator() if entry is None else menu.addAction(
-                    entry.menuAction() if isinstance(entry, QMenu) else entry
-                )
+                if entry is None:
+                    menu.addSeparator()
+                else:
+                    menu.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)
 
         self.menuBar().insertMenu(self.menus["&View"].menuAction(), self.tuning.menu)
+        self.menuBar().insertMenu(self.menus["&View"].menuAction(), self.lessons.menu)
 
+    def _add_toolbar(self) -> None:
+        files = self.files
         self.method_buttons = {name: action_button(one) for name, one in self.methods.items()}
-        self.trailing = row(
-            *self.tuning.buttons,
-            menu_button(self.exports.menu, "export-variant", "Save results, figures and code."),
-        )
-        bar = QWidget()
-        bar.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.leading = row(
+        opening = [
             action_button(files.open, with_text=True),
-            menu_button(
-                files.samples, "image-multiple-outline", "Open a built-in image or point set."
-            ),
+            menu_button(files.samples, "image-multiple-outline", "Open a built-in image or dots."),
+            menu_button(self.lessons.menu, "school-outline", "Follow a lesson, or write one."),
             menu_button(files.presets, "tune-variant", "Use settings made for a purpose."),
-        )
-        bar.setLayout(
-            row(
-                self.leading,
-                None,
-                *self.method_buttons.values(),
-                None,
-                action_button(self.undo),
-                action_button(self.redo),
-                self.trailing,
-            )
-        )
+        ]
+        export = menu_button(self.exports.menu, "export-variant", "Save results, figures and code.")
+        others = [action_button(self.undo), action_button(self.redo), *self.tuning.buttons, export]
         self.toolbar = self.addToolBar("Main")
         self.toolbar.setMovable(False)
         self.toolbar.toggleViewAction().setVisible(False)
-        self.toolbar.addWidget(bar)
+        self.toolbar.addWidget(Commands(opening, self.method_buttons.values(), others))
 
     def _zoom(self, factor: float) -> None:
         pane = (
@@ -294,6 +289,11 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{workspace.stem.replace('[*]', '[*][*]')}[*] – segviewer")
         self.setWindowModified(workspace.has_unsaved_work)
 
+    def _preload(self) -> None:
+        if self.workspace.run.final is not None:
+            self.workspace.run_changed.disconnect(self._preload)
+            self.workspace.workers.add("queue").call(load_explainers, lambda _: None)
+
     def _wake(self) -> None:
         self.status.watch()
         if not self._poller.isActive():
@@ -314,9 +314,10 @@ class Window(QMainWindow):
         self.files.open_mime(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.files.may_discard():
+        if not (self.lessons.may_leave_lesson() and self.lessons.may_leave_step()):
             event.ignore()
             return
+        self.stage.stop_presenting()
         while self.workspace.writer.busy:  # A file that the user asked for is finished first.
             time.sleep(0.01)
             self.workspace.writer.poll()
@@ -330,15 +331,6 @@ class Window(QMainWindow):
             for name, splitter in self._splitters().items():
                 stored.setValue(name, splitter.saveState())
             stored.sync()
-
-
-def menu_button(menu: QMenu, icon_name: str, tip: str) -> QToolButton:
-    made = button(menu.title().replace("&", ""), tip)
-    made.setIcon(icon(icon_name))
-    made.setMenu(menu)
-    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    return made
 
 
 def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:

@@ -4,7 +4,8 @@ import base64
 import hashlib
 import io
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 from zipfile import BadZipFile
@@ -126,19 +127,27 @@ def checksum(path: FilePath) -> str:
     return f"{size}:{digest.hexdigest()}"
 
 
+@contextmanager
+def on_disk(picture: Picture) -> Iterator[Path]:
+    """Yield a picture's file, or a passing copy of the file's bytes that it carries."""
+    if picture.origin != "pasted":
+        yield picture.file
+        return
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        file = Path(folder, f"pasted{picture.file.suffix}")
+        try:
+            file.write_bytes(base64.b64decode(picture.png))
+        except ValueError as error:
+            raise Error("the pasted image is damaged") from error
+        yield file
+
+
 def load_picture(picture: Picture, cache: Cache) -> Frame:
     def read() -> Frame:
         if picture.origin == "array":
             return Frame(_unpacked(picture.npz), 1)
-        if picture.origin != "pasted":
-            return Frame(*read_frame(picture.file, picture.frame))
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "pasted.png")
-            try:
-                file.write_bytes(base64.b64decode(picture.png))
-            except ValueError as error:
-                raise Error("the pasted image is damaged") from error
-            return Frame(*read_frame(file, 0))
+        with on_disk(picture) as file:
+            return Frame(*read_frame(file, picture.frame))
 
     return cache.get(picture, read)
 

@@ -1,0 +1,1 @@
+"""Lessons in the window: playing, writing and presenting them."""

@@ -1,0 +1,149 @@
+"""The Lessons menu: starting, moving through, leaving and saving lessons."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+
+from segviewer.core.errors import Error
+from segviewer.gui import dialogs
+from segviewer.gui.lessons.editor import Editor
+from segviewer.gui.widgets import action
+from segviewer.io.lessons import LESSON_SUFFIX, Lesson, built_in_lessons, read_lesson, write_lesson
+from segviewer.workspace.lessons import Player
+from segviewer.workspace.workspace import Workspace
+
+_Button = QMessageBox.StandardButton
+
+
+class LessonActions(QObject):
+    """`may_discard` asks about the workspace's unsaved strokes, dots, region and pins."""
+
+    def __init__(
+        self, workspace: Workspace, window: QWidget, may_discard: Callable[[], bool]
+    ) -> None:
+        super().__init__(window)
+        self._workspace, self._window, self._may_discard = workspace, window, may_discard
+        self.player = Player(workspace)
+        self.editor: Editor | None = None
+        new = partial(action, window)
+        self.previous = new("&Previous step", partial(self.move, -1), "Ctrl+PgUp", "chevron-left")
+        self.next = new("&Next step", partial(self.move, 1), "Ctrl+PgDown", "chevron-right")
+        self.reset = new(
+            "&Reset the step", partial(self.move, 0), "Ctrl+R", "restore", "Put this step back"
+        )
+        self.reveal = new("Show the &answer", self.player.changed.emit, "Ctrl+E", "eye-outline")
+        self.everything = new("All &controls", self.player.changed.emit, "Ctrl+Shift+E", "tune")
+        self.leave = new("&Leave the lesson", self._leave, "Ctrl+Shift+L", "close")
+        self.page_up = new("Back through the run", partial(self._page, -1), "PgUp")
+        self.page_down = new("On through the run", partial(self._page, 1), "PgDown")
+        self.open = new("&Open a lesson…", self._ask_and_open)
+        self.write = new("&Write a lesson…", self._write)
+        self.edit = new("&Edit this lesson…", self._edit)
+        for one in (self.reveal, self.everything):
+            one.setCheckable(True)
+
+        self.menu = QMenu("&Lessons", window)
+        self._first_separator = self.menu.addSeparator()
+        self._while_playing = [self.previous, self.next, self.reset, self.reveal]
+        self._while_playing += [self.everything, self.leave]
+        self.menu.addActions([*self._while_playing, self.page_up, self.page_down])
+        self.menu.addSeparator()
+        self.menu.addActions([self.open, self.write, self.edit])
+        self.menu.aboutToShow.connect(self._list_built_in)
+        self.player.changed.connect(self._refresh)
+        self._refresh()
+
+    def open_path(self, path: Path) -> None:
+        self._workspace.opener.call(partial(read_lesson, path), self._begin)
+
+    def go_to(self, index: int) -> None:
+        if 0 <= index < len(self.player.steps) and self.may_leave_step():
+            self.reveal.setChecked(False)
+            self.player.go_to(index)
+
+    def move(self, by: int) -> None:
+        self.go_to(self.player.index + by)
+
+    def may_leave_step(self) -> bool:
+        return self.player.holds_the_work or self._may_discard()
+
+    def may_leave_lesson(self) -> bool:
+        if not self.player.has_unsaved_steps:
+            return True
+        text = "The lesson has changes that have not been saved. Save them?"
+        answer = dialogs.ask(self._window, text, _Button.Save | _Button.Discard | _Button.Cancel)
+        return self.save() if answer == _Button.Save else answer == _Button.Discard
+
+    def save(self) -> bool:
+        lesson = self.player.lesson
+        assert lesson is not None
+        stem = "".join(letter for letter in lesson.title if letter.isalnum() or letter in " -")
+        parent = self.editor if self.editor and self.editor.isVisible() else self._window
+        if not (path := dialogs.ask_save(parent, "Save lesson", stem or "lesson", [LESSON_SUFFIX])):
+            return False
+        try:
+            write_lesson(lesson, path)
+        except Error as error:
+            self._workspace.complain(str(error))
+            return False
+        self.player.saved = lesson
+        self.player.changed.emit()
+        self._workspace.say(f"Saved {path.name}.")
+        return True
+
+    def _list_built_in(self) -> None:
+        """The files are read on first use, so that the window opens without them."""
+        if self.menu.actions()[0] is not self._first_separator:
+            return
+        for number, path in enumerate(built_in_lessons(), start=1):
+            with self._workspace.complaining():
+                lesson = read_lesson(path)
+                entry = action(self.menu, f"{number}. {lesson.title}", partial(self._begin, lesson))
+                self.menu.insertAction(self._first_separator, entry)
+
+    def _begin(self, lesson: Lesson) -> None:
+        if self.may_leave_lesson() and self.may_leave_step():
+            self.reveal.setChecked(False)
+            self.everything.setChecked(False)
+            self.player.start(lesson)
+
+    def _leave(self) -> None:
+        if self.may_leave_lesson():
+            self.player.start(None)
+
+    def _page(self, by: int) -> None:
+        """Step the timeline, and at either end of it, the lesson."""
+        run = self._workspace.run
+        if self._workspace.opener.busy or run.is_working:
+            return
+        if 0 <= run.index + by < len(run.steps):
+            self._workspace.seek(run.index + by)
+        else:
+            self.move(by)
+
+    def _ask_and_open(self) -> None:
+        if path := dialogs.ask_open(self._window, "Open a lesson", {"Lessons": [LESSON_SUFFIX]}):
+            self.open_path(path)
+
+    def _write(self) -> None:
+        if self.may_leave_lesson():
+            self.player.start(Lesson("My lesson", ()))
+            self._edit()
+
+    def _edit(self) -> None:
+        if self.editor is None:
+            self.editor = Editor(self.player, self._window, self.go_to, self.save)
+        self.player.set_editing(True)
+        self.editor.show()
+        self.editor.activateWindow()
+
+    def _refresh(self) -> None:
+        player = self.player
+        for one in (*self._while_playing, self.edit):
+            one.setEnabled(player.step is not None)
+        self.previous.setEnabled(player.index > 0)
+        self.next.setEnabled(player.index + 1 < len(player.steps))
+        self.reveal.setEnabled(bool(player.step and player.step.script.answer))

@@ -1,0 +1,182 @@
+"""A lesson, and the one JSON file that holds it with its images. It is data, never code."""
+
+import base64
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError, field_validator
+
+from segviewer.core.errors import Error
+from segviewer.core.resources import resource
+from segviewer.io.files import FilePath, load_json, reading, write_json
+from segviewer.io.inputs import Picture, Saved
+from segviewer.io.workspaces import (
+    Document,
+    document_content,
+    parse_document,
+    picture_problem,
+    with_pictures,
+)
+from segviewer.settings.declaration import declared
+from segviewer.settings.flags import PARTS
+from segviewer.settings.whole import versioned_content
+
+LESSON_SUFFIX = ".seglesson"
+FORMAT = "segviewer-lesson"
+VERSION = 1
+
+# What a step can offer beside parameters.
+OTHER_CONTROLS = {
+    "method": "The choice of method",
+    "image": "The choice of how the image is shown",
+    "plot": "The choice of plot and axes",
+    "compare": "Three methods side by side",
+}
+_LARGEST_IMAGE_BYTES = 100_000_000
+
+# Names a token by its row and column in the image, or by its place in the list of dots.
+Spot = Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=1, max_length=2)]
+
+
+class Probe(Saved):
+    """A saved `workspace.sight.Focus`. Spots outlive a change in how tokens are numbered."""
+
+    pair: tuple[Spot, ...] = Field(default=(), max_length=2)
+    token: Spot | None = None
+    place: tuple[float, ...] | None = None
+    shift: int = Field(default=0, ge=0)
+    split: int | None = Field(default=None, ge=0)
+    threshold: float | None = None
+
+
+class Script(Saved):
+    """What a step says and offers. A `timeline` of None is the end of the run."""
+
+    title: str = ""
+    text: str = ""
+    task: str = ""
+    question: str = ""
+    answer: str = ""
+    controls: tuple[str, ...] = ()
+    tool: str = "select"
+    timeline: int | None = Field(default=None, ge=0)
+    probe: Probe = Probe()
+    table: (
+        Literal["segments", "pair", "scores", "dots", "kmeans", "meanshift", "ncut", "mincut"]
+        | None
+    ) = None
+
+    @field_validator("controls")
+    @classmethod
+    def _refuse_unknown_controls(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        known = {name for models in PARTS.values() for model in models for name in declared(model)}
+        if unknown := set(names) - known - set(OTHER_CONTROLS):
+            raise Error(f'there is no control "{min(unknown)}"')
+        return names
+
+    def replace(self, **changes: object) -> "Script":
+        return Script.model_validate(dict(self) | changes)
+
+
+@dataclass(frozen=True)
+class LessonStep:
+    script: Script
+    document: Document
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    steps: tuple[LessonStep, ...]
+
+
+class _Content(Saved):
+    title: str
+    steps: tuple[dict[str, Any], ...] = Field(min_length=1)
+    images: dict[str, str] = Field(default_factory=dict)
+
+
+def built_in_lessons() -> list[Path]:
+    return sorted(resource("lessons").glob(f"*{LESSON_SUFFIX}"))
+
+
+def read_lesson(path: FilePath) -> Lesson:
+    with reading(path) as file:
+        saved, where = versioned_content(load_json(file), FORMAT, VERSION), ""
+        try:
+            content, steps = _Content.model_validate(saved), []
+            for number, step in enumerate(content.steps, start=1):
+                where = f"step {number}: "
+                document = parse_document(step.pop("document", {}), file.parent)
+                document = _map_pictures(document, lambda one: _unpacked(one, content.images))
+                steps.append(LessonStep(Script.model_validate(step), document))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise Error(f"{where}{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+        except Error as error:
+            raise Error(f"{where}{error}") from error
+        return Lesson(content.title, tuple(steps))
+
+
+def write_lesson(lesson: Lesson, path: FilePath) -> None:
+    """Each of the author's own images is stored once, however many steps show it."""
+    images: dict[str, str] = {}
+    steps, originals = [], []
+    for step in lesson.steps:
+        packed = _map_pictures(step.document, lambda one: _packed(one, images))
+        content = document_content(packed, Path(path).parent)
+        steps.append({**step.script.model_dump(mode="json"), "document": content})
+        originals += [one.file for one in _pictures(step.document) if one.origin == "file"]
+    head = {"format": FORMAT, "version": VERSION, "title": lesson.title}
+    write_json({**head, "steps": steps, "images": images}, path, originals)
+
+
+def _pictures(document: Document) -> list[Picture]:
+    in_pins = [picture for pin in document.pins for picture in _pictures(pin)]
+    return [*document.inputs.pictures.values(), *in_pins]
+
+
+def _map_pictures(document: Document, change: Callable[[Picture], Picture]) -> Document:
+    return with_pictures(document, {one: change(one) for one in set(_pictures(document))})
+
+
+def _bytes_field(picture: Picture) -> str:
+    return "npz" if picture.origin == "array" else "png"
+
+
+def _packed(picture: Picture, images: dict[str, str]) -> Picture:
+    """Move a picture's bytes into `images`, and leave their key. Its folder stays private."""
+    if picture.origin == "sample":
+        return picture
+    if picture.origin == "file":
+        picture = _carried(picture)
+    encoded = getattr(picture, _bytes_field(picture))
+    key = hashlib.sha256(encoded.encode()).hexdigest()[:16]
+    images[key] = encoded
+    return picture.model_copy(update={"path": picture.file.name, _bytes_field(picture): key})
+
+
+def _carried(picture: Picture) -> Picture:
+    if picture_problem(picture):
+        raise Error(f"Cannot save the lesson: {picture.file} has gone or changed.")
+    if picture.file.stat().st_size > _LARGEST_IMAGE_BYTES:
+        raise Error(
+            f"Cannot save the lesson: {picture.file.name} is over "
+            f"{_LARGEST_IMAGE_BYTES // 10**6} MB. Use a smaller copy."
+        )
+    with reading(picture.file) as file:
+        encoded = base64.b64encode(file.read_bytes()).decode()
+    return Picture(path=picture.path, frame=picture.frame, origin="pasted", png=encoded)
+
+
+def _unpacked(picture: Picture, images: dict[str, str]) -> Picture:
+    if picture.origin == "sample":
+        return picture
+    field = _bytes_field(picture)
+    # A lesson comes from someone else, so it may not name files on this computer.
+    if picture.origin == "file" or (key := getattr(picture, field)) not in images:
+        raise Error(f"its image {picture.file.name} is not inside it")
+    return picture.model_copy(update={field: images[key]})

@@ -1,0 +1,156 @@
+"""Plays a lesson in a workspace, and records the workspace as a lesson's steps."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from segviewer.io.lessons import Lesson, LessonStep, Probe, Script, Spot
+from segviewer.tokens.sets import Tokens
+from segviewer.workspace.explain.registry import active_tool
+from segviewer.workspace.workspace import Event, Workspace
+
+
+class Player:
+    """`lesson` is None while there is none. Opening anything else ends one, unless `is_editing`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.changed = Event()  # The lesson, the place in it, or `is_editing`.
+        self.arrived = Event()  # A step's document has opened.
+        self.lesson: Lesson | None = None
+        self.index = 0
+        self.is_editing = False
+        self.saved: Lesson | None = None
+        self._opening = workspace.openings
+        self._awaited: LessonStep | None = None
+        self._has_opened = False
+        workspace.document_changed.connect(self._notice_opening)
+        workspace.run_changed.connect(self._finish_arriving)
+
+    @property
+    def steps(self) -> tuple[LessonStep, ...]:
+        return self.lesson.steps if self.lesson else ()
+
+    @property
+    def step(self) -> LessonStep | None:
+        return self.steps[self.index] if self.steps else None
+
+    @property
+    def has_unsaved_steps(self) -> bool:
+        return bool(self.steps) and self.lesson != self.saved
+
+    @property
+    def holds_the_work(self) -> bool:
+        """Whether the present step has all of the workspace's strokes, dots, region and pins."""
+        now, step = self.workspace.document, self.step
+        return step is not None and (
+            (now.inputs, now.pins) == (step.document.inputs, step.document.pins)
+        )
+
+    def start(self, lesson: Lesson | None, is_editing: bool = False) -> None:
+        self.lesson = self.saved = lesson
+        self.is_editing, self._awaited = is_editing, None
+        self.go_to(0)
+
+    def go_to(self, index: int) -> None:
+        self.index = index
+        if step := self.step:
+            self._awaited, self._has_opened = step, False
+            self.workspace.open(lambda: step.document)
+        self.changed.emit()
+
+    def set_editing(self, is_editing: bool) -> None:
+        self.is_editing = is_editing
+        self.changed.emit()
+
+    def rename(self, title: str) -> None:
+        self.lesson = Lesson(title, self.steps)
+        self.changed.emit()
+
+    def rewrite(self, **changes: object) -> None:
+        """Change what the present step says or offers."""
+        assert self.step is not None
+        self._put(replace(self.step, script=self.step.script.replace(**changes)))
+
+    def add_step(self, script: Script) -> None:
+        """Record the workspace as a new step, after the present one."""
+        place = self.index + bool(self.steps)
+        self._arrange([*self.steps[:place], self._recorded(script), *self.steps[place:]], place)
+
+    def record_again(self) -> None:
+        assert self.step is not None
+        self._put(self._recorded(self.step.script))
+
+    def remove_step(self) -> None:
+        left = [*self.steps[: self.index], *self.steps[self.index + 1 :]]
+        self._arrange(left, max(0, self.index - 1))
+        self.go_to(self.index)
+
+    def move_step(self, by: int) -> None:
+        steps = list(self.steps)
+        steps.insert(self.index + by, steps.pop(self.index))
+        self._arrange(steps, self.index + by)
+
+    def _put(self, step: LessonStep) -> None:
+        self._arrange([*self.steps[: self.index], step, *self.steps[self.index + 1 :]], self.index)
+
+    def _arrange(self, steps: list[LessonStep], index: int) -> None:
+        assert self.lesson is not None
+        self.lesson, self.index = replace(self.lesson, steps=tuple(steps)), index
+        self.changed.emit()
+
+    def _recorded(self, script: Script) -> LessonStep:
+        workspace, probe = self.workspace, Probe()
+        if (frame := workspace.frame) is not None and frame.reduction == 1:
+            focus = workspace.focus
+            spots = {
+                "pair": [_spot_of(frame.tokens, token) for token in focus.pair],
+                "token": None if focus.token is None else _spot_of(frame.tokens, focus.token),
+            }
+            probe = Probe.model_validate(vars(focus) | spots)
+        state = {"tool": active_tool(workspace).name, "timeline": workspace.run.position}
+        return LessonStep(script.replace(probe=probe, **state), workspace.document)
+
+    def _notice_opening(self) -> None:
+        workspace, step = self.workspace, self._awaited
+        if self._opening == workspace.openings:
+            return
+        self._opening = workspace.openings
+        if step is not None and workspace.document is step.document:
+            self._has_opened = True
+            workspace.choose_tool(step.script.tool)
+            self.arrived.emit()
+        elif self.lesson and not (self.is_editing or self.has_unsaved_steps):
+            self.start(None)
+
+    def _finish_arriving(self) -> None:
+        """The timeline and the tokens exist only once the method has run."""
+        workspace, step = self.workspace, self._awaited
+        if step is None or workspace.run.final is None or not self._has_opened:
+            return
+        self._awaited = None
+        if (workspace.inputs, workspace.settings) == (step.document.inputs, step.document.settings):
+            focus = _focus_of(step.script.probe, workspace.run.final.tokens)
+            if len(focus["place"] or ()) != len(workspace.run.final.space.axes):
+                focus["place"] = None
+            if step.script.timeline is not None:
+                workspace.seek(step.script.timeline)
+            workspace.set_focus(**focus)
+
+
+def _spot_of(tokens: Tokens, token: int) -> Spot:
+    spots = np.argwhere(tokens.token_map == token)
+    return tuple(spots[len(spots) // 2].tolist())
+
+
+def _token_at(tokens: Tokens, spot: Spot | None) -> int | None:
+    if spot is None or len(spot) != len(tokens.shape) or np.greater_equal(spot, tokens.shape).any():
+        return None
+    token = int(tokens.token_map[spot])
+    return token if token >= 0 else None
+
+
+def _focus_of(probe: Probe, tokens: Tokens) -> dict[str, Any]:
+    pair = tuple(token for spot in probe.pair if (token := _token_at(tokens, spot)) is not None)
+    return dict(probe) | {"pair": pair, "token": _token_at(tokens, probe.token)}
