@@ -1,4 +1,4 @@
-"""The one loop of k-means: find each point's nearest centre, and sum what each centre gets."""
+"""The loops of k-means: find each point's nearest centre, and sum what each centre gets."""
 
 from dataclasses import dataclass
 
@@ -99,3 +99,24 @@ def _nearest(
                 table[owner, features] += share
                 table[owner, features + 1] += share * least[point]
     return table
+
+
+@jit
+def costs_with_each(planes: Floats, weights: Floats, least: Floats, candidates: Floats) -> Doubles:
+    """Return the cost if each candidate were added to centres that are `least` squared away."""
+    costs, squared = np.zeros(len(candidates)), np.zeros(_BLOCK, np.float32)
+    for first in range(0, least.size, _BLOCK):
+        size = min(_BLOCK, least.size - first)
+        shares, so_far = weights[first:], least[first:]
+        for candidate in range(len(candidates)):
+            for feature in range(len(planes)):
+                values, value = planes[feature, first:], candidates[candidate, feature]
+                for point in range(size):
+                    squared[point] += (values[point] - value) ** 2
+            total = 0.0
+            for point in range(size):
+                closer = squared[point] < so_far[point]
+                total += shares[point] * (squared[point] if closer else so_far[point])
+                squared[point] = 0
+            costs[candidate] += total
+    return costs

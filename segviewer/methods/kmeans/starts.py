@@ -4,9 +4,10 @@ import numpy as np
 
 from segviewer.core.arrays import Doubles, Floats, sample_indices
 from segviewer.core.work import checkpoint
-from segviewer.methods.kmeans.kernels import squared_distances
+from segviewer.methods.kmeans.kernels import costs_with_each, squared_distances
 
 SAMPLE_SIZE = 16_000
+_CANDIDATES = 16  # The usual 2 + ln K leave a poor local minimum about twice as often.
 
 
 def spread_centres(
@@ -19,21 +20,17 @@ def spread_centres(
     give fewer centres.
     """
     shares = np.ones(planes.shape[1], np.float32) if weights is None else weights
-    costs = np.full_like(shares, np.inf)
+    least = np.full_like(shares, np.inf)
     odds = shares.cumsum(dtype=np.float64)
     centres: list[Doubles] = []
     while len(centres) < count and odds[-1] > 0:
         checkpoint()
-        draws = random.random(2 + int(np.log(count)) if centres else 1) * odds[-1]
-        candidates = planes[:, odds.searchsorted(draws, side="right")].T.astype(np.float64)
-        outcomes = [
-            np.minimum(costs, shares * squared_distances(planes, candidate[None]))
-            for candidate in candidates
-        ]
-        best = int(np.argmin([outcome.sum() for outcome in outcomes]))
-        centres.append(candidates[best])
-        costs = outcomes[best]
-        odds = costs.cumsum(dtype=np.float64)
+        draws = random.random(_CANDIDATES if centres else 1) * odds[-1]
+        candidates = planes.T[odds.searchsorted(draws, side="right")].copy()
+        best = costs_with_each(planes, shares, least, candidates).argmin()
+        centres.append(candidates[best].astype(np.float64))
+        np.minimum(least, squared_distances(planes, centres[-1][None]), out=least)
+        odds = (shares * least).astype(np.float64).cumsum()
     return np.array(centres)
 
 

@@ -58,6 +58,11 @@ class MeanShiftStep(Step):
         assert self.method.bandwidth != "auto"
         return self.method.bandwidth
 
+    @property
+    def spatial_bandwidth(self) -> float | None:
+        assert self.method.spatial_bandwidth != "auto"
+        return self.method.spatial_bandwidth
+
     def clusters(self) -> Ints:
         if self.basins is None:
             return super().clusters()
