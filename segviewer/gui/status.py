@@ -86,8 +86,8 @@ class Status(QStatusBar):
             self.summary.show_text(" · ".join(parts))
         elif run.error:
             self.summary.show_text("No result for these settings.")
-        elif frame is not None and frame.reduction > 1:
-            self._show_activity() if workspace.runner.busy else None
+        elif frame is not None and frame.reduction > 1 and workspace.runner.busy:
+            self._show_activity()
 
     def _show_pointer(self) -> None:
         frame, token = self._workspace.frame, self._workspace.hover

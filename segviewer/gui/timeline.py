@@ -121,7 +121,7 @@ class Timeline(QWidget):
 
     def _set_playing(self, is_playing: bool) -> None:
         if is_playing != self.is_playing:
-            self._timer.start() if is_playing else self._timer.stop()
+            (self._timer.start if is_playing else self._timer.stop)()
             self.play.setIcon(icon("pause" if is_playing else "play"))
             self.play.setText("Pause" if is_playing else "Play")
 

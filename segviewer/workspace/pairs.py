@@ -48,6 +48,11 @@ def compare_pair(sight: Sight) -> tuple[list[list[object]], str]:
     rows += [
         ["Distance in the image", "", "", "", "", float(factor)] for factor in factors.values()
     ]
+    if graph is not None and graph.contour is not None:
+        strength = float(graph.contour.between(*np.array(pair, np.int32)[:, None])[0])
+        crossing = float(np.exp(-((strength / graph.contour.sigma) ** 2) / 2))
+        rows.append([f"Edge of {strength:.2f} between them", "", "", "", "", crossing])
+        affinity *= crossing
 
     summary = f"Distance {np.sqrt(squares.sum()):.6g}. Affinity {affinity:.4g}"
     if graph is None:

@@ -202,7 +202,7 @@ def _draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Dr
         rasters.append(Raster(pixels, cells))
     if frame.tokens.count <= _MOST_MARKERS:
         tokens = np.arange(frame.tokens.count, dtype=np.int32)
-        alpha = np.full(len(tokens), 255) if lit is None else np.where(lit, 255, 45)
+        alpha = np.full(len(tokens), 255) if lit is None else np.where(lit, 255, 80)
         size = 11 if len(tokens) < 80 else 7
         marks.append(
             Markers(

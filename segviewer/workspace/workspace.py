@@ -184,7 +184,7 @@ class Workspace:
             self.history, self.path, self.source = History(), path, source
             self._saved = document if is_saved else Document()
             self.selection, self.focus, self.frame, self._colors_from = None, Focus(), None, None
-            self.stages = Cache()
+            self.stages, self._methods = Cache(), self._methods if keep_settings else {}
             self.openings += 1
             self._apply(document, rerun=True)
             self.say(problem, is_error=bool(problem))

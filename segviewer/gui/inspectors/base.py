@@ -124,6 +124,7 @@ class Table(QTableView):
         QGuiApplication.clipboard().setText(csv_text([self.content.headings, *rows], "\t"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.copy() if event.matches(QKeySequence.StandardKey.Copy) else super().keyPressEvent(
-            event
-        )
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)

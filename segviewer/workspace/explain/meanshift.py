@@ -112,7 +112,7 @@ class MeanShiftExplainer(Explainer):
 
     def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
         step, probe = _step(sight), probe_of(sight)
-        radius = step.method.spatial_bandwidth
+        radius = step.spatial_bandwidth
         if probe is not None and probe.pixels is not None and radius is not None:
             return _probe_marks(probe.pixels[:, ::-1], sight.focus.shift, np.eye(2) * radius)
         if sight.focus.token is not None:
@@ -133,10 +133,7 @@ class MeanShiftExplainer(Explainer):
         self, sight: Sight, projection: Projection, viewport: Viewport
     ) -> list[Raster]:
         step = _step(sight)
-        if (
-            not (projection.is_whole and isinstance(step.terrain, Paths))
-            or step.method.spatial_bandwidth
-        ):
+        if not (projection.is_whole and isinstance(step.terrain, Paths)) or step.spatial_bandwidth:
             return []
         terrain, rasters = step.terrain, []
         grid = viewport.coarser(max(1, round(4 * viewport.density)))
@@ -160,7 +157,11 @@ class MeanShiftExplainer(Explainer):
 
         if self.shows(sight, "basins") and step.modes is not None:
             zones = sight.remembered(("basins", projection.key, grid), basins)
-            rasters.append(zone_raster(zones, cluster_colors(sight, len(step.modes)), grid))
+            rasters.append(
+                zone_raster(
+                    _rounded_off(zones, grid, fine), cluster_colors(sight, len(step.modes)), fine
+                )
+            )
         if self.shows(sight, "density") and projection.kind != "histogram":
             rasters.append(contours())
         return rasters
@@ -168,10 +169,7 @@ class MeanShiftExplainer(Explainer):
     def _curves(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
         """For one feature: the density, its derivative and the shift, each scaled to fit."""
         step = _step(sight)
-        if (
-            not (projection.is_whole and isinstance(step.terrain, Paths))
-            or step.method.spatial_bandwidth
-        ):
+        if not (projection.is_whole and isinstance(step.terrain, Paths)) or step.spatial_bandwidth:
             return []
         xs = np.linspace(viewport.xs[0], viewport.xs[-1], 400)
         heights, shifts = evaluate(
@@ -193,6 +191,15 @@ class MeanShiftExplainer(Explainer):
                 Label(name, corner, color),
             ]
         return marks
+
+
+def _rounded_off(zones: Array, grid: Viewport, fine: Viewport) -> Array:
+    """Enlarge zones from the coarse grid that they were climbed on, without its corners."""
+    enlarged = zones.reshape(grid.height, grid.width).astype(np.float32).repeat(4, 0).repeat(4, 1)
+    smooth = cv2.medianBlur(cv2.medianBlur(enlarged, 5), 5)
+    return np.asarray(
+        cv2.resize(smooth, (fine.width, fine.height), interpolation=cv2.INTER_NEAREST), np.intp
+    )
 
 
 def _step(sight: Sight) -> MeanShiftStep:

@@ -43,7 +43,7 @@ def probe_of(sight: Sight) -> Probe | None:
     step, focus = sight.frame.method_step, sight.focus
     if not isinstance(step, MeanShiftStep):
         return None
-    if focus.token is None and (focus.place is None or step.method.spatial_bandwidth is not None):
+    if focus.token is None and (focus.place is None or step.spatial_bandwidth is not None):
         return None
     return sight.remembered(
         ("probe", focus.token, focus.place), lambda: _climb(step, focus.token, focus.place)
@@ -54,7 +54,7 @@ def typed_start(
     step: MeanShiftStep, values: list[float]
 ) -> tuple[int | None, tuple[float, ...] | None]:
     """Return the token or the place that typed numbers stand for."""
-    is_joint, tokens = step.method.spatial_bandwidth is not None, step.space.tokens
+    is_joint, tokens = step.spatial_bandwidth is not None, step.space.tokens
     names = ("row", "column") if is_joint else step.space.names
     if len(values) != len(names) or not all(abs(value) < 1e15 for value in values):
         raise Error(f"A start needs one number for each of: {', '.join(names)}.")
@@ -71,10 +71,8 @@ def typed_start(
 
 def in_pixels(step: MeanShiftStep, places: Array) -> Doubles:
     """Return the (row, column) part of places in the joint domain."""
-    assert step.method.spatial_bandwidth is not None
-    stretch = (
-        1 if isinstance(step.terrain, PixelGrid) else step.bandwidth / step.method.spatial_bandwidth
-    )
+    assert step.spatial_bandwidth is not None
+    stretch = 1 if isinstance(step.terrain, PixelGrid) else step.bandwidth / step.spatial_bandwidth
     return np.asarray(places[..., -2:] / stretch)
 
 
@@ -94,17 +92,17 @@ def in_window(step: MeanShiftStep, probe: Probe, index: int) -> Bools:
         lambda a, b: ((space.planes[:, a:b] - place) ** 2).sum(axis=0) <= limit, space.tokens.count
     )
     inside: Bools = np.concatenate(parts)
-    if probe.pixels is not None and step.method.spatial_bandwidth is not None:
+    if probe.pixels is not None and step.spatial_bandwidth is not None:
         alike = np.flatnonzero(inside)
         away = np.hypot(*(space.tokens.positions(alike) - probe.pixels[index][:, None]))
-        inside[alike[away > step.method.spatial_bandwidth]] = False
+        inside[alike[away > step.spatial_bandwidth]] = False
     return inside
 
 
 def _climb(step: MeanShiftStep, token: int | None, place: tuple[float, ...] | None) -> Probe:
     space, axes, terrain = step.space, len(step.space.axes), step.terrain
     start: Array = space.weighted(np.array(place)) if token is None else space.planes[:, token]
-    if step.method.spatial_bandwidth is not None:
+    if step.spatial_bandwidth is not None:
         position = space.tokens.positions(np.array([token]))[:, 0]
         if isinstance(terrain, PixelGrid):
             path = terrain.path(int(position[0]), int(position[1]))
@@ -127,5 +125,5 @@ def _climb(step: MeanShiftStep, token: int | None, place: tuple[float, ...] | No
     if paths.heights[walk[0]] == 0 and len(walk) == 1:
         remark = "The window is empty, so the path goes nowhere."
     places = paths.places[walk].astype(float)
-    pixels = None if step.method.spatial_bandwidth is None else in_pixels(step, places)
+    pixels = None if step.spatial_bandwidth is None else in_pixels(step, places)
     return Probe(places[:, :axes], pixels, paths.heights[walk], remark)

@@ -23,6 +23,12 @@ def explainer_named(method: str) -> Explainer:
     return explainer
 
 
+def load_explainers() -> None:
+    """Import them all, on a worker, so that a first change of method does not stall the window."""
+    for method in _EXPLAINERS:
+        explainer_named(method)
+
+
 def explainer_for(frame: Frame) -> Explainer:
     if type(frame.method_step) is Step:
         return Explainer()
