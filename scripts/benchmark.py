@@ -1,0 +1,312 @@
+"""Times each method beside its peers, from an RGB array to labels, and checks both answers.
+
+python scripts/benchmark.py BSDS_FOLDER [JOB ...]
+"""
+
+import argparse
+import os
+import platform
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any, NamedTuple, TypeVar
+
+import cv2
+import numpy as np
+from benchmark_photos import slic_and_cut
+from scipy.sparse import diags_array
+from skimage.color import rgb2lab
+from sklearn import cluster, manifold
+
+import segviewer as sv
+from segviewer.core.arrays import Array
+
+T = TypeVar("T")
+
+
+class Photo(NamedTuple):
+    pixels: Array
+    truth: Path
+
+
+class Race(NamedTuple):
+    job: str
+    peer: str
+    ours: list[float]
+    theirs: list[float]
+    quality: str
+
+
+def timed(
+    work: Callable[..., T], *arguments: Any, repeats: int = 1, **named: Any
+) -> tuple[T, float]:
+    """Return the answer, and the least time of some repeats."""
+    time.sleep(0.2)  # Lets the threads of the library that ran last stop spinning.
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        answer = work(*arguments, **named)
+        seconds.append(time.perf_counter() - start)
+    return answer, min(seconds)
+
+
+def quick_lab(pixels: Array) -> Array:
+    """The quickest conversion that a peer's user has."""
+    return cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab).reshape(-1, 3)
+
+
+def enlarged(pixels: Array, megapixels: float) -> Array:
+    """A larger copy with a sensor's noise, so that it has as many colours as a real one."""
+    factor = (megapixels * 1e6 / pixels[..., 0].size) ** 0.5
+    large = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
+    noise = np.random.default_rng(0).integers(-4, 5, large.shape, np.int16)
+    return np.asarray(np.clip(large + noise, 0, 255), np.uint8)
+
+
+def kmeans_races(job: str, images: list[Array], with_faiss: bool) -> Iterator[Race]:
+    def with_scikit_learn(pixels: Array) -> Any:
+        return cluster.KMeans(8, n_init=3, random_state=0).fit_predict(quick_lab(pixels))
+
+    def with_opencv(pixels: Array) -> Any:
+        rule = cv2.TERM_CRITERIA_EPS + cv2.TERM_CRITERIA_MAX_ITER, 300, 0.1
+        return cv2.kmeans(quick_lab(pixels), 8, None, rule, 3, cv2.KMEANS_PP_CENTERS)[1]
+
+    def with_the_faiss_defaults(pixels: Array) -> Any:
+        import faiss
+
+        points, model = quick_lab(pixels), faiss.Kmeans(3, 8, nredo=3)
+        model.train(points)
+        return model.index.search(points, 1)[1]
+
+    def cost(points: Array, labels: Array) -> float:
+        groups = (points[labels.ravel() == label] for label in np.unique(labels))
+        return float(sum(len(group) * group.var(axis=0).sum() for group in groups))
+
+    methods = {"ours": lambda pixels: sv.segment(pixels, sv.KMeans(k=8, restarts=3)).labels}
+    methods |= {"scikit-learn": with_scikit_learn, "OpenCV": with_opencv}
+    methods |= {"faiss": with_the_faiss_defaults} if with_faiss else {}
+    seconds: dict[str, list[float]] = {name: [] for name in methods}
+    costs: dict[str, list[float]] = {name: [] for name in methods}
+    for pixels in images:
+        points = rgb2lab(pixels).reshape(-1, 3)
+        for name, method in methods.items():
+            labels, took = timed(method, pixels, repeats=3 if name in ("ours", "faiss") else 1)
+            seconds[name].append(took)
+            costs[name].append(cost(points, labels))
+    excess = {name: np.divide(costs[name], costs["scikit-learn"]) - 1 for name in methods}
+    quality = (
+        f"cost {excess['ours'].mean():+.2%} on scikit-learn's, worst {excess['ours'].max():+.2%}"
+    )
+    faster = min(("scikit-learn", "OpenCV"), key=lambda name: sum(seconds[name]))
+    yield Race(job, faster, seconds["ours"], seconds[faster], quality)
+    if with_faiss:
+        yield Race(
+            job,
+            "faiss",
+            seconds["ours"],
+            seconds["faiss"],
+            f"faiss's cost {excess['faiss'].mean():+.2%}",
+        )
+
+
+def kmeans(photos: list[Photo]) -> Iterator[Race]:
+    yield from kmeans_races("k-means, 0.15 MP", [photo.pixels for photo in photos], False)
+    yield from kmeans_races("k-means, 3 MP", [enlarged(p.pixels, 3) for p in photos[:4]], True)
+
+
+def plain_path_end(points: Array, start: Array, windows: list[tuple[slice, float]]) -> Array:
+    """Flat-kernel mean shift in float64, over (axes, points), until the path stops."""
+    for _ in range(1000):
+        squares = (points - start[:, None]) ** 2
+        inside = np.logical_and.reduce([squares[axes].sum(axis=0) <= h * h for axes, h in windows])
+        start, before = points[:, inside].mean(axis=1), start
+        if np.abs(start - before).max() < 1e-6:
+            break
+    return start
+
+
+def joint(photos: list[Photo]) -> Iterator[Race]:
+    ours, theirs, errors = [], [], []
+    for pixels, _ in photos:
+        result, took = timed(
+            sv.segment, pixels, sv.MeanShift(bandwidth=7, spatial_bandwidth=8), repeats=3
+        )
+        ours.append(took)
+        theirs.append(timed(cv2.pyrMeanShiftFiltering, pixels, 8, 16, repeats=3)[1])
+        both = np.concatenate([np.moveaxis(rgb2lab(pixels), 2, 0), np.indices(pixels.shape[:2])])
+        for row, column in np.random.default_rng(0).integers(0, pixels.shape[:2], (200, 2)):
+            near = both[:, max(0, row - 60) : row + 60, max(0, column - 60) : column + 60].reshape(
+                5, -1
+            )
+            end = plain_path_end(near, both[:, row, column], [(slice(3), 7), (slice(3, 5), 8)])
+            errors.append(np.linalg.norm(end[:3] - result.filtered[row, column]))
+    yield Race(
+        "Joint mean shift, with labels",
+        "OpenCV, without",
+        ours,
+        theirs,
+        f"mean ΔE {np.mean(errors):.2f} from a plain reference",
+    )
+
+
+def meanshift(photos: list[Photo]) -> Iterator[Race]:
+    ours, theirs, agreed = [], [], []
+    for pixels, _ in photos:
+        result, took = timed(sv.segment, pixels, sv.MeanShift(bandwidth=8), repeats=3)
+        ours.append(took)
+        peer = cluster.MeanShift(bandwidth=8, bin_seeding=True)
+        theirs.append(timed(peer.fit_predict, quick_lab(pixels))[1])
+        points = np.ascontiguousarray(rgb2lab(pixels).reshape(-1, 3).T)
+        for pixel in np.random.default_rng(0).integers(0, points.shape[1], 60):
+            end = plain_path_end(points, points[:, pixel], [(slice(3), 8)])
+            agreed.append(np.linalg.norm(end - result.centers[result.labels.flat[pixel] - 1]) < 8)
+    yield Race(
+        "Mean shift, h = 8",
+        "scikit-learn",
+        ours,
+        theirs,
+        f"{np.mean(agreed):.1%} of {len(agreed)} pixels in their true basin",
+    )
+
+
+def ncut(photos: list[Photo]) -> Iterator[Race]:
+    seconds: dict[str, list[float]] = {"ours": [], "arpack": [], "amg": []}
+    sums: dict[str, list[float]] = {name: [] for name in seconds}
+    method = sv.NormalizedCut(regions=8, mode="k-way", radius=3)
+    for pixels, _ in photos[:3]:
+        result, took = timed(sv.segment, pixels, method, tokens=sv.Pixels(), repeats=2)
+        assert result.affinity is not None and result.eigenvalues is not None
+        seconds["ours"].append(took)
+        sums["ours"].append(result.eigenvalues.sum())
+        weights = result.affinity.astype(float)
+        degrees = diags_array(weights.sum(axis=1))
+        for solver in ("arpack", "amg"):
+            options: dict[str, Any] = {
+                "n_components": 9,
+                "eigen_solver": solver,
+                "drop_first": False,
+                "random_state": 0,
+            }
+            vectors, took = timed(manifold.spectral_embedding, weights, **options)
+            seconds[solver].append(took)
+            sums[solver].append(
+                np.trace(
+                    np.linalg.solve(
+                        vectors.T @ (degrees @ vectors), vectors.T @ ((degrees - weights) @ vectors)
+                    )
+                )
+            )
+    for solver, whose in ("arpack", "ours"), ("amg", "amg"):
+        worst = np.abs(np.divide(sums[whose], sums["arpack"]) - 1).max()
+        yield Race(
+            "Pixel Ncut, k-way",
+            f"scikit-learn, {solver}",
+            seconds["ours"],
+            seconds[solver],
+            f"{whose}: eigenvalue sum within {worst:.2%} of ARPACK's",
+        )
+
+
+def superpixel_ncut(photos: list[Photo]) -> Iterator[Race]:
+    races: dict[str, Callable[[Array], Array]] = {
+        "ours": lambda pixels: sv.segment(pixels, sv.NormalizedCut()).labels,
+        "peer": partial(slic_and_cut, compactness=10, sigma=255, thresh=0.001),
+    }
+    runs = {name: [timed(method, pixels) for pixels, _ in photos] for name, method in races.items()}
+    ours, theirs = (
+        np.mean(
+            [
+                sv.score(labels, sv.read_labels(photo.truth)).covering
+                for (labels, _), photo in zip(done, photos, strict=True)
+            ]
+        )
+        for done in runs.values()
+    )
+    times = ([took for _, took in done] for done in runs.values())
+    yield Race(
+        "Recursive Ncut, 400 superpixels",
+        "scikit-image",
+        next(times),
+        next(times),
+        f"covering {ours:.2f} against {theirs:.2f}",
+    )
+
+
+def scatter(photos: list[Photo]) -> Iterator[Race]:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    import pyqtgraph as pg
+
+    app = pg.mkQApp()
+    window = sv.view(enlarged(photos[0].pixels, 1), sv.KMeans(k=8))
+    window.wait()
+    canvas = window.space_pane.canvas
+
+    def recolour(colors: str) -> None:
+        window.workspace.set_view(point_colors=colors)
+        window.wait()
+        canvas.grab()
+
+    ours = [timed(recolour, colors)[1] for colors in ("segment", "own", "segment")]
+    drawing = canvas.drawing
+    assert drawing is not None and drawing.projection is not None and drawing.pile is not None
+    plot, item = (
+        pg.PlotWidget(),
+        pg.ScatterPlotItem(drawing.projection.x, drawing.projection.y, size=2, pen=None),
+    )
+    plot.addItem(item)
+    brushes = np.array([pg.mkBrush(color.tolist()) for color in drawing.sight.frame.colors])
+
+    def recolour_peer() -> None:
+        item.setBrush(brushes[drawing.sight.frame.token_labels])
+        app.processEvents()
+        plot.grab()
+
+    theirs = [timed(recolour_peer)[1] for _ in ours]
+    window.close()
+    yield Race(
+        "Recolouring a million points",
+        "ScatterPlotItem",
+        ours,
+        theirs,
+        f"{drawing.pile.counts.sum():,} of {drawing.projection.x.size:,} drawn",
+    )
+
+
+JOBS = {job.__name__: job for job in (kmeans, joint, meanshift, ncut, superpixel_ncut, scatter)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="BSDS500, with images/val and groundTruth/val")
+    parser.add_argument("jobs", nargs="*", help=f"some of {', '.join(JOBS)}; by default all")
+    arguments = parser.parse_args()
+    files = sorted((arguments.folder / "images" / "val").glob("*.jpg"))[::10]
+    truths = arguments.folder / "groundTruth" / "val"
+    photos = [
+        Photo(sv.read_image(file).pixels.copy(), truths / f"{file.stem}.mat") for file in files
+    ]
+    warnings.simplefilter("ignore")  # The peers' solvers complain a good deal.
+    for method in (sv.KMeans(), sv.NormalizedCut()):
+        sv.segment(photos[0].pixels, method)
+
+    print(f"{platform.machine()}, {os.cpu_count()} cores. Geometric means over the images.\n")
+    print("| Job | Ours | Peer | Its time | Ratio | Quality |\n|---|---|---|---|---|---|")
+    for name in arguments.jobs or JOBS:
+        for race in JOBS[name](photos):
+            ours, theirs = (1000 * geometric_mean(times) for times in (race.ours, race.theirs))
+            cells = (
+                race.job,
+                f"{ours:,.0f} ms",
+                race.peer,
+                f"{theirs:,.0f} ms",
+                f"{theirs / ours:.1f}×",
+                race.quality,
+            )
+            print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

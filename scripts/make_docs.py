@@ -1,0 +1,131 @@
+"""Remakes the manual's pictures from the real window, and its parameter reference."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import PIL.Image
+
+from segviewer.gui.app import new_window
+from segviewer.gui.window import Window
+from segviewer.settings.declaration import Parameter, Parameters, declared
+from segviewer.settings.flags import PARTS, flag
+from segviewer.settings.methods import GraphMethod
+from segviewer.settings.tokens import ImageTokens
+
+DOCS = Path(__file__).parents[1] / "docs"
+SHARED: dict[type[Parameters], str] = {GraphMethod: "Both cuts", ImageTokens: "Every kind of token"}
+INTRODUCTION = """# Parameters
+
+`scripts/make_docs.py` makes this page from the declarations in `segviewer/settings/`. A name is
+the same in Python and in a settings file. `"auto"` means from the data, and `None` (`off` on the
+command line, `null` in a file) means off. Lengths are in full-size pixels. ΔE is a distance in the
+weighted feature space, which is a Lab colour difference under the default features; dots have
+their own units.
+"""
+
+
+def reference() -> str:
+    sections = [INTRODUCTION]
+    for models in PARTS.values():
+        bases = [base for base in SHARED if any(issubclass(model, base) for model in models)]
+        for model in (*models, *bases):
+            inherited = {
+                name for base in bases if base in model.__bases__ for name in declared(base)
+            }
+            own = [one for name, one in declared(model).items() if name not in inherited]
+            title = SHARED.get(model, f"`sv.{model.__name__}`")
+            table = "| Name | Flag | Default | Values | Meaning |\n|---|---|---|---|---|\n"
+            parts = (
+                f"## {title}\n",
+                model.__doc__ and f"{model.__doc__}\n",
+                own and table + "".join(map(row, own)),
+            )
+            sections += [str(part) for part in parts if part]
+    return "\n".join(sections)
+
+
+def row(parameter: Parameter) -> str:
+    unit = (
+        f"; in {parameter.about.unit}"
+        if parameter.about.unit and parameter.kind is not tuple
+        else ""
+    )
+    default = repr(parameter.default).replace("'", '"')
+    cells = (
+        f"`{parameter.name}`",
+        f"`{flag(parameter.name)}`",
+        f"`{default}`",
+        parameter.accepted + unit,
+        parameter.about.help,
+    )
+    return f"| {' | '.join(cells)} |\n".replace("*", r"\*")
+
+
+def photograph(window: Window) -> PIL.Image.Image:
+    window.wait()
+    return PIL.Image.fromqpixmap(window.grab()).convert("RGB")
+
+
+def begin(window: Window, sample: str, method: str) -> None:
+    window.files.open_sample(sample)
+    window.wait()
+    window.workspace.choose_method(method)
+    window.wait()
+
+
+def film(window: Window) -> Iterator[PIL.Image.Image]:
+    for method, mode, steps in (
+        ("kmeans", "mean", range(0, 16, 2)),
+        ("meanshift", "mean", range(0, 18, 3)),
+        ("ncut", "outlines", range(2, 11)),
+    ):
+        begin(window, "coffee", method)
+        window.workspace.set_view(image=mode)
+        for step in (*steps, *[len(window.workspace.run.steps)] * 3):
+            window.workspace.seek(step)
+            yield photograph(window)
+
+
+def stills(window: Window) -> Iterator[str]:
+    workspace = window.workspace
+    begin(window, "tissue", "kmeans")
+    workspace.set_view(switched=("cells",))
+    yield "kmeans"
+    begin(window, "unequal", "meanshift")
+    workspace.set_values(bandwidth=0.6, kernel="gaussian")
+    workspace.set_view(switched=("basins", "density"))
+    workspace.choose_tool("probe")
+    workspace.set_focus(place=(6.0, 7.4))
+    yield "meanshift"
+    begin(window, "coffee", "ncut")
+    workspace.set_values(sigma_color=15, regions=6)
+    workspace.set_view(
+        image="eigenvector 2", axes=("eigenvector 2", "eigenvector 3"), switched=("graph",)
+    )
+    yield "ncut"
+
+
+def main() -> None:
+    (DOCS / "parameters.md").write_text(reference(), "utf-8")
+    folder = DOCS / "pictures"
+    folder.mkdir(exist_ok=True)
+    window = new_window(on_screen=False)
+    window.show_unseen()
+    window.set_theme("dark")
+    list(film(window))  # So that no picture shows the time of a first run.
+    first, *others = film(window)
+    first.save(
+        folder / "window.webp",
+        save_all=True,
+        append_images=others,
+        duration=450,
+        loop=0,
+        quality=80,
+    )
+    window.set_theme("light")
+    for name in stills(window):
+        photograph(window).save(folder / f"{name}.png", optimize=True)
+
+
+if __name__ == "__main__":
+    main()
