@@ -68,7 +68,7 @@ def curves(waves: list[int]) -> Array:
     rows, columns = np.indices((ROWS, COLUMNS))
     along = (rows - ROWS / 2) / 140
     for place, wave in enumerate(waves):
-        middle = 50 + 70 * place + 17 * np.sign(wave) * np.cos(np.pi * wave * along)
+        middle = 50 + 70 * place + 25 * np.sign(wave) * np.cos(np.pi * wave * along)
         lay(canvas, np.minimum(4 - np.abs(columns - middle), 140 * (1 - np.abs(along))), INK)
     return canvas
 
@@ -115,7 +115,7 @@ def main() -> None:
         "similarity": similarity(),
         "region": common_region(),
         "parallelism": curves([2, -3, -3, 4, -2, 3]),
-        "symmetry": curves([4, -2, 2, 3, -4, -3]),
+        "symmetry": curves([3, -2, 2, 4, 2, -3]),
         "continuity": continuity(),
         "closure": closure(),
         "muller-lyer": muller_lyer(with_ruler=False),

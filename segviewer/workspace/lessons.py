@@ -85,7 +85,6 @@ class Player:
     def remove_step(self) -> None:
         left = [*self.steps[: self.index], *self.steps[self.index + 1 :]]
         self._arrange(left, max(0, self.index - 1))
-        self.go_to(self.index)
 
     def move_step(self, by: int) -> None:
         steps = list(self.steps)

@@ -34,8 +34,8 @@ class LessonActions(QObject):
         self.reset = new(
             "&Reset the step", partial(self.move, 0), "Ctrl+R", "restore", "Put this step back"
         )
-        self.reveal = new("Show the &answer", self.player.changed.emit, "Ctrl+E", "eye-outline")
-        self.everything = new("All &controls", self.player.changed.emit, "Ctrl+Shift+E", "tune")
+        self.reveal = new("Show the &answer", self.player.changed.emit, "F9", "eye-outline")
+        self.everything = new("All &controls", self.player.changed.emit, "F8", "tune")
         self.leave = new("&Leave the lesson", self._leave, "Ctrl+Shift+L", "close")
         self.page_up = new("Back through the run", partial(self._page, -1), "PgUp")
         self.page_down = new("On through the run", partial(self._page, 1), "PgDown")

@@ -14,7 +14,7 @@ from segviewer.settings.methods import METHODS
 from segviewer.workspace.lessons import Player
 from segviewer.workspace.workspace import Workspace
 
-_WIDTH_IN_LETTERS = 42
+_WIDTH_IN_LETTERS = 46
 
 
 class _OfferedRows(Section):

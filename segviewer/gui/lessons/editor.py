@@ -101,6 +101,7 @@ class Editor(QDialog):
         layout = column(middle, row(hint, None, self.save, close), margin=8)
         layout.insertLayout(0, heading)
         self.setLayout(layout)
+        self.resize(46 * line, 34 * line)
 
     def _add(self) -> None:
         self._player.add_step(Script(controls=main_controls(self._player)))
@@ -110,6 +111,7 @@ class Editor(QDialog):
         answers = QMessageBox.StandardButton
         if dialogs.ask(self, "Remove this step?", answers.Yes | answers.No) == answers.Yes:
             self._player.remove_step()
+            self._go_to(self._player.index)
 
     def _choose_step(self, index: int) -> None:
         self._go_to(index)

@@ -65,7 +65,7 @@ class Stage(QObject):
     def _toggle(self) -> None:
         window, self._is_presenting = self._window, self.present.isChecked()
         size = f"* {{ font-size: {window.fontInfo().pointSizeF() * _LARGER_TEXT:.1f}pt; }}"
-        for part in (window.centralWidget(), window.status):
+        for part in filter(None, (window.centralWidget(), window.status)):
             part.setStyleSheet(size if self._is_presenting else "")
         for fill, pane in self.panes.items():
             fill.setChecked(fill.isChecked() and self._is_presenting)
