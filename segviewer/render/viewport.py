@@ -71,6 +71,19 @@ class Viewport:
             image[:, columns[0] : columns[-1] + 1][rows].take(columns - columns[0], axis=1)
         )
 
+    def blend(self, image: Array, reduction: float = 1) -> Array:
+        """Like `sample`, but interpolating between pixels."""
+        rows, columns = self.pixels_under(image.shape, reduction)
+        top, left = max(rows[0] - 1, 0), max(columns[0] - 1, 0)
+        start = (np.array([self.xs[0], self.ys[0]]) + 0.5) / reduction - 0.5 - [left, top]
+        return cv2.warpAffine(
+            image[top : rows[-1] + 2, left : columns[-1] + 2],
+            np.column_stack([np.diag([self.step_x, self.step_y]) / reduction, start]),
+            (self.width, self.height),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+
     def inside(self, polygon: Array) -> Bools:
         """Mark the cells within a polygon of (corners, 2)."""
         marked = np.zeros((self.height, self.width), np.uint8)

@@ -40,7 +40,9 @@ class Backdrop:
 
     def sample(self, viewport: Viewport) -> Bytes:
         depth = int(np.clip(np.log2(viewport.step_x) + 0.3, 0, len(self.halvings) - 1))
-        return viewport.sample(self.halvings[depth], 2**depth)
+        # Close up, pixels are tokens and show as squares. Further out, squares only look jagged.
+        draw = viewport.blend if 1 / 2.5 < viewport.step_x / 2**depth < 4 else viewport.sample
+        return draw(self.halvings[depth], 2**depth)
 
 
 def make_backdrop(

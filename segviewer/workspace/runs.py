@@ -16,6 +16,7 @@ from segviewer.workspace.previews import preview
 
 _SMALLEST_CACHE, _LARGEST_CACHE = 500e6, 2000e6
 _CACHED_BYTES_PER_PIXEL = 40
+_TEXTURE_BYTES_PER_PIXEL = 150  # Its maps and their weighted copy, which take seconds to remake.
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ def perform(
         source, backdrop, load_picture(inputs.image, files).frame_count if inputs.image else 1
     )
     pixels = source.pixels[..., 0].size if isinstance(source, Image) else 0
-    cache.max_bytes = min(max(_SMALLEST_CACHE, _CACHED_BYTES_PER_PIXEL * pixels), _LARGEST_CACHE)
+    usual = min(max(_SMALLEST_CACHE, _CACHED_BYTES_PER_PIXEL * pixels), _LARGEST_CACHE)
+    cache.max_bytes = usual + _TEXTURE_BYTES_PER_PIXEL * pixels * bool(settings.features.texture)
     if quick := preview(source, settings, cache):
         yield (earlier := make_frame(quick[0], backdrop, earlier, quick[1]))
     for step in pipeline.run(source, settings, cache):

@@ -128,7 +128,9 @@ def _image_pixels(sight: Sight, explainer: Explainer, cells: Viewport) -> Bytes:
             pixels[:, beyond] = _filtered(sight, labels[:, beyond], tokens[:, beyond])
         if mode == "outlines" and frame.count:
             _dim(pixels, labels == 0)
-            _stain(pixels, thickened(boundaries(labels), line_width), OUTLINE_COLOR, 0.75)
+            borders = boundaries(labels)
+            _stain(pixels, thickened(borders, 2 * line_width), (0, 0, 0), 0.5)
+            _stain(pixels, thickened(borders, line_width), OUTLINE_COLOR, 0.9)
 
     if lit is not None:
         inside = lit[tokens] & (tokens >= 0)

@@ -242,3 +242,12 @@ def test_piling_points_agrees_with_a_plain_histogram():
     edges = np.arange(21) * 0.5 - 4, np.arange(65) * 0.25 - 8
     assert np.abs(pile.counts - np.histogram2d(y, x, edges)[0]).sum() <= 2  # The closed last edge.
     assert np.array_equal((x[pile.top] + 8.0) // 0.25, np.indices((20, 64))[1])
+
+
+@pytest.mark.parametrize("reduction", [1, 2])
+def test_a_blended_picture_lies_where_the_labels_do(reduction):
+    ramp = np.dstack([*np.indices((60, 80), np.float32), np.zeros((60, 80), np.float32)])
+    grid = Viewport(10.2, 7.7, 0.7, 0.7, 50, 40)
+    places = (grid.centres[:, ::-1] + 0.5) / reduction - 0.5
+    assert np.allclose(grid.blend(ramp, reduction)[..., :2].reshape(-1, 2), places, atol=0.04)
+    assert np.abs(grid.sample(ramp, reduction)[..., :2].reshape(-1, 2) - places).max() <= 0.501

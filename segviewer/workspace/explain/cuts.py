@@ -132,6 +132,7 @@ class CutExplainer(Explainer):
             ):
                 drawn = np.flatnonzero(among)
                 drawn = drawn[np.argsort(weights[drawn])[-_MOST_EDGES:]]
+                least //= 1 + len(drawn) // 800  # Many faint edges would add up to a smear.
                 # A few shades, so that edges can be drawn in batches.
                 shades = least + np.ceil(6 * weights[drawn] / weights.max(initial=1e-30)) / 6 * (
                     235 - least
