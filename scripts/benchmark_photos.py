@@ -50,14 +50,14 @@ def segmenters() -> dict[str, Segmenter]:
         ),
         "ncut-default": partial(ours, sv.Settings(method=sv.NormalizedCut())),
         # The peers' settings have the best covering that --search-peers finds.
-        "felzenszwalb": partial(felzenszwalb, scale=300, sigma=0.8, min_size=1000),
-        "slic-cut": partial(slic_and_cut, compactness=10, sigma=255, thresh=0.001),
+        "felzenszwalb": partial(felzenszwalb, scale=400, sigma=1.3, min_size=500),
+        "slic-cut": partial(slic_and_cut, compactness=30, sigma=1000, thresh=0.01),
     }
 
 
 def peer_grid() -> dict[str, Segmenter]:
-    merging = product((100, 200, 400), (0.5, 0.8, 1.3), (1000, 3000))
-    cutting = product((10, 30), (255, 1000), (0.0001, 0.001, 0.01))
+    merging = product((250, 400, 700), (0.8, 1.3, 2), (200, 500, 1000))
+    cutting = product((30,), (1000, 2500), (0.01, 0.03, 0.1))
     return {
         **{
             f"felzenszwalb {a} {b} {c}": partial(felzenszwalb, scale=a, sigma=b, min_size=c)
