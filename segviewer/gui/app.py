@@ -1,5 +1,6 @@
 """Starts Qt and opens the window."""
 
+import gc
 import os
 import sys
 from types import EllipsisType
@@ -50,6 +51,7 @@ def view(
     window.show()
     if is_ours:
         QApplication.exec()
+        gc.enable()  # The timer that collected garbage has stopped with the event loop.
     return window
 
 

@@ -72,8 +72,3 @@ def separated_slots(labels: Ints, slots: Array) -> Array:
             break
         slots[later] = slots.max() + 1 + np.arange(later.size)
     return slots
-
-
-def own_label_colors(labels: Ints) -> Bytes:
-    """Return the colour table of a result that has no earlier one to match."""
-    return label_colors(separated_slots(labels, np.arange(labels.max(initial=0))))

@@ -41,7 +41,7 @@ class AxisRow(QWidget):
         self, workspace: Workspace, name: str, steps: int, changed: Callable[[], None]
     ) -> None:
         super().__init__()
-        self._workspace, self._changed = workspace, changed
+        self._workspace = workspace
         self._range: Range | None = None
         self.choice = Choice(
             name, f"The parameter that changes {name.lower()} the sheet.", letters=13

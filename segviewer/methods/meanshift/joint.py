@@ -9,7 +9,7 @@ from segviewer.core.work import map_chunks
 from segviewer.methods.meanshift.profile import gaussian
 
 MAX_SHIFTS = 200
-# In bandwidths. Gaussian paths creep a long way, so they are followed further, and shared.
+# In bandwidths. Gaussian paths creep a long way, so they are followed further.
 _TOLERANCE, _GAUSSIAN_TOLERANCE = 0.04, 0.005
 _MEETING_CELL, _MEETING_RANGE = 0.2, 0.1
 _TRACK_SIDE = 64
@@ -144,7 +144,7 @@ def _climb(
     per_range, per_space = one / range_limit, np.float32(spatial_bandwidth**-2)
 
     tolerance = _TOLERANCE if is_gaussian is None else _GAUSSIAN_TOLERANCE
-    is_sharing = is_gaussian is not None and not path.size
+    is_sharing = not path.size  # A path that meets an earlier one takes its end.
     tracks = np.full((_TRACK_SIDE**2 if is_sharing else 0, axes + 3), -1, np.float32)
 
     home_row, home_strip = top // step - margin, (left // step - margin) // _STRIP
@@ -166,10 +166,9 @@ def _climb(
                     tracks, int(at_row / cell), int(at_column / cell), here, bandwidth, pixel
                 )
                 if met >= 0:
+                    met_row, met_column = divmod(met, right - left)
                     for axis in range(axes):
-                        here[axis] = modes[
-                            axis, top + met // (right - left), left + met % (right - left)
-                        ]
+                        here[axis] = modes[axis, top + met_row, left + met_column]
                     break
             whole_row, strip = int(at_row), int(at_column) // _STRIP
             if not (
@@ -177,24 +176,14 @@ def _climb(
             ):
                 loaded_row = home_row if taken == 0 else whole_row - area_rows // 2
                 loaded_strip = home_strip if taken == 0 else strip - area_strips // 2
-                _load(
-                    planes,
-                    counted,
-                    step,
-                    loaded_row - behind,
-                    _STRIP * loaded_strip - behind,
-                    strips,
-                )
+                first_column = _STRIP * loaded_strip - behind
+                _load(planes, counted, step, loaded_row - behind, first_column, strips)
             first_row = int(np.ceil(at_row - reach))
             size = ((int(at_row + reach) - first_row + 1) * width + 15) // 16 * 16
-            offset, held = (
-                np.uint64((first_row - loaded_row + behind) * width),
-                strip - loaded_strip,
-            )
-            down, across = (
-                np.float32(at_row - first_row),
-                np.float32(at_column - _STRIP * strip + behind),
-            )
+            offset = np.uint64((first_row - loaded_row + behind) * width)
+            held = strip - loaded_strip
+            down = np.float32(at_row - first_row)
+            across = np.float32(at_column - _STRIP * strip + behind)
 
             # The first three axes, which are usually all, go through one fused loop.
             for axis in range(3, axes):
@@ -205,11 +194,9 @@ def _climb(
             total = sum_a = sum_b = sum_c = sum_down = sum_across = zero
             for slot in range(size):
                 at = offset + np.uint64(slot)
-                a, b, c = (
-                    flat[held, 0, at] - here_a,
-                    flat[held, 1, at] - here_b,
-                    flat[held, 2, at] - here_c,
-                )
+                a = flat[held, 0, at] - here_a
+                b = flat[held, 1, at] - here_b
+                c = flat[held, 2, at] - here_c
                 rows_away, columns_away = downs[slot] - down, acrosses[slot] - across
                 in_range = further[slot] + a * a + b * b + c * c
                 in_space = rows_away * rows_away + columns_away * columns_away
@@ -244,11 +231,9 @@ def _climb(
                 break
 
             share = one / total
-            here[0], here[1], here[2] = (
-                here_a + sum_a * share,
-                here_b + sum_b * share,
-                here_c + sum_c * share,
-            )
+            here[0] += sum_a * share
+            here[1] += sum_b * share
+            here[2] += sum_c * share
             at_row = max(0.0, at_row + float(sum_down * share))
             at_column = max(0.0, at_column + float(sum_across * share))
             in_features = (sum_a * share) ** 2 + (sum_b * share) ** 2 + (sum_c * share) ** 2
