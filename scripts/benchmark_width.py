@@ -54,7 +54,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def in_window(window: Window, change: Callable[[], object]) -> float:
-    return seconds(lambda: (change(), window.wait()))
+    return seconds(change) + seconds(window.wait)
 
 
 def measure(file: Path) -> dict[str, list[float | None]]:

@@ -1,4 +1,4 @@
-"""Times the window through real events, and how the methods scale. Linux and macOS only.
+"""Times the window through real events, and how the methods scale. Linux only.
 
 python scripts/benchmark_window.py PHOTOGRAPH [JOB ...]
 """
@@ -35,13 +35,12 @@ SLIDERS: dict[str, tuple[Any, str]] = {
     "Minimum cut": (sv.MinCut(), "regions"),
 }
 SCALING = """
-import resource, sys, time, numpy, segviewer as sv
+import sys, time, numpy, segviewer as sv
 pixels, method = numpy.load(sys.argv[1]), eval("sv." + sys.argv[2])
 sv.segment(pixels[:400, :400], method)
 start = time.perf_counter()
 sv.segment(pixels, method)
-unit = 1 if sys.platform == "darwin" else 1024
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+peak = 1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 print(time.perf_counter() - start, peak)
 """
 STARTING = """

@@ -4,7 +4,7 @@ import numpy as np
 
 from segviewer.core.arrays import Doubles, Floats, sample_indices
 from segviewer.core.work import checkpoint
-from segviewer.methods.kmeans.kernels import costs_with_each, squared_distances
+from segviewer.methods.kmeans.kernels import costs_with_each, further_than, squared_distances
 
 SAMPLE_SIZE = 16_000
 _CANDIDATES = 16  # The usual 2 + ln K leave a poor local minimum about twice as often.
@@ -60,8 +60,7 @@ def weighted_sample(planes: Floats, count: int, seed: int) -> tuple[Floats, Floa
     usual = planes.take(sample_indices(total, size, seed), axis=1)
     pilot = np.ascontiguousarray(usual[:, ::8])
     landmarks = spread_centres(pilot, None, min(count, 8), np.random.default_rng(seed))
-    beyond = squared_distances(planes, landmarks) > squared_distances(usual, landmarks).max()
-    missed = np.flatnonzero(beyond)
+    missed = further_than(planes, landmarks, squared_distances(usual, landmarks).max())
     unusual = planes.take(missed[sample_indices(missed.size, size, seed)], axis=1)
     sizes = [usual.shape[1], unusual.shape[1]]
     weights = np.repeat(np.array([total - missed.size, missed.size]) / np.maximum(sizes, 1), sizes)
