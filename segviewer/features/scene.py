@@ -44,8 +44,7 @@ class Measured:
 
     @property
     def nbytes(self) -> int:
-        # Pixels' features are views of maps, which the cache has counted already.
-        return self.planes.nbytes if self.planes.base is None else 0
+        return self.planes.nbytes
 
 
 class Scene(ABC):

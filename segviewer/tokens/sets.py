@@ -64,7 +64,7 @@ class Singles(Tokens):
 
     @property
     def nbytes(self) -> int:
-        return 0 if self.mask is None else 5 * self.mask.size
+        return 0 if self.mask is None else 9 * self.mask.size  # With the two maps made on demand.
 
     def pool(self, planes: Array) -> Floats:
         flat = planes.reshape(len(planes), -1)
