@@ -254,6 +254,8 @@ class Panel(QScrollArea):
         self.method.content.insertWidget(0, self._summary)
         inside = QWidget()
         inside.setLayout(column(self.frames, *self.sections, self._for_dots, None, margin=6))
+        for part in (self.frames, *self.sections, self._for_dots):
+            part.hide()  # Until there is a document to show.
         self.setWidget(inside)
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)

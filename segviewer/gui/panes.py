@@ -25,6 +25,7 @@ from segviewer.workspace.workspace import Workspace
 
 _PLOTS = {"plane": "Two axes", "histogram": "Histogram", "principal": "Principal", "3d": "3-D"}
 _POINT_COLORS = {"own": "Own colours", "segment": "By segment"}
+_WAITING = "Waiting for the first step…"
 _DEGREES_PER_PIXEL = 0.5
 
 
@@ -41,6 +42,7 @@ class Pane(QWidget):
         self.canvas = Canvas(title, draw, workspace.workers)
         self.canvas.drag_for = self._drag_for
         self.caption = Line("faint")
+        self.caption.show_text(_WAITING)
         self.title = label(title, "title")
         self.controls = QWidget()
         self.header, self.footer = row(self.title, None, self.controls), row(self.caption)
@@ -137,7 +139,7 @@ class SourcePane(Pane):
         modes |= DISAGREEMENT if self.workspace.inputs.truth else {}
         self.mode.show_options(modes, image_mode(frame, self.workspace.view) if frame else "")
         if frame is None:
-            self.caption.show_text("")
+            self.caption.show_text(_WAITING)
         elif self.mode.currentData() in DISAGREEMENT:
             self.caption.show_text(LEGEND)
         elif frame.backdrop is not None and picture is not None:

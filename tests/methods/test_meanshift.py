@@ -5,6 +5,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import MeanShift as Peer
 
 import segviewer as sv
+from segviewer.methods.meanshift.bins import binned
 
 every_kernel = pytest.mark.parametrize("kernel", ["epanechnikov", "gaussian"])
 
@@ -138,3 +139,20 @@ def test_the_joint_domain_parts_equal_colours_that_lie_apart():
     joint = sv.segment(pixels, sv.MeanShift(bandwidth=10, spatial_bandwidth=4))
     assert agreement(joint.labels, truth) == 1
     assert joint.filtered[:, :12].std(axis=(0, 1)).max() < 0.3
+
+
+@pytest.mark.parametrize("axes", [1, 2, 3, 5])
+def test_bins_are_the_cells_of_a_plain_grid_on_both_sides_of_zero(axes):
+    reach = {1: 3000, 2: 90, 3: 14, 5: 3}[axes]
+    points = np.random.default_rng(axes).integers(-reach, reach + 1, (axes, 60_000))
+    bins = binned(points.astype(np.float32), 1.0)
+    assert len(bins.points) == np.unique(points, axis=1).shape[1]
+    assert np.array_equal(bins.points[bins.members], points.T)
+
+
+@pytest.mark.parametrize("kernel", ["epanechnikov", "gaussian"])
+def test_clouds_that_mirror_each_other_stay_apart(kernel):
+    centres = np.array([[-40, 25], [40, 25], [-40, -25], [40, -25]])
+    points = np.random.default_rng(0).normal(centres.repeat(2000, axis=0), 2)
+    result = sv.cluster(points, sv.MeanShift(bandwidth=8, kernel=kernel))
+    assert np.abs(result.centers[result.labels - 1] - centres.repeat(2000, axis=0)).max() < 1

@@ -60,6 +60,17 @@ def binned(planes: Floats, cell: float) -> Bins:
 
 
 @jit
+def extend_hash(key: int, index: int) -> int:
+    """Add a cell's index on one more axis to its 64-bit key.
+
+    The shift must not copy the sign, or cells that mirror each other would share keys.
+    """
+    key = (key + index + 0x2545F4914F6CDD1D) * 0x5851F42D4C957F2D
+    key = (key ^ (key >> 32 & 0xFFFFFFFF)) * 0x5851F42D4C957F2D
+    return key ^ (key >> 32 & 0xFFFFFFFF)
+
+
+@jit
 def _fill(
     planes: Floats,
     cells_per_unit: float,
@@ -80,9 +91,8 @@ def _fill(
         for axis in range(axes):
             values = planes[axis, first:]
             for point in range(size):
-                index = np.int64(np.floor(values[point] * cells_per_unit + 0.5))
-                mixed = (hashes[point] + index) * 0x5851F42D4C957F2D
-                hashes[point] = mixed ^ (mixed >> 29)
+                index = int(np.floor(values[point] * cells_per_unit + 0.5))
+                hashes[point] = extend_hash(hashes[point], index)
         for point in range(size):
             slot = hashes[point] & (slots.size - 1)
             while slots[slot] >= 0 and keys[slots[slot]] != hashes[point]:

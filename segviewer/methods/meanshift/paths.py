@@ -5,6 +5,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Doubles, Floats
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
+from segviewer.methods.meanshift.bins import extend_hash
 from segviewer.methods.meanshift.density import Density, mean_shift
 
 MAX_SHIFTS = 500
@@ -126,9 +127,7 @@ def _cell(place: Floats, pace: float, bandwidth: float) -> int:
     side, key = _FINEST_MEETING, 1
     while side < min(2 * pace, _WIDEST_MEETING):
         side, key = 2 * side, key + 1
+    key = extend_hash(0, key)
     for value in place:
-        key = (
-            key * 0x2545F4914F6CDD1D + int(np.floor(value / (side * bandwidth)))
-        ) * 0x5851F42D4C957F2D
-        key ^= key >> 29
+        key = extend_hash(key, int(np.floor(value / (side * bandwidth))))
     return key
