@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QSettings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -15,3 +16,11 @@ def test_data():
     if not folder:
         pytest.skip("SEGVIEWER_TEST_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _own_preferences(request, tmp_path_factory):
+    """Keeps every window away from the layout and recent files of whoever runs the tests."""
+    if "qapp" in request.fixturenames:
+        folder = str(tmp_path_factory.mktemp("preferences"))
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)

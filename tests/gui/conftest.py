@@ -1,4 +1,4 @@
-"""A real window, with its preferences and dialogs kept away from the user's."""
+"""A real window, with stand-ins for its dialogs."""
 
 import threading
 
@@ -6,17 +6,10 @@ import numpy as np
 import PIL.Image
 import pytest
 from driver import Driver
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMessageBox
 
 import segviewer as sv
 from segviewer.gui import dialogs
-
-
-@pytest.fixture(autouse=True)
-def _own_preferences(tmp_path_factory):
-    folder = str(tmp_path_factory.mktemp("preferences"))
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
 
 
 @pytest.fixture
