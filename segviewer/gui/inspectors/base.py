@@ -5,7 +5,14 @@ from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import (
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QShowEvent,
+)
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
 from segviewer.io.tables import csv_text
@@ -86,6 +93,7 @@ class Table(QTableView):
     def __init__(self, name: str, model: type[Rows] = Rows) -> None:
         super().__init__()
         self.content = model(self)
+        self.why_empty = ""
         self.setModel(self.content)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -110,6 +118,15 @@ class Table(QTableView):
             self.setColumnWidth(
                 place, metrics.horizontalAdvance(max(heading, "-0.0000000", key=len)) + 22
             )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not len(self.content.rows):
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.palette().placeholderText().color())
+                painter.drawText(
+                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.why_empty
+                )
 
     def chosen_rows(self) -> list[int]:
         spans = self.selectionModel().selection().toList()

@@ -73,6 +73,7 @@ class SegmentInspector(Inspector):
         self.table.setToolTip(
             "Each segment's size and mean features. Click a heading to sort, or rows to select."
         )
+        self.table.why_empty = "There are no segments at this step."
         header = self.table.horizontalHeader()
         header.setSortIndicatorShown(True)
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
