@@ -19,6 +19,10 @@ def group_means(planes: Array, groups: Ints, count: int) -> tuple[Doubles, Doubl
     return sums[:, :-1] / np.maximum(sizes, 1)[:, None], sizes
 
 
+def group_sizes(groups: Ints, count: int) -> Doubles:
+    return group_means(np.empty((0, groups.size), np.float32), groups, count)[1]
+
+
 def look_up(table: Array, indices: Array) -> Array:
     """Return `table[indices]` for a flat table, on all cores and with no wide copy of indices."""
     flat = indices.reshape(-1)

@@ -123,6 +123,11 @@ class Points:
             raise Error(f"the points must have shape (points, coordinates), not {array.shape}")
         vars(self).update(coordinates=read_only(array.astype(np.float64)), key=object())
 
+    @property
+    def shape(self) -> tuple[int]:
+        """The shape of the labels, as for an Image."""
+        return (len(self.coordinates),)
+
 
 Source: TypeAlias = Image | Points
 

@@ -18,7 +18,7 @@ from segviewer.workspace.explain.base import OFFER_AXES
 from segviewer.workspace.explain.registry import active_tool, explainer_for, explainer_named
 from segviewer.workspace.projection import EIGENVECTOR, available_axes, chosen_axes
 from segviewer.workspace.sight import Sight
-from segviewer.workspace.tools import GRAB_PIXELS, Gesture
+from segviewer.workspace.tools import Gesture
 from segviewer.workspace.truth import DISAGREEMENT, LEGEND, drawer_for
 from segviewer.workspace.views import IMAGE_MODES, Drawing, draw_space, image_mode
 from segviewer.workspace.workspace import Workspace
@@ -155,17 +155,10 @@ class SourcePane(Pane):
         self.workspace.set_view(image=self.mode.currentData())
 
     def takes_drag(self, drawing: Drawing, point: Doubles) -> bool:
-        handle = drawing.mark("wipe handle")
-        return (
-            isinstance(handle, Markers)
-            and abs(handle.points[0, 0] - point[0]) <= GRAB_PIXELS * drawing.viewport.pixel[0]
-        )
+        return drawing.is_on_wipe(point)
 
     def own_drag(self, gesture: Gesture) -> None:
-        left, right = gesture.drawing.bounds[:2]
-        self.workspace.set_view(
-            wipe=float(np.clip((gesture.points[-1, 0] - left) / (right - left), 0, 1))
-        )
+        self.workspace.set_view(wipe=gesture.drawing.wipe_at(gesture.points[-1]))
 
 
 class SpacePane(Pane):

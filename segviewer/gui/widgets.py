@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QHBoxLayout,
     QLabel,
+    QPushButton,
     QSizePolicy,
     QSlider,
     QStyle,
@@ -91,6 +92,12 @@ def button(
         made.setIcon(icon(icon_name))
     if slot:
         made.clicked.connect(lambda: slot())
+    return made
+
+
+def push_button(text: str, tip: str, slot: Callable[[], object]) -> QPushButton:
+    made = described(QPushButton(text, autoDefault=False), text.replace("&", ""), tip)
+    made.clicked.connect(lambda: slot())
     return made
 
 

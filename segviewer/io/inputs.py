@@ -7,12 +7,12 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 from zipfile import BadZipFile
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from segviewer.core.arrays import Array, Bools, Bytes
 from segviewer.core.cache import Cache
@@ -28,6 +28,14 @@ Place = tuple[float, float]  # Row and column. A pixel's centre is at whole numb
 
 class Saved(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def replace(self, **changes: object) -> Self:
+        return self.model_validate(dict(self) | changes)
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
 
 
 class Picture(Saved):
@@ -74,9 +82,6 @@ class Inputs(Saved):
     region: tuple[Place, ...] = ()
     strokes: tuple[Stroke, ...] = ()
     dots: tuple[tuple[float | None, ...], ...] = ()
-
-    def replace(self, **changes: object) -> "Inputs":
-        return Inputs.model_validate(dict(self) | changes)
 
     @property
     def pictures(self) -> dict[str, Picture]:

@@ -12,7 +12,7 @@ from pydantic import Field, ValidationError, field_validator
 from segviewer.core.errors import Error
 from segviewer.core.resources import resource
 from segviewer.io.files import FilePath, load_json, reading, write_json
-from segviewer.io.inputs import Picture, Saved
+from segviewer.io.inputs import Picture, Saved, first_problem
 from segviewer.io.workspaces import (
     Document,
     document_content,
@@ -77,9 +77,6 @@ class Script(Saved):
             raise Error(f'there is no control "{min(unknown)}"')
         return names
 
-    def replace(self, **changes: object) -> "Script":
-        return Script.model_validate(dict(self) | changes)
-
 
 @dataclass(frozen=True)
 class LessonStep:
@@ -114,8 +111,7 @@ def read_lesson(path: FilePath) -> Lesson:
                 document = _map_pictures(document, lambda one: _unpacked(one, content.images))
                 steps.append(LessonStep(Script.model_validate(step), document))
         except ValidationError as error:
-            problem = error.errors()[0]
-            raise Error(f"{where}{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+            raise Error(where + first_problem(error)) from error
         except Error as error:
             raise Error(f"{where}{error}") from error
         return Lesson(content.title, tuple(steps))

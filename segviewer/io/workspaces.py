@@ -11,7 +11,7 @@ from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Source
 from segviewer.io.files import FilePath, load_json, reading, write_json
-from segviewer.io.inputs import Inputs, Picture, Saved, checksum, load_source
+from segviewer.io.inputs import Inputs, Picture, Saved, checksum, first_problem, load_source
 from segviewer.settings import Settings
 from segviewer.settings.whole import from_saved, to_saved, versioned_content
 
@@ -109,8 +109,7 @@ def parse_document(content: dict[str, Any], folder: Path) -> Document:
         inputs = Inputs.model_validate(content.get("inputs", {}))
         view = View.model_validate(content.get("view", {}))
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise Error(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+        raise Error(first_problem(error)) from error
     absolute = {
         role: picture.model_copy(update={"path": os.path.normpath(folder / picture.path)})
         for role, picture in inputs.pictures.items()

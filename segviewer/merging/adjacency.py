@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Doubles, Floats, Ints, spread
-from segviewer.core.groups import group_means
+from segviewer.core.groups import group_means, group_sizes
 from segviewer.core.jit import jit
 from segviewer.core.work import checkpoint
 from segviewer.maps.catalog import Maps
@@ -44,7 +44,7 @@ def measure_adjacency(regions: Ints, count: int, maps: Maps) -> Adjacency:
     strength = np.log(cv2.dilate(contours, np.ones((3, 3), np.uint8)) + np.float32(_FAINTEST))
     borders = _sum_borders(regions, keys, strength, color_cues(cues))
 
-    sizes = group_means(np.empty((0, regions.size), np.float32), regions, count)[1]
+    sizes = group_sizes(regions, count)
     areas = sizes / sizes.sum()
     rim = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
     frame = np.bincount(rim[rim >= 0], minlength=count)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 import numpy as np
 
 from segviewer.core.arrays import Array, Doubles, Floats, Ints
-from segviewer.core.groups import group_means
+from segviewer.core.groups import group_sizes
 from segviewer.core.sources import Source
 from segviewer.features.space import FeatureSpace
 from segviewer.settings import KMeans, Settings
@@ -60,8 +60,7 @@ class Result:
     @cached_property
     def sizes(self) -> Array:
         """Entry i is the number of pixels, or points, with label i + 1."""
-        no_features = np.empty((0, self.labels.size), np.float32)
-        return group_means(no_features, self.labels, len(self.centers) + 1)[1][1:].astype(np.int64)
+        return group_sizes(self.labels, len(self.centers) + 1)[1:].astype(np.int64)
 
     @cached_property
     def filtered(self) -> Floats:

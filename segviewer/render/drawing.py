@@ -70,3 +70,9 @@ def ellipse(centre: Array, axes: Array) -> Array:
     angles = np.linspace(0, 2 * np.pi, 73)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
     return np.asarray(centre + circle * np.sqrt(np.maximum(squares, 0)) @ directions.T)
+
+
+def wipe_marks(x: float, top: float, bottom: float) -> list[Mark]:
+    line = np.array([[[x, top], [x, bottom]]])
+    handle = Markers("wipe handle", line.mean(axis=1), size=16, shape="diamond")
+    return [Lines("wipe", line, width=2, halo=True), handle]

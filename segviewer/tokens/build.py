@@ -13,7 +13,7 @@ from segviewer.tokens.superpixels import find_superpixels
 
 def dot_tokens(points: Points) -> Tokens:
     complete = np.isfinite(points.coordinates).all(axis=1)
-    return Singles("dot", (len(points.coordinates),), np.asarray(complete))
+    return Singles("dot", points.shape, np.asarray(complete))
 
 
 def image_tokens(maps: Maps, settings: AnyTokens) -> tuple[Tokens, AnyTokens]:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from segviewer.core.arrays import Array, Doubles
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
-from segviewer.core.sources import Image, Source
+from segviewer.core.sources import Source
 from segviewer.core.work import checkpoint
 from segviewer.methods.steps import Result
 from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source, finish, run
@@ -68,8 +68,7 @@ def sweep(
         raise Error("a sweep needs one or two parameters, each with at least one value")
     for name in lists:
         parse_range(name, settings)
-    shape = source.shape if isinstance(source, Image) else (len(source.coordinates),)
-    people = [] if truths is None else as_truths(truths, shape)
+    people = [] if truths is None else as_truths(truths, source.shape)
     # The earlier stage changes slowest, so even a small cache holds it for as long as it is used.
     names = sorted(lists, key=_stage)
     places = [

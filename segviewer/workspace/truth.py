@@ -28,15 +28,13 @@ def load_truths(truth: Picture | None, source: Source, files: Cache) -> list[Int
         return []
     from segviewer.tuning.scores import as_truths
 
-    shape = source.shape if isinstance(source, Image) else (len(source.coordinates),)
-
     def read() -> list[Ints]:
         with on_disk(truth) as file:
             return read_labels(file)
 
     people = files.get(("truth", truth), read)
     try:
-        return as_truths(people, shape)
+        return as_truths(people, source.shape)
     except Error as error:
         raise Error(f"Cannot use {truth.file.name}: {error}") from error
 

@@ -8,7 +8,16 @@ import numpy as np
 from segviewer.core.arrays import Array, Bools, Bytes, Doubles
 from segviewer.features.scene import ImageScene
 from segviewer.io.workspaces import Area, View
-from segviewer.render.drawing import HIGHLIGHT, Label, Lines, Mark, Markers, Raster, heat_colors
+from segviewer.render.drawing import (
+    HIGHLIGHT,
+    Label,
+    Lines,
+    Mark,
+    Markers,
+    Raster,
+    heat_colors,
+    wipe_marks,
+)
 from segviewer.render.overlays import OUTLINE_COLOR, boundaries, feature_colors, thickened
 from segviewer.render.points import Pile, shaded
 from segviewer.render.viewport import Viewport
@@ -17,6 +26,7 @@ from segviewer.workspace.explain.registry import explainer_for
 from segviewer.workspace.frames import Frame
 from segviewer.workspace.projection import Projection, dot_canvas, project
 from segviewer.workspace.sight import Sight
+from segviewer.workspace.tools import GRAB_PIXELS
 
 IMAGE_MODES = {
     "outlines": "Outlines",
@@ -57,6 +67,15 @@ class Drawing:
     def points_of(self, tokens: Array) -> Doubles:
         return _points_of(self.sight, self.projection, tokens)
 
+    def is_on_wipe(self, point: Doubles) -> bool:
+        handle = self.mark("wipe handle")
+        reach = GRAB_PIXELS * self.viewport.pixel[0]
+        return isinstance(handle, Markers) and abs(handle.points[0, 0] - point[0]) <= reach
+
+    def wipe_at(self, point: Doubles) -> float:
+        left, right = self.bounds[:2]
+        return float(np.clip((point[0] - left) / (right - left), 0, 1))
+
     def mark(self, name: str) -> Mark | None:
         return next((mark for mark in self.marks if mark.name == name), None)
 
@@ -71,13 +90,7 @@ def draw_source(sight: Sight, viewport: Viewport) -> Drawing:
     if sight.frame.reduction == 1:
         marks += explainer.image_marks(sight, cells)
     if sight.view.image == "filtered":
-        wipe = np.array([[[0, -0.5], [0, rows - 0.5]]]) + np.array(
-            [sight.view.wipe * columns - 0.5, 0]
-        )
-        marks += [
-            Lines("wipe", wipe, width=2, halo=True),
-            Markers("wipe handle", wipe.mean(axis=1), size=16, shape="diamond"),
-        ]
+        marks += wipe_marks(sight.view.wipe * columns - 0.5, -0.5, rows - 0.5)
     raster = Raster(_image_pixels(sight, explainer, cells), cells)
     return Drawing(
         sight, viewport, (-0.5, columns - 0.5, -0.5, rows - 0.5), (raster,), tuple(marks)

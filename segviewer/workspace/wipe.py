@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from segviewer.render.drawing import Lines, Markers, Raster
+from segviewer.render.drawing import Raster, wipe_marks
 from segviewer.render.viewport import Viewport
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.views import Drawing
@@ -20,7 +20,5 @@ def draw_wipe(
     start, stop, top, bottom = drawing.bounds
     x = start + left.view.wipe * (stop - start)
     pixels = np.where((near.viewport.xs < x)[:, None], near.pixels, far.pixels)
-    line = np.array([[[x, top], [x, bottom]]])
-    handle = Markers("wipe handle", line.mean(axis=1), size=16, shape="diamond")
-    marks = Lines("wipe", line, width=2, halo=True), handle
+    marks = tuple(wipe_marks(x, top, bottom))
     return replace(drawing, rasters=(Raster(pixels, near.viewport),), marks=marks)

@@ -274,7 +274,7 @@ class Workspace:
             self._apply(replace(self.history.redo(self.document), view=self.view))
 
     def set_view(self, **changes: Any) -> None:
-        self.document = replace(self.document, view=View.model_validate(dict(self.view) | changes))
+        self.document = replace(self.document, view=self.view.replace(**changes))
         self.sight_changed.emit()
 
     def set_focus(self, **changes: Any) -> None:

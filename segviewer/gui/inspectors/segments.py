@@ -9,7 +9,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtGui import QColor
 
 from segviewer.core.arrays import Array, Bytes, Doubles
-from segviewer.core.groups import group_means, look_up
+from segviewer.core.groups import group_means, group_sizes, look_up
 from segviewer.gui.inspectors.base import Index, Inspector, Rows, Table
 from segviewer.gui.widgets import column
 from segviewer.workspace.frames import Frame
@@ -49,9 +49,7 @@ def _summarise(sight: Sight) -> _Summary:
             part[1:] for part in group_means(space.planes, frame.token_labels, frame.count + 1)
         )
         if frame.tokens.count < frame.labels.size:
-            sizes = group_means(
-                np.empty((0, frame.labels.size), np.float32), frame.labels, frame.count + 1
-            )[1][1:]
+            sizes = group_sizes(frame.labels, frame.count + 1)[1:]
         means = np.where(sizes[:, None] > 0, space.unweighted(means), np.nan)
         return np.column_stack(
             [np.arange(1, frame.count + 1), sizes, 100 * sizes / (sizes.sum() or 1), means]

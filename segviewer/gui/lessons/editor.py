@@ -12,12 +12,11 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QMessageBox,
     QPlainTextEdit,
-    QPushButton,
     QWidget,
 )
 
 from segviewer.gui import dialogs
-from segviewer.gui.widgets import Choice, column, described, label, row
+from segviewer.gui.widgets import Choice, column, described, label, push_button, row
 from segviewer.io.lessons import OTHER_CONTROLS, LessonStep, Script
 from segviewer.settings.declaration import declared
 from segviewer.settings.flags import PARTS, part_of
@@ -58,14 +57,14 @@ class Editor(QDialog):
             name: described(QPlainTextEdit(), caption.replace("&", ""), tip)
             for name, (caption, tip) in _WORDS.items()
         }
-        self.add = _button("&Add step", "Record the window as a new step.", self._add)
-        self.record = _button(
+        self.add = push_button("&Add step", "Record the window as a new step.", self._add)
+        self.record = push_button(
             "&Record again", "Give this step the window's present state.", player.record_again
         )
-        self.remove = _button("Re&move", "Remove this step.", self._remove)
-        self.up = _button("&Up", "Move this step earlier.", partial(player.move_step, -1))
-        self.down = _button("&Down", "Move this step later.", partial(player.move_step, 1))
-        self.save = _button("&Save…", "Save the lesson and its images as one file.", save)
+        self.remove = push_button("Re&move", "Remove this step.", self._remove)
+        self.up = push_button("&Up", "Move this step earlier.", partial(player.move_step, -1))
+        self.down = push_button("&Down", "Move this step later.", partial(player.move_step, 1))
+        self.save = push_button("&Save…", "Save the lesson and its images as one file.", save)
         self._lay_out()
         self.title.textEdited.connect(player.rename)
         self.steps.currentRowChanged.connect(self._choose_step)
@@ -97,7 +96,7 @@ class Editor(QDialog):
         hint = label("Set the window up as students should find it, then add a step.", "faint")
         middle = row(left, self._form)
         middle.setStretch(1, 1)
-        close = _button("&Close", "Back to playing the lesson.", self.close)
+        close = push_button("&Close", "Back to playing the lesson.", self.close)
         layout = column(middle, row(hint, None, self.save, close), margin=8)
         layout.insertLayout(0, heading)
         self.setLayout(layout)
@@ -183,9 +182,3 @@ def _list(widget: QListWidget, texts: list[str]) -> None:
             widget.addItem(QListWidgetItem())
         for place, text in enumerate(texts):
             widget.item(place).setText(text)
-
-
-def _button(text: str, tip: str, slot: Callable[[], object]) -> QPushButton:
-    made = described(QPushButton(text, autoDefault=False), text.replace("&", ""), tip)
-    made.clicked.connect(lambda: slot())
-    return made

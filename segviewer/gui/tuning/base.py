@@ -1,12 +1,10 @@
 """What the tuning dialogs share."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QDialog, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
-from segviewer.gui.widgets import NumberBox, described
+from segviewer.gui.widgets import NumberBox
 from segviewer.workspace.workspace import Workspace
 
 
@@ -40,13 +38,6 @@ class ToolDialog(QDialog):
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # A minimised dialog works on.
             self.stop()
-
-
-def push_button(text: str, tip: str, slot: Callable[[], object]) -> QPushButton:
-    made = described(QPushButton(text), text, tip)
-    made.setAutoDefault(False)
-    made.clicked.connect(lambda: slot())
-    return made
 
 
 def count_box(name: str, tip: str, limits: tuple[int, int], value: int) -> NumberBox:

@@ -9,9 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFormLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from segviewer.gui.tuning.base import push_button
 from segviewer.gui.tuning.jobs import FolderField, JobDialog
-from segviewer.gui.widgets import column, described, label, row
+from segviewer.gui.widgets import column, described, label, push_button, row
 from segviewer.render.palette import slot_colors
 from segviewer.settings.classes import LabelClass
 from segviewer.tuning.batches import Batch, BatchProgress, batch

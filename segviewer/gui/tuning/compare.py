@@ -2,14 +2,13 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from segviewer.core.arrays import Doubles
 from segviewer.gui.canvas import Canvas, Drag
 from segviewer.gui.inspectors.base import Table
-from segviewer.gui.tuning.base import ToolDialog, push_button
-from segviewer.gui.widgets import Choice, Line, button, column, described, label, row
+from segviewer.gui.tuning.base import ToolDialog
+from segviewer.gui.widgets import Choice, Line, button, column, described, label, push_button, row
 from segviewer.io.workspaces import Area, View
 from segviewer.workspace.comparing import (
     THREE_METHODS,
@@ -22,7 +21,7 @@ from segviewer.workspace.comparing import (
     subjects,
 )
 from segviewer.workspace.sight import Sight
-from segviewer.workspace.tools import GRAB_PIXELS, Gesture
+from segviewer.workspace.tools import Gesture
 from segviewer.workspace.truth import DISAGREEMENT, LEGEND, drawer_for
 from segviewer.workspace.views import IMAGE_MODES, Drawing
 from segviewer.workspace.wipe import draw_wipe
@@ -219,12 +218,9 @@ class CompareDialog(ToolDialog):
             slot.canvas.show_sight(sight, self._area)
 
     def _drag_for(self, drawing: Drawing, point: Doubles) -> Drag:
-        left, right = drawing.bounds[:2]
-        apart = abs(left + self._wipe * (right - left) - point[0]) / drawing.viewport.pixel[0]
-        return "live" if drawing.mark("wipe") and apart <= GRAB_PIXELS else "pan"
+        return "live" if drawing.is_on_wipe(point) else "pan"
 
     def _move_wipe(self, gesture: Gesture) -> None:
         if gesture.drawing.mark("wipe"):
-            left, right = gesture.drawing.bounds[:2]
-            self._wipe = float(np.clip((gesture.points[-1, 0] - left) / (right - left), 0, 1))
+            self._wipe = gesture.drawing.wipe_at(gesture.points[-1])
             self.refresh()

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 
 from segviewer.core.errors import Error
 from segviewer.gui import dialogs
-from segviewer.gui.tuning.base import ToolDialog, push_button
-from segviewer.gui.widgets import described, row
+from segviewer.gui.tuning.base import ToolDialog
+from segviewer.gui.widgets import described, push_button, row
 from segviewer.settings import Settings
 from segviewer.tuning.sharing import is_frozen, sharing_obstacle
 from segviewer.workspace.workspace import Workspace

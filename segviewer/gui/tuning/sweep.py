@@ -13,9 +13,19 @@ from PySide6.QtWidgets import QGridLayout, QScrollArea, QToolButton, QWidget
 from segviewer.core.arrays import Bytes
 from segviewer.core.text import counted
 from segviewer.gui.painting import as_qimage
-from segviewer.gui.tuning.base import ToolDialog, count_box, push_button
+from segviewer.gui.tuning.base import ToolDialog, count_box
 from segviewer.gui.tuning.charts import Chart
-from segviewer.gui.widgets import Choice, Line, NumberBox, button, column, described, label, row
+from segviewer.gui.widgets import (
+    Choice,
+    Line,
+    NumberBox,
+    button,
+    column,
+    described,
+    label,
+    push_button,
+    row,
+)
 from segviewer.io.workspaces import Document
 from segviewer.settings.declaration import Parameter
 from segviewer.tuning.measures import MEASURES, OWN_SCORES, score_text

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QTableWidget, QTableWidget
 
 from segviewer.core.errors import Error
 from segviewer.gui import dialogs
-from segviewer.gui.tuning.base import count_box, push_button
+from segviewer.gui.tuning.base import count_box
 from segviewer.gui.tuning.charts import Chart
 from segviewer.gui.tuning.jobs import FolderField, JobDialog
-from segviewer.gui.widgets import Choice, column, described, label, row
+from segviewer.gui.widgets import Choice, column, described, label, push_button, row
 from segviewer.io.settings_files import write_settings
 from segviewer.tuning.measures import MEASURES, SEARCH_SCORES
 from segviewer.tuning.ranges import usual_parameters, usual_range, variable
