@@ -8,8 +8,9 @@ import PIL.Image
 from segviewer.gui.app import new_window
 from segviewer.gui.window import Window
 from segviewer.settings.declaration import Parameter, Parameters, declared
-from segviewer.settings.flags import PARTS, flag
+from segviewer.settings.flags import flag
 from segviewer.settings.methods import GraphMethod
+from segviewer.settings.parts import PARTS
 from segviewer.settings.tokens import ImageTokens
 
 DOCS = Path(__file__).parents[1] / "docs"

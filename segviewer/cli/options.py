@@ -6,8 +6,9 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace, _ActionsC
 from segviewer.core.errors import Error
 from segviewer.settings import Settings, preset
 from segviewer.settings.declaration import Parameter, declared
-from segviewer.settings.flags import PARTS, flag, parse_value, with_values
+from segviewer.settings.flags import flag, parse_value
 from segviewer.settings.methods import METHODS
+from segviewer.settings.parts import PARTS, with_values
 from segviewer.settings.tokens import TOKENS
 from segviewer.settings.whole import preset_names
 

@@ -8,10 +8,10 @@ from segviewer.settings.declaration import declared
 from segviewer.settings.features import FEATURE_NAMES
 
 # A part of the settings, one of its parameters, and the value meant (None for any that is on).
-Choice = tuple[str, str, str | None]
+Option = tuple[str, str, str | None]
 
 
-def obstacles(source: Source, settings: Settings) -> dict[Choice, str]:
+def obstacles(source: Source, settings: Settings) -> dict[Option, str]:
     if not isinstance(source, Image):
         only_position = "dots have only their coordinates, which are used as they are"
         no_image = "dots do not lie in an image"
@@ -23,7 +23,7 @@ def obstacles(source: Source, settings: Settings) -> dict[Choice, str]:
             ("method", "sigma_contour", None): no_image,
             ("method", "graph", "adjacent"): "dots do not touch each other",
         }
-    found: dict[Choice, str] = {}
+    found: dict[Option, str] = {}
     if source.next_frame is None:
         found["features", "motion", None] = "this image has no next frame"
     if source.extra is None:

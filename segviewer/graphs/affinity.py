@@ -1,6 +1,6 @@
 """The weighted graph: an edge's weight is a product of terms exp(−d² / 2σ²)."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -17,7 +17,6 @@ from segviewer.graphs import edges as edge_sets
 from segviewer.graphs.edges import Edges
 from segviewer.graphs.intervening import ContourTerm, contour_term
 from segviewer.maps.regions import touching_pairs
-from segviewer.settings import Blobs
 from segviewer.settings.declaration import declared
 from segviewer.settings.methods import GraphMethod
 from segviewer.tokens.sets import Singles
@@ -66,61 +65,24 @@ def build_graph(space: FeatureSpace, method: M, sharpness: float = 1) -> tuple[G
 
 def _build(space: FeatureSpace, method: GraphMethod, sharpness: float, key: Hashable) -> Graph:
     checkpoint("Building the graph")
-    tokens, is_dots = space.tokens, isinstance(space.scene, DotScene)
-    is_grid = isinstance(tokens, Singles) and not is_dots
-    is_blobs = isinstance(space.scene.settings.tokens, Blobs)
-    kind = method.graph
-    if kind == "auto":
-        usual: Any = "nearest" if is_dots or is_blobs else "adjacent"
-        kind = "radius" if is_grid or method.radius != "auto" else usual
+    tokens = space.tokens
     edge_sets.check_room(tokens, 2 * tokens.count, "the smallest graph")
+    positions = space.planes if isinstance(space.scene, DotScene) else tokens.positions()
+    resolved = _resolve_edges(space, method, positions)
+    joined = _edges_by_place(space, positions, **resolved)
+    local_edges = None if resolved["graph"] == "all" else joined
 
-    positions = space.planes if is_dots else tokens.positions()
-    resolved: dict[str, Any] = {"graph": kind}
-    joined: Edges | None = None
-    if kind == "radius":
-        radius = method.radius
-        if radius == "auto":
-            radius = 3.0 if is_grid else rounded(2 * _neighbour_distance(positions, 4))
-        resolved["radius"] = radius
-        if is_grid and isinstance(tokens, Singles):
-            joined = edge_sets.pixels_within_radius(tokens, radius)
-        else:
-            joined = edge_sets.within_radius(tokens, positions, radius)
-    elif kind == "adjacent":
-        joined = touching_pairs(tokens.token_map)
-    elif kind == "all":
-        joined = edge_sets.all_pairs(tokens)
-
-    terms = []
-    local_edges = joined if kind != "all" else None
-    for feature, axes in space.axes_by_feature().items():
-        if feature != "position":
-            planes = space.planes[axes] / np.float32(space.axes[axes.start].factor)
-            sigma = getattr(method, f"sigma_{feature}")
-            if sigma == "auto":
-                usual_sigma = _feature_sigma(planes, local_edges, is_grid) / sharpness
-                sigma = rounded(max(usual_sigma, NOISE_SPREADS[feature], 1e-15))
-            terms.append(Term(feature, planes, sigma))
-            resolved[f"sigma_{feature}"] = sigma
-
+    terms = list(_feature_terms(space, method, local_edges, sharpness))
+    resolved |= {f"sigma_{term.name}": term.sigma for term in terms}
     sigma = method.sigma_distance
-    if sigma == "auto":
-        if is_dots:
-            sigma = rounded(_neighbour_distance(positions, 7))
-        elif is_blobs and "position" not in space.axes_by_feature():
-            sigma = None  # Like objects belong together, wherever they lie.
-        elif local_edges is not None and local_edges[0].size:
-            sigma = rounded(2 * float(np.median(_differences(positions, local_edges))) or 1)
-        else:
-            sigma = rounded(spread(positions) / 2 or 1)
+    sigma = _distance_sigma(space, positions, local_edges) if sigma == "auto" else sigma
     resolved["sigma_distance"] = sigma
     if sigma is not None:
         terms.append(Term("distance", positions, sigma))
 
     scaled = np.concatenate(
-        [np.zeros((0 if terms else 1, tokens.count), np.float32)]
-        + [term.planes / np.float32(term.sigma) for term in terms]
+        [term.planes / np.float32(term.sigma) for term in terms]
+        or [np.zeros((1, tokens.count), np.float32)]
     )
     if joined is None:
         joined = edge_sets.nearest_neighbours(tokens, scaled, method.neighbors)
@@ -129,6 +91,60 @@ def _build(space: FeatureSpace, method: GraphMethod, sharpness: float, key: Hash
         contour = contour_term(space.scene, method.sigma_contour)
     weights = _weigh(np.ascontiguousarray(scaled.T), joined, contour)
     return Graph(weights, tuple(terms), resolved, key, contour)
+
+
+def _resolve_edges(space: FeatureSpace, method: GraphMethod, positions: Floats) -> dict[str, Any]:
+    """Return the kind of graph, and its radius if it has one."""
+    noun, kind, radius = space.tokens.noun, method.graph, method.radius
+    if kind == "auto" and noun != "pixel" and radius == "auto":
+        kind = "adjacent" if noun == "superpixel" else "nearest"
+    if kind not in ("auto", "radius"):
+        return {"graph": kind}
+    if radius == "auto":
+        radius = 3.0 if noun == "pixel" else rounded(2 * _neighbour_distance(positions, 4))
+    return {"graph": "radius", "radius": radius}
+
+
+def _edges_by_place(
+    space: FeatureSpace, positions: Floats, graph: str, radius: float = 0
+) -> Edges | None:
+    """None for nearest neighbours, which go by affinity and so must wait for the σs."""
+    tokens = space.tokens
+    match graph:
+        case "radius" if isinstance(tokens, Singles) and tokens.noun == "pixel":
+            return edge_sets.pixels_within_radius(tokens, radius)
+        case "radius":
+            return edge_sets.within_radius(tokens, positions, radius)
+        case "adjacent":
+            return touching_pairs(tokens.token_map)
+        case "all":
+            return edge_sets.all_pairs(tokens)
+    return None
+
+
+def _feature_terms(
+    space: FeatureSpace, method: GraphMethod, local_edges: Edges | None, sharpness: float
+) -> Iterator[Term]:
+    for feature, axes in space.axes_by_feature().items():
+        if feature != "position":
+            planes = space.planes[axes] / np.float32(space.axes[axes.start].factor)
+            sigma = getattr(method, f"sigma_{feature}")
+            if sigma == "auto":
+                usual = _feature_sigma(planes, local_edges, space.tokens.noun == "pixel")
+                sigma = rounded(max(usual / sharpness, NOISE_SPREADS[feature], 1e-15))
+            yield Term(feature, planes, sigma)
+
+
+def _distance_sigma(
+    space: FeatureSpace, positions: Floats, local_edges: Edges | None
+) -> float | None:
+    if space.tokens.noun == "dot":
+        return rounded(_neighbour_distance(positions, 7))
+    if space.tokens.noun == "blob" and "position" not in space.axes_by_feature():
+        return None  # Like objects belong together, wherever they lie.
+    if local_edges is not None and local_edges[0].size:
+        return rounded(2 * float(np.median(_differences(positions, local_edges))) or 1)
+    return rounded(spread(positions) / 2 or 1)
 
 
 def _neighbour_distance(planes: Floats, rank: int) -> float:

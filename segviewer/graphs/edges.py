@@ -5,6 +5,7 @@ from scipy.spatial import cKDTree
 
 from segviewer.core.arrays import Array, Floats, Ints, sample_indices
 from segviewer.core.limits import check_memory
+from segviewer.core.pairs import distinct_pairs, pair_keys
 from segviewer.core.work import map_chunks
 from segviewer.tokens.sets import Singles, Tokens
 
@@ -73,6 +74,4 @@ def nearest_neighbours(tokens: Tokens, planes: Floats, count: int) -> Edges:
     found = map_chunks(lambda a, b: tree.query(points[a:b], ranks)[1], tokens.count, 1024)
     others: Array = np.concatenate(found)
     own = np.arange(tokens.count)[:, None]
-    keys = np.sort((np.minimum(own, others) << 32 | np.maximum(own, others))[own != others])
-    keys = keys[np.diff(keys, prepend=-1) != 0]
-    return (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
+    return distinct_pairs(pair_keys(own, others)[own != others])

@@ -15,7 +15,7 @@ from segviewer.core.errors import Error
 from segviewer.core.work import checkpoint
 from segviewer.gui.canvas import Canvas
 from segviewer.workspace.frames import make_frame
-from segviewer.workspace.runs import Run
+from segviewer.workspace.runs import RunState
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.workers import Workers
 
@@ -88,7 +88,7 @@ def _paint_view(view: QWidget, device: QPaintDevice, width: int, height: int) ->
             QWidget.render(view, painter, QPoint())
 
 
-def film_frames(run: Run, sight: Sight, canvases: list[Canvas]) -> Iterator[PIL.Image.Image]:
+def film_frames(run: RunState, sight: Sight, canvases: list[Canvas]) -> Iterator[PIL.Image.Image]:
     """Yield each step of a finished run: the canvases side by side, over the step's sentence."""
     stand_ins = [_StandIn(canvas, _FILM_PANE) for canvas in canvases]
     palette, (width, height) = canvases[0].palette(), (_FILM_PANE.width(), _FILM_PANE.height())
@@ -128,7 +128,7 @@ def film_frames(run: Run, sight: Sight, canvases: list[Canvas]) -> Iterator[PIL.
             stand_in.deleteLater()
 
 
-def film_steps(run: Run) -> list[int]:
+def film_steps(run: RunState) -> list[int]:
     return sorted({round(index) for index in np.linspace(0, len(run.steps) - 1, _MOST_FILM_FRAMES)})
 
 

@@ -12,7 +12,7 @@ from segviewer.gui.controls import ParameterRow
 from segviewer.gui.widgets import Choice, Slider, action, button, column, label, row
 from segviewer.settings import Features, Settings
 from segviewer.settings.declaration import Parameters, declared
-from segviewer.settings.flags import part_of
+from segviewer.settings.parts import part_of, sigma_feature
 from segviewer.settings.tokens import TOKENS
 from segviewer.workspace.workspace import Workspace
 
@@ -96,8 +96,7 @@ class Section(Fold):
     def shows(self, name: str, value: object) -> bool:
         if self.rows[name].parameter.kind is tuple:
             return value is not None
-        feature = name.removeprefix("sigma_")
-        if feature != name and feature in declared(Features):
+        if feature := sigma_feature(name):
             return (
                 isinstance(self.workspace.source, Image)
                 and feature in self.workspace.settings.features.weights

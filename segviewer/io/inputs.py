@@ -92,7 +92,7 @@ class Inputs(Saved):
         return [picture.file for picture in self.pictures.values() if picture.origin != "pasted"]
 
 
-class Frame(NamedTuple):
+class LoadedPicture(NamedTuple):
     image: Image
     frame_count: int
 
@@ -147,12 +147,12 @@ def on_disk(picture: Picture) -> Iterator[Path]:
         yield file
 
 
-def load_picture(picture: Picture, cache: Cache) -> Frame:
-    def read() -> Frame:
+def load_picture(picture: Picture, cache: Cache) -> LoadedPicture:
+    def read() -> LoadedPicture:
         if picture.origin == "array":
-            return Frame(_unpacked(picture.npz), 1)
+            return LoadedPicture(_unpacked(picture.npz), 1)
         with on_disk(picture) as file:
-            return Frame(*read_frame(file, picture.frame))
+            return LoadedPicture(*read_frame(file, picture.frame))
 
     return cache.get(picture, read)
 

@@ -21,7 +21,7 @@ from segviewer.io.workspaces import (
     with_pictures,
 )
 from segviewer.settings.declaration import declared
-from segviewer.settings.flags import PARTS
+from segviewer.settings.parts import PARTS
 from segviewer.settings.whole import versioned_content
 
 LESSON_SUFFIX = ".seglesson"
@@ -41,7 +41,7 @@ _LARGEST_IMAGE_BYTES = 100_000_000
 Spot = Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=1, max_length=2)]
 
 
-class Probe(Saved):
+class SavedFocus(Saved):
     """A saved `workspace.sight.Focus`. Spots outlive a change in how tokens are numbered."""
 
     pair: tuple[Spot, ...] = Field(default=(), max_length=2)
@@ -63,7 +63,7 @@ class Script(Saved):
     controls: tuple[str, ...] = ()
     tool: str = "select"
     timeline: int | None = Field(default=None, ge=0)
-    probe: Probe = Probe()
+    probe: SavedFocus = SavedFocus()
     table: (
         Literal["segments", "pair", "scores", "dots", "kmeans", "meanshift", "ncut", "mincut"]
         | None

@@ -5,6 +5,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Doubles, Floats, Ints
 from segviewer.core.groups import find_root, group_means, join, look_up, number_groups
 from segviewer.core.jit import jit
+from segviewer.core.pairs import distinct_keys, distinct_pairs
 from segviewer.core.work import checkpoint, map_chunks
 from segviewer.maps.levels import rows_per_chunk
 
@@ -22,16 +23,12 @@ def renumbered(regions: Ints, numbers: Array) -> Ints:
 
 def touching_pairs(regions: Ints) -> tuple[Ints, Ints]:
     """Return each pair of regions that share a side, once, with the lower number first."""
-
-    def distinct(keys: Array) -> Array:
-        keys.sort()
-        return np.asarray(keys[np.diff(keys, prepend=-1) != 0])
-
     parts = map_chunks(
-        lambda *rows: distinct(_pair_keys(regions, *rows)), len(regions), rows_per_chunk(regions)
+        lambda *rows: distinct_keys(_touching_keys(regions, *rows)),
+        len(regions),
+        rows_per_chunk(regions),
     )
-    keys = distinct(np.concatenate(parts))
-    return (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
+    return distinct_pairs(np.concatenate(parts))
 
 
 def merge_regions(
@@ -76,7 +73,7 @@ def _link_equal_neighbours(regions: Ints) -> Ints:
 
 
 @jit
-def _pair_keys(regions: Ints, start: int, stop: int) -> Array:
+def _touching_keys(regions: Ints, start: int, stop: int) -> Array:
     rows, columns = regions.shape
     keys = np.empty(2 * (stop - start) * columns, np.int64)
     found = 0

@@ -8,6 +8,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Bools, Doubles, Floats, Ints, spread
 from segviewer.core.groups import group_means, group_sizes
 from segviewer.core.jit import jit
+from segviewer.core.pairs import pair_keys
 from segviewer.core.work import checkpoint
 from segviewer.maps.catalog import Maps
 from segviewer.maps.cues import bin_shares, color_cues
@@ -39,7 +40,7 @@ def measure_adjacency(regions: Ints, count: int, maps: Maps) -> Adjacency:
     cues, contours = maps.cues(), maps.working_contours()[0]
     checkpoint("Measuring the borders")
     first, second = touching_pairs(regions)
-    keys = first.astype(np.int64) << 32 | second
+    keys = pair_keys(first, second)
     # Widened, since a border may run a pixel to one side of its contour.
     strength = np.log(cv2.dilate(contours, np.ones((3, 3), np.uint8)) + np.float32(_FAINTEST))
     borders = _sum_borders(regions, keys, strength, color_cues(cues))

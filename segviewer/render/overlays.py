@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools, Bytes, Ints
+from segviewer.core.arrays import Array, Bools, Bytes, Doubles, Ints, read_only
 from segviewer.core.groups import group_means
 from segviewer.core.work import map_chunks
 
@@ -24,19 +24,27 @@ def thickened(marked: Bools, width: int) -> Bools:
     return cv2.dilate(marked.view(np.uint8), np.ones((width, width), np.uint8)).view(np.bool_)
 
 
+def export_line_width(shape: tuple[int, ...]) -> int:
+    """Thick enough to see when the whole picture is on a screen."""
+    return max(shape) // 900
+
+
 def outlined(picture: Bytes, labels: Ints) -> Bytes:
-    """Draw the segments' outlines, thick enough to see when the whole picture is on a screen."""
     drawn = picture.copy()
     drawn[labels == 0] //= 3
-    drawn[thickened(boundaries(labels), max(labels.shape) // 900)] = OUTLINE_COLOR
+    drawn[thickened(boundaries(labels), export_line_width(labels.shape))] = OUTLINE_COLOR
     return drawn
+
+
+def colors_and_sizes(picture: Bytes, labels: Ints, count: int) -> tuple[Doubles, Doubles]:
+    """Return the exact mean colour and the size of label 0, and of each of `count` segments."""
+    # One layout and one flag, so that numba compiles once.
+    return group_means(read_only(picture.reshape(-1, 3).T), labels, count + 1)
 
 
 def mean_colors(picture: Bytes, labels: Ints, count: int) -> Bytes:
     """Return the table of the mean colours of `count` segments."""
-    planes = picture.reshape(-1, 3).T.view()
-    planes.flags.writeable = False  # One layout and one flag, so that numba compiles once.
-    table = np.rint(group_means(planes, labels, count + 1)[0]).astype(np.uint8)
+    table = np.rint(colors_and_sizes(picture, labels, count)[0]).astype(np.uint8)
     table[0] = 0
     return table
 

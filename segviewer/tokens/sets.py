@@ -2,17 +2,20 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Floats, Ints
 from segviewer.core.groups import group_means, look_up
 
+Noun = Literal["pixel", "superpixel", "blob", "dot"]
+
 
 class Tokens(ABC):
     """`shape` is that of the source: (rows, columns) for an image, and (points,) for dots."""
 
-    noun: str
+    noun: Noun
     shape: tuple[int, ...]
     count: int
 
@@ -53,7 +56,7 @@ class Tokens(ABC):
 class Singles(Tokens):
     """Each counted pixel, or each dot, is a token of its own."""
 
-    def __init__(self, noun: str, shape: tuple[int, ...], mask: Bools | None) -> None:
+    def __init__(self, noun: Noun, shape: tuple[int, ...], mask: Bools | None) -> None:
         self.noun, self.shape = noun, shape
         self.mask = None if mask is None or mask.all() else mask
         self.count = int(np.prod(shape) if self.mask is None else np.count_nonzero(self.mask))
@@ -99,7 +102,7 @@ class Singles(Tokens):
 class Regions(Tokens):
     """Each token is a group of pixels: a superpixel or a blob."""
 
-    def __init__(self, noun: str, regions: Ints, count: int) -> None:
+    def __init__(self, noun: Noun, regions: Ints, count: int) -> None:
         self.noun, self.shape, self.count = noun, regions.shape, count
         self._regions = regions
 

@@ -14,13 +14,12 @@ import numpy as np
 from segviewer.core.arrays import Bytes, Ints
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Cancelled, Error
-from segviewer.core.groups import group_means
 from segviewer.io.exports import encode_picture
 from segviewer.io.images import read_frame, read_image
 from segviewer.io.labels import encode_labels
 from segviewer.pipeline import segment
 from segviewer.render.display import display_pixels
-from segviewer.render.overlays import outlined, painted
+from segviewer.render.overlays import colors_and_sizes, outlined, painted
 from segviewer.render.palette import label_colors
 from segviewer.settings import Levels, Settings
 from segviewer.settings.whole import to_saved
@@ -50,7 +49,7 @@ class Item(NamedTuple):
 
 class Survey(NamedTuple):
     levels: tuple[str, Levels]
-    sample: sharing.Sample | None
+    sample: sharing.TokenSample | None
 
 
 class Done(NamedTuple):
@@ -114,7 +113,7 @@ def process(recipe: Recipe, ledger: Ledger, item: Item) -> Done:
     files = io.BytesIO(), io.BytesIO()
     encode_labels(labels, ".png", files[0])
     encode_picture(_overlay(picture, labels, bool(shared)), ".jpg", files[1])
-    means, sizes = group_means(picture.reshape(-1, 3).T, labels, count + 1)
+    means, sizes = colors_and_sizes(picture, labels, count)
     tally = np.rint(np.column_stack([sizes, means * sizes[:, None]])[1:]).astype(np.int64)
     contents = dict(zip(item.outputs, files, strict=True))
     noted = {"tally": tally.tolist(), "notes": notes}

@@ -19,12 +19,9 @@ def file_digest(path: Path) -> str:
         return _stream_digest(stream)
 
 
-def _stream_digest(stream: IO[bytes]) -> str:
+def _stream_digest(stream: Any) -> str:
     stream.seek(0)
-    digest = hashlib.sha256()
-    while block := stream.read(1 << 20):
-        digest.update(block)
-    return digest.hexdigest()
+    return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def fingerprint(*parts: object) -> str:

@@ -7,7 +7,8 @@ from segviewer.core.errors import Error
 from segviewer.settings import Settings
 from segviewer.settings.declaration import Parameter, declared
 from segviewer.settings.features import FEATURE_NAMES
-from segviewer.settings.flags import PARTS, parse_value, part_of, with_values
+from segviewer.settings.flags import parse_value
+from segviewer.settings.parts import PARTS, part_of, sigma_feature, value_of, with_values
 
 _WIDE = 20  # A range whose ends differ by this factor is searched on a logarithmic scale.
 _ONLY_EFFORT = ("restarts", "start")
@@ -55,19 +56,12 @@ class Range:
         return tuple(dict.fromkeys(round(v) if whole else float(f"{v:.3g}") for v in values))
 
 
-def value_of(settings: Settings, name: str) -> Any:
-    groups = (part_of(settings, part) for part in PARTS)
-    return next(getattr(group, name) for group in groups if name in declared(type(group)))
-
-
-def variable(settings: Settings) -> dict[str, Parameter]:
+def variable_parameters(settings: Settings) -> dict[str, Parameter]:
     """Return the parameters that have a range and an effect, under these settings."""
     found = {}
     for group in (part_of(settings, part) for part in PARTS if part != "levels"):
         for name, parameter in declared(type(group)).items():
-            feature = name.removeprefix("sigma_")
-            is_idle_sigma = feature != name and feature in FEATURE_NAMES
-            is_idle_sigma = is_idle_sigma and feature not in settings.features.weights
+            is_idle_sigma = sigma_feature(name) not in (None, *settings.features.weights)
             if parameter.kind is not tuple and name not in group.unused() and not is_idle_sigma:
                 found[name] = parameter
     return found
@@ -79,7 +73,7 @@ def usual_parameters(settings: Settings, is_rgb: bool = True) -> list[str]:
     weights = [] if hasattr(settings.method, "graph") else list(settings.features.weights)[1:]
     names = [
         name
-        for name, parameter in variable(settings).items()
+        for name, parameter in variable_parameters(settings).items()
         if parameter.kind in (int, float)
         and not parameter.about.advanced
         and name not in _ONLY_EFFORT
@@ -102,8 +96,10 @@ def parse_range(text: str, settings: Settings) -> Range:
     """Read "NAME" for its usual range, "NAME=LOW:HIGH", or "NAME=A,B,C"."""
     name, _, given = text.partition("=")
     name = name.strip().replace("-", "_")
-    if (parameter := variable(settings).get(name)) is None:
-        raise Error(f'"{name}" cannot be varied here; these can: {", ".join(variable(settings))}')
+    if (parameter := variable_parameters(settings).get(name)) is None:
+        raise Error(
+            f'"{name}" cannot be varied here; these can: {", ".join(variable_parameters(settings))}'
+        )
     if not given:
         return usual_range(parameter)
 

@@ -1,4 +1,4 @@
-"""Searches settings over images with ground truth. Optuna proposes; this file keeps it honest."""
+"""Searches settings over images with ground truth: Optuna proposes, and folds cross-validate."""
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
@@ -21,20 +21,20 @@ from segviewer.io.files import FilePath
 from segviewer.pipeline import MethodLike, as_settings
 from segviewer.settings import Settings
 from segviewer.settings.classes import LabelClass
-from segviewer.settings.flags import with_values
+from segviewer.settings.parts import value_of, with_values
 from segviewer.tuning import sharing
 from segviewer.tuning.executors import WorkerCache
 from segviewer.tuning.measures import MEASURES, OBJECT_SCORES, SEARCH_SCORES
 from segviewer.tuning.pairs import pair_up
-from segviewer.tuning.ranges import Range, parse_range, usual_parameters, value_of
+from segviewer.tuning.ranges import Range, parse_range, usual_parameters
 from segviewer.tuning.scores import Scores, pooled
-from segviewer.tuning.trials import Bench, Marks
+from segviewer.tuning.trials import Grade, Grader
 
 _RANDOM_TRIALS = 10
 _TRIALS_PER_ROUND = 2  # Fixed, so that the outcome does not depend on the executor.
 
 
-class Area(NamedTuple):
+class ObjectArea(NamedTuple):
     """The object's share of one image's counted pixels."""
 
     image: Path
@@ -72,7 +72,7 @@ class Tuned:
     cross_validated: float | None
     folds: int
     images: int
-    areas: tuple[Area, ...]
+    areas: tuple[ObjectArea, ...]
     unpaired: tuple[Path, ...]
     problems: tuple[str, ...]
     failed_trials: tuple[str, ...]
@@ -127,47 +127,49 @@ def tune(
         raise Error("trials must be 1 or more; folds, the seed and the cache size 0 or more")
     pairs, unpaired = pair_up(images, truth, suffix)
     shared = sharing.shares_centers(start, shared_centers)
-    bench = Bench(WorkerCache(cache_bytes), executor, shared, boundaries=score == "boundary_f")
-    bench.admit(pairs, start.levels)
-    ranges = ranges or [parse_range(name, start) for name in usual_parameters(start, bench.all_rgb)]
+    grader = Grader(WorkerCache(cache_bytes), executor, shared, boundaries=score == "boundary_f")
+    grader.admit(pairs, start.levels)
+    ranges = ranges or [
+        parse_range(name, start) for name in usual_parameters(start, grader.all_rgb)
+    ]
     if score == "auto":
-        score = "dice" if bench.all_masks else "covering"
-    if score in OBJECT_SCORES and not bench.all_masks:
+        score = "dice" if grader.all_masks else "covering"
+    if score in OBJECT_SCORES and not grader.all_masks:
         raise Error(f"{score} needs masks with one value besides 0, and some have more")
 
     sign = MEASURES[score].sign
-    searches = _searches(len(bench.examples), folds, sign, seed)
+    searches = _searches(len(grader.examples), folds, sign, seed)
     whole, *parts = searches
     while (done := len(whole.tried)) < trials:
-        _round(searches, bench, start, ranges, score, min(_TRIALS_PER_ROUND, trials - done))
+        _round(searches, grader, start, ranges, score, min(_TRIALS_PER_ROUND, trials - done))
         if progress:
             history = tuple(None if isinstance(v, Error) else v for _, v in whole.tried)
             best = max((v for v in history if v is not None), key=lambda v: sign * v, default=None)
             progress(SearchProgress(score, history, trials, best))
 
     winner, best = whole.best(sign)
-    judged = _held_out(parts or [replace(whole, held_out=whole.images)], bench, sign)
-    settings = bench.runnable[winner]
+    judged = _held_out(parts or [replace(whole, held_out=whole.images)], grader, sign)
+    settings = grader.runnable[winner]
     assert isinstance(settings, Settings)
-    if labels := _object_class(_marks(bench, winner, whole.images)):
+    if labels := _object_class(_grades(grader, winner, whole.images)):
         settings = settings.replace(classes=[LabelClass(name="object", labels=labels)])
     first = whole.tried[0][1]
     return Tuned(
-        settings=sharing.with_levels(settings, bench.levels),
+        settings=sharing.with_levels(settings, grader.levels),
         values={one.name: value_of(winner, one.name) for one in ranges},
         score_name=score,
         start=None if isinstance(first, Error) else first,
         best=best,
         cross_validated=getattr(pooled([s for s, _ in judged]), score) if parts else None,
         folds=len(parts),
-        images=len(bench.examples),
+        images=len(grader.examples),
         areas=tuple(
-            Area(example.image.file, found.true / area, found.measured / area, found.dice)
-            for example, (scores, area) in zip(bench.examples, judged, strict=True)
-            if bench.all_masks and (found := scores.object)
+            ObjectArea(example.image.file, found.true / area, found.measured / area, found.dice)
+            for example, (scores, area) in zip(grader.examples, judged, strict=True)
+            if grader.all_masks and (found := scores.object)
         ),
         unpaired=tuple(unpaired),
-        problems=tuple(bench.problems),
+        problems=tuple(grader.problems),
         failed_trials=tuple(str(value) for _, value in whole.tried if isinstance(value, Error)),
     )
 
@@ -198,7 +200,12 @@ def _searches(images: int, folds: int, sign: int, seed: int) -> list[_Search]:
 
 
 def _round(
-    searches: list[_Search], bench: Bench, start: Settings, ranges: list[Range], score: str, n: int
+    searches: list[_Search],
+    grader: Grader,
+    start: Settings,
+    ranges: list[Range],
+    score: str,
+    n: int,
 ) -> None:
     distributions = {one.name: _distribution(one) for one in ranges}
     asked: list[tuple[_Search, optuna.Trial | None, Settings | Error]] = []
@@ -206,14 +213,14 @@ def _round(
         for index in range(n):
             trial = search.study.ask(distributions) if search.tried or index else None
             asked.append((search, trial, _candidate(start, trial) if trial else start))
-    bench.try_out((one, search.images) for search, _, one in asked if isinstance(one, Settings))
+    grader.try_out((one, search.images) for search, _, one in asked if isinstance(one, Settings))
 
     for search, trial, candidate in asked:
         try:
             if isinstance(candidate, Error):
                 raise candidate
-            marks = _marks(bench, candidate, search.images)
-            value = getattr(pooled(_as_class(marks, _object_class(marks))), score)
+            grades = _grades(grader, candidate, search.images)
+            value = getattr(pooled(_as_class(grades, _object_class(grades))), score)
         except Error as error:
             search.tried.append((start, error))
             if trial:
@@ -245,41 +252,44 @@ def _candidate(start: Settings, trial: optuna.Trial) -> Settings | Error:
         return error
 
 
-def _marks(bench: Bench, candidate: Settings, images: Sequence[int]) -> list[Marks]:
-    found = [bench.marks[candidate, index] for index in images]
-    for marks in found:
-        if isinstance(marks, Error):
-            raise marks
-    return [marks for marks in found if isinstance(marks, Marks)]
+def _grades(grader: Grader, candidate: Settings, images: Sequence[int]) -> list[Grade]:
+    found = []
+    for index in images:
+        if isinstance(grade := grader.grades[candidate, index], Error):
+            raise grade
+        found.append(grade)
+    return found
 
 
-def _held_out(searches: list[_Search], bench: Bench, sign: int) -> list[tuple[Scores, int]]:
+def _held_out(searches: list[_Search], grader: Grader, sign: int) -> list[tuple[Scores, int]]:
     """Return each image's scores and counted pixels, from the search that held it out."""
     winners = [search.best(sign)[0] for search in searches]
-    bench.try_out(zip(winners, (search.held_out for search in searches), strict=True))
+    grader.try_out(zip(winners, (search.held_out for search in searches), strict=True))
     judged = {}
     for search, winner in zip(searches, winners, strict=True):
-        labels = _object_class(_marks(bench, winner, search.images))
-        marks = _marks(bench, winner, search.held_out)
+        labels = _object_class(_grades(grader, winner, search.images))
+        grades = _grades(grader, winner, search.held_out)
         for index, one, scores in zip(
-            search.held_out, marks, _as_class(marks, labels), strict=True
+            search.held_out, grades, _as_class(grades, labels), strict=True
         ):
             judged[index] = scores, max(one.counted, 1)
     return [judged[index] for index in sorted(judged)]
 
 
-def _object_class(marks: list[Marks]) -> tuple[int, ...]:
+def _object_class(grades: list[Grade]) -> tuple[int, ...]:
     """Return the shared labels that together match the masks best, or none if none are shared.
 
     The best set is always some number of the labels that lie most purely inside the masks.
     """
-    if marks[0].sizes is None:
+    if grades[0].sizes is None:
         return ()
-    sizes, inside = np.sum([(one.sizes, one.inside) for one in marks], axis=0)  # type: ignore[arg-type]
+    sizes, inside = np.sum([(one.sizes, one.inside) for one in grades], axis=0)  # type: ignore[arg-type]
     purest = 1 + np.argsort(-inside[1:] / np.maximum(sizes[1:], 1), kind="stable")
     dice = inside[purest].cumsum() / np.maximum(sizes[purest].cumsum() + inside.sum(), 1)
     return tuple(sorted(purest[: dice.argmax() + 1].tolist()))
 
 
-def _as_class(marks: list[Marks], labels: tuple[int, ...]) -> list[Scores]:
-    return [replace(m.scores, object=m.of_class(labels)) if labels else m.scores for m in marks]
+def _as_class(grades: list[Grade], labels: tuple[int, ...]) -> list[Scores]:
+    return [
+        replace(one.scores, object=one.of_class(labels)) if labels else one.scores for one in grades
+    ]

@@ -24,7 +24,7 @@ SAMPLED_TOKENS = 200_000  # From the whole set, however many images it has.
 SharedLevels: TypeAlias = Mapping[str, Levels]
 
 
-class Sample(NamedTuple):
+class TokenSample(NamedTuple):
     """Some of one image's tokens, (tokens, features) in the features' own units."""
 
     names: tuple[str, ...]
@@ -94,16 +94,16 @@ def shares_centers(settings: Settings, wanted: bool | None) -> bool:
     return not obstacle and wanted is not False
 
 
-def sample_tokens(image: Image, settings: Settings, images: int, cache: Cache) -> Sample:
+def sample_tokens(image: Image, settings: Settings, images: int, cache: Cache) -> TokenSample:
     """Take this image's share of the tokens that centres are fitted to."""
     refuse_obstacles(image, settings)
     space = build_space(build_scene(image, settings, cache), settings.features)
     chosen = sample_indices(space.tokens.count, max(1, SAMPLED_TOKENS // images))
     values = space.unweighted(space.planes[:, chosen].T)
-    return Sample(space.names, values, space.factors, space.features.scales)
+    return TokenSample(space.names, values, space.factors, space.features.scales)
 
 
-def fitted(settings: Settings, samples: list[Sample]) -> Settings:
+def fitted(settings: Settings, samples: list[TokenSample]) -> Settings:
     """Return settings with frozen centres and scales, fitted to all the samples together."""
     samples = [sample for sample in samples if len(sample.values)]
     if not samples:

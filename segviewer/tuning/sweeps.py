@@ -19,8 +19,8 @@ from segviewer.methods.steps import Result
 from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source, finish, run
 from segviewer.settings import NormalizedCut, Settings
 from segviewer.settings.declaration import declared
-from segviewer.settings.flags import PARTS, with_values
-from segviewer.tuning.comparison import assess
+from segviewer.settings.parts import PARTS, with_values
+from segviewer.tuning.assessment import assess
 from segviewer.tuning.executors import WorkerCache, run_each
 from segviewer.tuning.ranges import parse_range
 from segviewer.tuning.scores import as_truths

@@ -37,7 +37,7 @@ class Example(NamedTuple):
         return load_picture(self.image, cache).image, truths
 
 
-class Marks(NamedTuple):
+class Grade(NamedTuple):
     """One image's scores. With shared centres and a mask, also each label's area, from 0."""
 
     scores: Scores
@@ -59,7 +59,7 @@ class _Checked(NamedTuple):
 
 
 @dataclass
-class Bench:
+class Grader:
     """`runnable` maps each candidate to the settings that it runs with, or to why it cannot."""
 
     cache: WorkerCache
@@ -72,7 +72,7 @@ class Bench:
     all_masks: bool = False
     all_rgb: bool = False
     runnable: dict[Settings, Settings | Error] = field(default_factory=dict)
-    marks: dict[tuple[Settings, int], Marks | Error] = field(default_factory=dict)
+    grades: dict[tuple[Settings, int], Grade | Error] = field(default_factory=dict)
     _backwards: bool = False
 
     def admit(self, pairs: Sequence[Pair], levels: Levels) -> None:
@@ -95,13 +95,13 @@ class Bench:
         for candidate, images in wanted:
             for index in images:
                 if isinstance(ready := self.runnable[candidate], Error):
-                    self.marks[candidate, index] = ready
-                elif (candidate, index) not in self.marks:
+                    self.grades[candidate, index] = ready
+                elif (candidate, index) not in self.grades:
                     by_image[index][candidate] = ready
-        mark = partial(_mark, self.shared and self.all_masks, self.boundaries)
+        grade = partial(_grade, self.shared and self.all_masks, self.boundaries)
         lists = {index: list(ready.values()) for index, ready in by_image.items()}
-        for index, marks in self._on_images(mark, lists).items():
-            self.marks.update(zip(((one, index) for one in by_image[index]), marks, strict=True))
+        for index, grades in self._on_images(grade, lists).items():
+            self.grades.update(zip(((one, index) for one in by_image[index]), grades, strict=True))
 
     def _prepare(self, candidates: list[Settings]) -> None:
         self.runnable.update({candidate: candidate for candidate in candidates})
@@ -160,22 +160,22 @@ def _on_image(
 
 def _sample(
     images: int, image: Image, _: list[Ints], settings: Settings, cache: Cache
-) -> sharing.Sample:
+) -> sharing.TokenSample:
     return sharing.sample_tokens(image, settings, images, cache)
 
 
-def _mark(
+def _grade(
     by_label: bool,
     boundaries: bool,
     image: Image,
     truths: list[Ints],
     settings: Settings,
     cache: Cache,
-) -> Marks:
+) -> Grade:
     result = finish(run(image, settings, cache))
-    marks = Marks(score(result.labels, truths, boundaries=boundaries), int(result.sizes.sum()))
+    grade = Grade(score(result.labels, truths, boundaries=boundaries), int(result.sizes.sum()))
     if not by_label:
-        return marks
+        return grade
     labels, count = result.labels.reshape(-1), len(result.centers) + 1
     inside = [np.bincount(labels[truth.reshape(-1) != 0], minlength=count) for truth in truths]
-    return marks._replace(sizes=np.bincount(labels, minlength=count), inside=np.mean(inside, 0))
+    return grade._replace(sizes=np.bincount(labels, minlength=count), inside=np.mean(inside, 0))

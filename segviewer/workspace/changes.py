@@ -6,7 +6,7 @@ from typing import Any
 from segviewer.core.sources import Image, Source
 from segviewer.features.obstacles import without_obstacles
 from segviewer.settings import KMeans, Settings
-from segviewer.settings.flags import with_values
+from segviewer.settings.parts import with_values
 
 
 def changed(settings: Settings, values: Mapping[str, Any]) -> Settings:

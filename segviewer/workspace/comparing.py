@@ -12,8 +12,9 @@ from segviewer.features.obstacles import without_obstacles
 from segviewer.io.inputs import Inputs, load_source
 from segviewer.pipeline import segment
 from segviewer.settings import Settings
+from segviewer.settings.differences import differences
 from segviewer.settings.methods import METHODS
-from segviewer.tuning.comparison import assess, differences
+from segviewer.tuning.assessment import assess
 from segviewer.tuning.measures import MEASURES, OWN_SCORES, score_text
 from segviewer.tuning.reports import value_text
 from segviewer.workspace.frames import Frame, make_backdrop, make_frame

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from segviewer.io.lessons import Lesson, LessonStep, Probe, Script, Spot
+from segviewer.io.lessons import Lesson, LessonStep, SavedFocus, Script, Spot
 from segviewer.tokens.sets import Tokens
 from segviewer.workspace.explain.registry import active_tool
 from segviewer.workspace.workspace import Event, Workspace
@@ -100,14 +100,14 @@ class Player:
         self.changed.emit()
 
     def _recorded(self, script: Script) -> LessonStep:
-        workspace, probe = self.workspace, Probe()
+        workspace, probe = self.workspace, SavedFocus()
         if (frame := workspace.frame) is not None and frame.reduction == 1:
             focus = workspace.focus
             spots = {
                 "pair": [_spot_of(frame.tokens, token) for token in focus.pair],
                 "token": None if focus.token is None else _spot_of(frame.tokens, focus.token),
             }
-            probe = Probe.model_validate(vars(focus) | spots)
+            probe = SavedFocus.model_validate(vars(focus) | spots)
         state = {"tool": active_tool(workspace).name, "timeline": workspace.run.position}
         return LessonStep(script.replace(probe=probe, **state), workspace.document)
 
@@ -150,6 +150,6 @@ def _token_at(tokens: Tokens, spot: Spot | None) -> int | None:
     return token if token >= 0 else None
 
 
-def _focus_of(probe: Probe, tokens: Tokens) -> dict[str, Any]:
+def _focus_of(probe: SavedFocus, tokens: Tokens) -> dict[str, Any]:
     pair = tuple(token for spot in probe.pair if (token := _token_at(tokens, spot)) is not None)
     return dict(probe) | {"pair": pair, "token": _token_at(tokens, probe.token)}

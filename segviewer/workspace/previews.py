@@ -9,7 +9,7 @@ from segviewer.methods.steps import Step
 from segviewer.pipeline import run
 from segviewer.settings import Settings
 from segviewer.settings.declaration import declared
-from segviewer.settings.flags import PARTS, part_of, with_values
+from segviewer.settings.parts import PARTS, part_of, with_values
 
 _LARGE = 1_500_000
 _PREVIEW_PIXELS = 130_000

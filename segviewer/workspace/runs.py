@@ -27,7 +27,7 @@ class Loaded:
 
 
 @dataclass
-class Run:
+class RunState:
     """`position` is the step that the user chose, or None to follow the newest."""
 
     steps: list[Step] = field(default_factory=list)

@@ -63,7 +63,7 @@ def _draw(sight: Sight, viewport: Viewport, truth: Picture | None, files: Cache)
         return draw_source(outlines, viewport)
 
     def compute() -> tuple[Bytes, ...]:
-        from segviewer.tuning.comparison import disagreement
+        from segviewer.tuning.disagreement import disagreement
 
         truths = load_truths(truth, frame.space.scene.source, files)
         shown = make_backdrop(Image(disagreement(frame.picture, frame.labels, truths)), Levels())

@@ -21,7 +21,7 @@ from segviewer.settings.methods import METHODS, AnyMethod
 from segviewer.workspace.changes import carried_over, changed, consistent, without_axes
 from segviewer.workspace.frames import Backdrop, Frame, bare_frame, make_frame
 from segviewer.workspace.history import History
-from segviewer.workspace.runs import Loaded, Run, perform
+from segviewer.workspace.runs import Loaded, RunState, perform
 from segviewer.workspace.selection import Combine, Selection, combined
 from segviewer.workspace.sight import Focus, Sight
 from segviewer.workspace.workers import Workers
@@ -60,7 +60,7 @@ class Workspace:
         self.history = History()
         self.source: Source | None = None
         self.frame_count = 1
-        self.run = Run()
+        self.run = RunState()
         self.frame: Frame | None = None
         self.selection: Selection | None = None
         self.focus = Focus()
@@ -322,7 +322,7 @@ class Workspace:
 
     def _start_run(self) -> None:
         self._framer.cancel()
-        self.run, self._framed, self._steps_arrived = Run(), None, False
+        self.run, self._framed, self._steps_arrived = RunState(), None, False
         self.focus = replace(self.focus, split=None, threshold=None)
         arguments = self.document, self.files, self.stages, self._backdrop, self._colors_from
         self.runner.stream(lambda: perform(*arguments), self._receive, self._fail)

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QWidget
 
 import segviewer as sv
-from segviewer.tuning.comparison import EXTRA
+from segviewer.tuning.disagreement import EXTRA
 
 THIRDS = np.repeat([[1, 2, 3]] * 80, 40, axis=1).astype(np.uint8)
 

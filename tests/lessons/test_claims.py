@@ -12,7 +12,7 @@ from segviewer.core.cache import Cache
 from segviewer.core.resources import resource
 from segviewer.io.inputs import Stroke, load_source
 from segviewer.io.lessons import built_in_lessons, read_lesson
-from segviewer.settings.flags import with_values
+from segviewer.settings.parts import with_values
 from segviewer.workspace.explain.probes import probe_of
 from segviewer.workspace.frames import make_frame
 from segviewer.workspace.sight import Focus, Sight

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 import segviewer as sv
 from segviewer.methods.cuts.global_cut import global_minimum_cut
 from segviewer.methods.cuts.max_flow import minimum_cut_between
-from segviewer.methods.cuts.thresholds import sweep
+from segviewer.methods.cuts.thresholds import threshold_cuts
 
 CUTS = {
     "recursive": sv.NormalizedCut(),
@@ -96,7 +96,7 @@ def test_the_sweep_matches_plain_sums():
     _, weights = random_graph(6)
     vector = np.random.default_rng(0).normal(size=weights.shape[0])
     expected = [plain_ncut(weights, vector <= value) for value in np.sort(vector)[:-1]]
-    np.testing.assert_allclose(sweep(weights, vector).ncut, expected)
+    np.testing.assert_allclose(threshold_cuts(weights, vector).ncut, expected)
 
 
 @pytest.mark.parametrize("rule", ["sign", "median", "least-ncut"])

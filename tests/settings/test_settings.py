@@ -7,7 +7,7 @@ import pytest
 
 import segviewer as sv
 from segviewer.settings.declaration import declared
-from segviewer.settings.flags import PARTS
+from segviewer.settings.parts import PARTS
 from segviewer.settings.whole import preset_names
 
 MODELS = [model for models in PARTS.values() for model in models]

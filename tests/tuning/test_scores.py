@@ -12,7 +12,7 @@ from sklearn.metrics import rand_score, silhouette_score
 
 import segviewer as sv
 from segviewer.cli import main
-from segviewer.tuning import comparison
+from segviewer.tuning import disagreement
 from segviewer.tuning.boundaries import match_pixels, thin_boundary
 from segviewer.tuning.quality import own_scores
 from segviewer.tuning.scores import pooled
@@ -125,17 +125,17 @@ def test_scores_without_truth(tissue):
 
 def test_the_disagreement_view_marks_extra_and_missed_areas():
     labels, mask = np.array([[1, 2, 2, 2, 1, 1, 1]]), np.array([[0, 0, 1, 1, 1, 0, 0]])
-    shown = comparison.disagreement(np.zeros((1, 7, 3), np.uint8), labels, [mask])[0]
-    assert (tuple(shown[1]), tuple(shown[4])) == (comparison.EXTRA, comparison.MISSED)
+    shown = disagreement.disagreement(np.zeros((1, 7, 3), np.uint8), labels, [mask])[0]
+    assert (tuple(shown[1]), tuple(shown[4])) == (disagreement.EXTRA, disagreement.MISSED)
     assert not shown[0].any()
 
 
 def test_the_disagreement_view_marks_outlines():
     truth = np.repeat([[1, 2, 3]] * 40, 20, axis=1)
     labels = np.repeat([[1, 2, 3]] * 40, [20, 28, 12], axis=1)
-    shown = comparison.disagreement(np.zeros((40, 60, 3), np.uint8), labels, [truth])[20]
+    shown = disagreement.disagreement(np.zeros((40, 60, 3), np.uint8), labels, [truth])[20]
     outlines = [tuple(shown[column]) for column in (19, 39, 47)]
-    assert outlines == [comparison.AGREED, comparison.MISSED, comparison.EXTRA]
+    assert outlines == [disagreement.AGREED, disagreement.MISSED, disagreement.EXTRA]
     assert np.flatnonzero(shown.any(axis=1)).tolist() == [19, *range(39, 48)]
 
 

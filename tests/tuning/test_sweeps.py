@@ -4,9 +4,9 @@ import pytest
 import segviewer as sv
 from segviewer.core.cache import Cache
 from segviewer.methods import recording
-from segviewer.settings.flags import with_values
-from segviewer.tuning.comparison import differences
-from segviewer.tuning.ranges import parse_range, usual_parameters, usual_range, variable
+from segviewer.settings.differences import differences
+from segviewer.settings.parts import with_values
+from segviewer.tuning.ranges import parse_range, usual_parameters, usual_range, variable_parameters
 from segviewer.tuning.suggestions import best_scoring
 
 
@@ -89,8 +89,8 @@ def test_the_suggestion_finds_the_number_of_blobs(count, method, name, values):
 @pytest.mark.parametrize("method", [sv.KMeans(), sv.MeanShift(), sv.NormalizedCut(), sv.MinCut()])
 def test_every_declared_range_holds_valid_values(method):
     settings = sv.Settings(method=method)
-    assert set(usual_parameters(settings)) <= set(variable(settings))
-    for name, parameter in variable(settings).items():
+    assert set(usual_parameters(settings)) <= set(variable_parameters(settings))
+    for name, parameter in variable_parameters(settings).items():
         for value in usual_range(parameter).spaced(4):
             with_values(settings, {name: value})
 

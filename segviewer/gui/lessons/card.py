@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QWidget
 from segviewer.gui.panel import Section
 from segviewer.gui.widgets import Choice, Line, action_button, column, label, row
 from segviewer.io.lessons import Script
-from segviewer.settings.flags import PARTS
 from segviewer.settings.methods import METHODS
+from segviewer.settings.parts import PARTS
 from segviewer.workspace.lessons import Player
 from segviewer.workspace.workspace import Workspace
 

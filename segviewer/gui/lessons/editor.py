@@ -19,7 +19,7 @@ from segviewer.gui import dialogs
 from segviewer.gui.widgets import Choice, column, described, label, push_button, row
 from segviewer.io.lessons import OTHER_CONTROLS, LessonStep, Script
 from segviewer.settings.declaration import declared
-from segviewer.settings.flags import PARTS, part_of
+from segviewer.settings.parts import PARTS, part_of
 from segviewer.workspace.lessons import Player
 
 _WORDS = {

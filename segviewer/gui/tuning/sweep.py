@@ -33,7 +33,7 @@ from segviewer.tuning.ranges import Range
 from segviewer.tuning.reports import value_text
 from segviewer.tuning.suggestions import RULES, best_scoring, curve_value, suggest
 from segviewer.tuning.sweeps import Tile
-from segviewer.workspace.contact import Proof, first_range, proofs, sweepable
+from segviewer.workspace.contact_sheet import PicturedTile, first_range, pictured_tiles, sweepable
 from segviewer.workspace.workspace import Workspace
 
 _ALONE, _ACROSS, _DOWN = 12, 5, 3  # Steps at first: of one parameter, and of each of two.
@@ -220,7 +220,7 @@ class SweepDialog(ToolDialog):
         self._labels = {name: parameters[name].about.label for name in self._values}
         self._start, self.tiles, self._is_running = workspace.document, {}, True
         self.sheet.lay_out([len(each) for each in self._values.values()], self._adopt)
-        work = partial(proofs, self._start, self._values, workspace.files, workspace.stages)
+        work = partial(pictured_tiles, self._start, self._values, workspace.files, workspace.stages)
         self.worker.stream(work, self._receive, self._fail)
         self._show_plots()
 
@@ -241,13 +241,13 @@ class SweepDialog(ToolDialog):
         self._settle.stop()
         self.status.show_text(message)
 
-    def _receive(self, proof: Proof) -> None:
-        tile, made = proof.tile, self.sheet.buttons[proof.tile.place]
+    def _receive(self, pictured: PicturedTile) -> None:
+        tile, made = pictured.tile, self.sheet.buttons[pictured.tile.place]
         self.tiles[tile.place] = tile
         described(made, self._name(tile), tile.problem or f"Use {self._name(tile)}.")
         made.setEnabled(not tile.problem)
-        if proof.picture is not None:
-            self.sheet.show_picture(tile.place, proof.picture)
+        if pictured.picture is not None:
+            self.sheet.show_picture(tile.place, pictured.picture)
         self._is_running = len(self.tiles) < len(self.sheet.buttons)
         if not self._is_running:
             self._show_plots()

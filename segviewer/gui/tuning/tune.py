@@ -15,7 +15,7 @@ from segviewer.gui.tuning.jobs import FolderField, JobDialog
 from segviewer.gui.widgets import Choice, column, described, label, push_button, row
 from segviewer.io.settings_files import write_settings
 from segviewer.tuning.measures import MEASURES, SEARCH_SCORES
-from segviewer.tuning.ranges import usual_parameters, usual_range, variable
+from segviewer.tuning.ranges import usual_parameters, usual_range, variable_parameters
 from segviewer.tuning.reports import tuning_report
 from segviewer.tuning.sharing import thawed
 from segviewer.workspace.workspace import Workspace
@@ -91,7 +91,9 @@ class TuneDialog(JobDialog):
         self.offer_sharing(settings)
         self.origin.setText(f"Starts from the window's settings: {settings.method.title}.")
         usual = usual_parameters(settings)
-        parameters = dict(sorted(variable(settings).items(), key=lambda one: one[0] not in usual))
+        parameters = dict(
+            sorted(variable_parameters(settings).items(), key=lambda one: one[0] not in usual)
+        )
         if list(parameters) == self._names:
             return
         self._names = list(parameters)

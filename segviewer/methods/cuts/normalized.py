@@ -28,7 +28,7 @@ from segviewer.methods.cuts.splitting import (
     pieces_note,
     split_repeatedly,
 )
-from segviewer.methods.cuts.thresholds import cut_values, sweep
+from segviewer.methods.cuts.thresholds import cut_values, threshold_cuts
 from segviewer.methods.kmeans import lloyd
 from segviewer.methods.steps import Outcome, Run, Step, drain
 from segviewer.settings import Features, KMeans, NormalizedCut, Settings
@@ -69,7 +69,7 @@ def _recursive(
     def best_split(weights: csr_array, nodes: Array) -> Split:
         count = _SHOWN_EIGENPAIRS if weights is step.graph.weights else 2
         values, vectors = _eigenpairs(step, nodes, count, weights)
-        cuts = sweep(weights, vectors[:, 1])
+        cuts = threshold_cuts(weights, vectors[:, 1])
         if method.split == "least-ncut":
             position = int(cuts.ncut.argmin())
         else:

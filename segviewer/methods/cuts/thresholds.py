@@ -11,7 +11,7 @@ from segviewer.graphs.sparse import contract, degrees
 
 
 @dataclass(frozen=True)
-class Sweep:
+class ThresholdCuts:
     """Entry i is for the cut with the i + 1 lowest nodes, A, on one side and the rest, B."""
 
     order: Array
@@ -29,7 +29,7 @@ class Sweep:
         return int(np.clip(self.thresholds.searchsorted(threshold, "right"), 1, len(self.cut))) - 1
 
 
-def sweep(weights: csr_array, vector: Doubles) -> Sweep:
+def threshold_cuts(weights: csr_array, vector: Doubles) -> ThresholdCuts:
     order = np.argsort(vector, kind="stable")
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(len(order))
@@ -38,7 +38,7 @@ def sweep(weights: csr_array, vector: Doubles) -> Sweep:
     change = _cut_changes(weights.indptr, weights.indices, weights.data, ranks)
     # Summing from the lighter side keeps rounding small beside the assoc that divides it.
     cut = np.where(assoc_a <= assoc_b, change.cumsum()[:-1], -change[::-1].cumsum()[-2::-1])
-    return Sweep(order, vector[order], np.maximum(cut, 0), assoc_a, assoc_b)
+    return ThresholdCuts(order, vector[order], np.maximum(cut, 0), assoc_a, assoc_b)
 
 
 def cut_values(weights: csr_array, clusters: Ints) -> tuple[float, float]:

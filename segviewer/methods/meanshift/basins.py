@@ -43,7 +43,7 @@ def find_modes(ends: Floats, heights: Doubles, bandwidth: float) -> Modes:
     return Modes(places[modes], of_end)
 
 
-def poll(
+def nearest_climbers(
     starts: Doubles, modes: Ints, points: Doubles, bandwidth: float, voters: int
 ) -> tuple[Array, Array]:
     """Return each point's nearest start, and whether the starts around it all reached one mode."""

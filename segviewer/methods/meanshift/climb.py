@@ -14,7 +14,7 @@ from segviewer.core.groups import group_means, look_up
 from segviewer.core.text import counted
 from segviewer.core.work import checkpoint, map_chunks
 from segviewer.features.space import FeatureSpace
-from segviewer.methods.meanshift.basins import find_modes, poll
+from segviewer.methods.meanshift.basins import find_modes, nearest_climbers
 from segviewer.methods.meanshift.bins import Bins, binned, unbinned
 from segviewer.methods.meanshift.density import Density, build_density
 from segviewer.methods.meanshift.joint import PixelGrid
@@ -122,7 +122,7 @@ def _in_feature_space(space: FeatureSpace, method: MeanShift) -> Run:
         if unsure.size:
             is_enough = bins.points.shape[1] > _FEW_AXES and len(climbed) >= _ENOUGH_CLIMBERS
             voters = 1 if is_enough else _VOTERS
-            leaders[unsure], sure = poll(
+            leaders[unsure], sure = nearest_climbers(
                 bins.points[climbed], reached, bins.points[unsure], bandwidth, voters
             )
             unsure = unsure[~sure]

@@ -7,7 +7,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Bytes, Doubles, sample_indices
 from segviewer.graphs.sparse import pieces, subgraph
 from segviewer.methods.cuts.splitting import CutStep, Split
-from segviewer.methods.cuts.thresholds import Sweep, sweep
+from segviewer.methods.cuts.thresholds import ThresholdCuts, threshold_cuts
 from segviewer.render.drawing import heat_colors
 from segviewer.workspace.sight import Sight
 
@@ -21,7 +21,7 @@ class Profile:
     title: str
     nodes: Array
     vector: Doubles
-    cuts: Sweep
+    cuts: ThresholdCuts
     threshold: float
 
     @property
@@ -61,7 +61,11 @@ def profile_of(sight: Sight) -> Profile | None:
             title, nodes = "Whole graph", np.arange(len(step.eigenvectors))
             vector, threshold = step.eigenvectors[:, 1], 0.0
         return Profile(
-            title, nodes, vector, sweep(subgraph(step.graph.weights, nodes), vector), threshold
+            title,
+            nodes,
+            vector,
+            threshold_cuts(subgraph(step.graph.weights, nodes), vector),
+            threshold,
         )
 
     return sight.remembered(("profile", split), compute)

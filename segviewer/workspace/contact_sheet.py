@@ -17,7 +17,8 @@ from segviewer.methods.steps import Result
 from segviewer.render.overlays import mean_colors, outlined, painted
 from segviewer.render.palette import label_colors
 from segviewer.settings.declaration import Parameter, declared
-from segviewer.tuning.ranges import Range, usual_range, value_of, variable
+from segviewer.settings.parts import value_of
+from segviewer.tuning.ranges import Range, usual_range, variable_parameters
 from segviewer.tuning.sweeps import Tile, sweep
 from segviewer.workspace.frames import make_backdrop
 from segviewer.workspace.truth import load_truths
@@ -27,7 +28,7 @@ _SIDE = 360
 _FIRST_COUNTS = (2, 13)  # Every count of segments, as far as the sheet has room.
 
 
-class Proof(NamedTuple):
+class PicturedTile(NamedTuple):
     tile: Tile
     picture: Bytes | None
 
@@ -40,7 +41,7 @@ def sweepable(workspace: Workspace) -> dict[str, Parameter]:
     own = declared(type(settings.method))
     return {
         name: parameter
-        for name, parameter in variable(settings).items()
+        for name, parameter in variable_parameters(settings).items()
         if name not in refused and (name in own or isinstance(source, Image))
     }
 
@@ -56,9 +57,9 @@ def first_range(workspace: Workspace, parameter: Parameter) -> Range:
     return usual_range(parameter)
 
 
-def proofs(
+def pictured_tiles(
     document: Document, values: Mapping[str, Sequence[Any]], files: Cache, stages: Cache
-) -> Iterator[Proof]:
+) -> Iterator[PicturedTile]:
     source = load_source(document.inputs, files)
     truths = load_truths(document.inputs.truth, source, files) or None
     small = None
@@ -71,7 +72,7 @@ def proofs(
         picture = (
             _thumbnail(tile.result, small, document.view.image or "mean") if tile.result else None
         )
-        yield Proof(replace(tile, result=None), picture)
+        yield PicturedTile(replace(tile, result=None), picture)
 
 
 def _thumbnail(result: Result, small: Bytes | None, mode: str) -> Bytes:
