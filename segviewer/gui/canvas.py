@@ -3,23 +3,22 @@
 import itertools
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPalette, QResizeEvent, QShowEvent, QWheelEvent
-from PySide6.QtWidgets import QFrame
 
 from segviewer.core.arrays import Doubles
-from segviewer.gui.painting import Sheet
+from segviewer.gui.painting import DrawingItem
+from segviewer.gui.plot import Plot
 from segviewer.io.workspaces import Area
 from segviewer.render.drawing import HIGHLIGHT, Lines, Mark
 from segviewer.render.viewport import Viewport
 from segviewer.workspace.selection import Combine
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.tools import Gesture
-from segviewer.workspace.views import Drawing
+from segviewer.workspace.views.drawing import Drawing
 from segviewer.workspace.workers import Workers
 
 Drag = Literal["pan", "live", "lasso", "rectangle", "brush"]
@@ -28,37 +27,6 @@ _DRAG_PIXELS = 4
 _ZOOM_PER_NOTCH = 1.25
 _DEEPEST_ZOOM, _WIDEST_ZOOM = 1e-5, 100
 _serials = itertools.count()
-
-
-class Plot(pg.PlotWidget):  # type: ignore[misc]
-    """A pyqtgraph plot with no menus or buttons, in the colours of its palette."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(enableMenu=False)
-        self.setAccessibleName(name)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.plotItem.hideButtons()
-        self.box: Any = self.plotItem.vb
-        self.box.setMouseEnabled(False, False)
-        for side in ("left", "bottom"):
-            self.plotItem.getAxis(side).enableAutoSIPrefix(False)
-        self.restyle()
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange) and "box" in vars(
-            self
-        ):
-            self.restyle()
-        super().changeEvent(event)
-
-    def restyle(self) -> None:
-        self.setBackground(self.palette().color(QPalette.ColorRole.Base))
-        for side in ("left", "bottom"):
-            axis = self.plotItem.getAxis(side)
-            axis.setPen(self.palette().color(QPalette.ColorRole.PlaceholderText))
-            axis.setTextPen(self.palette().color(QPalette.ColorRole.Text))
-            axis.setTickFont(self.font())
-            axis.label.setFont(self.font())
 
 
 class Canvas(Plot):
@@ -75,7 +43,7 @@ class Canvas(Plot):
     def __init__(
         self, name: str, draw: Callable[[Sight, Viewport], Drawing], workers: Workers
     ) -> None:
-        self.sheet = Sheet()
+        self.item = DrawingItem()
         super().__init__(name)
         self.draw = draw
         self.drawing: Drawing | None = None
@@ -89,7 +57,7 @@ class Canvas(Plot):
         self._requested: tuple[Sight, Viewport] | None = None
         self._pointer_marks: Sequence[Mark] = ()
         self._press: _Press | None = None
-        self.box.addItem(self.sheet, ignoreBounds=True)
+        self.box.addItem(self.item, ignoreBounds=True)
         self.box.disableAutoRange()
         self.box.sigResized.connect(self._redraw)
         self.box.sigRangeChanged.connect(self._redraw)
@@ -98,16 +66,16 @@ class Canvas(Plot):
 
     def restyle(self) -> None:
         super().restyle()
-        self.sheet.ink = self.palette().color(QPalette.ColorRole.Text)
-        self.sheet.paper = self.palette().color(QPalette.ColorRole.Base)
-        self.sheet.update()
+        self.item.ink = self.palette().color(QPalette.ColorRole.Text)
+        self.item.paper = self.palette().color(QPalette.ColorRole.Base)
+        self.item.update()
 
     def show_sight(self, sight: Sight | None, area: Area | None = None) -> None:
         self.sight = sight
         if sight is None:
             self._painter.cancel()
             self.drawing, self._layout_key, self._requested, self._press = None, None, None, None
-            self.sheet.show_content((), ())
+            self.item.show_content((), ())
         if area != self.area:
             self.area = area
             if area is not None or (
@@ -144,7 +112,7 @@ class Canvas(Plot):
             (bottom - top) / height,
             int(width) + 1,
             int(height) + 1,
-            density * self.sheet.enlargement,  # Raster points and outlines are sized by it.
+            density * self.item.enlargement,  # Raster points and outlines are sized by it.
         )
 
     def point_at(self, position: QPointF) -> Doubles:
@@ -216,7 +184,7 @@ class Canvas(Plot):
                 if self.plotItem.getAxis(side).labelText != title:
                     self.plotItem.setLabel(side, title)
         self._fit()
-        self.sheet.show_content(drawing.rasters, drawing.marks)
+        self.item.show_content(drawing.rasters, drawing.marks)
         self.drawn.emit()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -284,7 +252,7 @@ class Canvas(Plot):
         elif press is not None and press.drag in ("lasso", "rectangle"):
             outline = np.concatenate([press.shape(), press.shape()[:1]])
             marks = [Lines("outline", outline[None], HIGHLIGHT, 1.5, halo=True)]
-        self.sheet.show_overlay(marks)
+        self.item.show_overlay(marks)
 
 
 class _Press:

@@ -8,17 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QWidget
 
 from segviewer.core.arrays import rounded
 from segviewer.core.text import counted
-from segviewer.gui.widgets import (
-    Choice,
-    NumberBox,
-    Slider,
-    action,
-    button,
-    described,
-    label,
-    plain_tip,
-    row,
-)
+from segviewer.gui.fields import Choice, NumberBox, Slider
+from segviewer.gui.widgets import action, button, described, label, plain_tip, row
 from segviewer.settings.declaration import Parameter
 
 _SLIDER_STEPS = 200

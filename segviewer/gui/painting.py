@@ -22,7 +22,7 @@ def as_qimage(pixels: Bytes) -> QImage:
     ).copy()
 
 
-class Sheet(pg.GraphicsObject):  # type: ignore[misc]
+class DrawingItem(pg.GraphicsObject):  # type: ignore[misc]
     """Fills a view box. Sizes of marks are in logical pixels, times `enlargement`."""
 
     def __init__(self) -> None:

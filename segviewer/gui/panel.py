@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
 from segviewer.core.sources import Image, Points
 from segviewer.features.obstacles import obstacles, without_obstacles
 from segviewer.gui.controls import ParameterRow
-from segviewer.gui.widgets import Choice, Slider, action, button, column, label, row
+from segviewer.gui.fields import Choice, Slider
+from segviewer.gui.widgets import action, button, column, label, row
 from segviewer.settings import Features, Settings
 from segviewer.settings.declaration import Parameters, declared
 from segviewer.settings.parts import part_of, sigma_feature
@@ -224,7 +225,7 @@ class FrameChooser(QWidget):
         self.setLayout(row(label("Frame", "title"), self.slider, self._text, margin=4))
 
     def refresh(self) -> None:
-        count, picture = self._workspace.frame_count, self._workspace.inputs.image
+        count, picture = self._workspace.runner.frame_count, self._workspace.inputs.image
         self.setVisible(count > 1)
         if picture is not None and not self._workspace.opener.busy:
             self.slider.blockSignals(True)

@@ -4,23 +4,26 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from segviewer.core.arrays import Doubles
 from segviewer.core.errors import Error
 from segviewer.core.text import counted, size_text
 from segviewer.gui.canvas import Canvas, Drag
-from segviewer.gui.widgets import Choice, Line, button, column, described, label, row
+from segviewer.gui.fields import Choice
+from segviewer.gui.widgets import Line, button, column, label, row
 from segviewer.render.drawing import HIGHLIGHT, Markers
 from segviewer.render.viewport import Viewport
 from segviewer.settings.features import FEATURE_NAMES
+from segviewer.workspace.axes import EIGENVECTOR, available_axes, chosen_axes
 from segviewer.workspace.explain.base import OFFER_AXES
-from segviewer.workspace.explain.registry import active_tool, explainer_for, explainer_named
-from segviewer.workspace.projection import EIGENVECTOR, available_axes, chosen_axes
+from segviewer.workspace.explain.registry import active_tool, explainer_for
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.tools import Gesture
-from segviewer.workspace.truth import DISAGREEMENT, LEGEND, drawer_for
-from segviewer.workspace.views import IMAGE_MODES, Drawing, draw_space, image_mode
+from segviewer.workspace.views.disagreement import DISAGREEMENT, LEGEND, drawer_for
+from segviewer.workspace.views.drawing import Drawing
+from segviewer.workspace.views.image import IMAGE_MODES, image_mode
+from segviewer.workspace.views.space import draw_space, point_colors
 from segviewer.workspace.workspace import Workspace
 
 _PLOTS = {"plane": "Two axes", "histogram": "Histogram", "principal": "Principal", "3d": "3-D"}
@@ -209,9 +212,7 @@ class SpacePane(Pane):
             axis.setVisible(index < len(names))
             if index < len(names):
                 axis.show_options({name: name for name in available}, names[index])
-        self.colors.show_options(
-            _POINT_COLORS, view.point_colors or explainer_for(frame).point_colors
-        )
+        self.colors.show_options(_POINT_COLORS, point_colors(frame, view))
         is_limited = self.workspace.settings.features.only is not None
         can_limit = bool(names) and not any(name.startswith(EIGENVECTOR) for name in names)
         self.on_axes.setChecked(is_limited)
@@ -227,11 +228,9 @@ class SpacePane(Pane):
             for layer in explainer.layers
             if layer.needs_whole_space and explainer.shows(sight, layer.name)
         ]
-        is_joint = (
-            getattr(sight.frame.space.scene.settings.method, "spatial_bandwidth", None) is not None
-        )
-        dimensions += 2 * is_joint
-        if wanted and is_joint:
+        hidden = explainer.hidden_axes(sight.frame)
+        dimensions += hidden
+        if wanted and hidden:
             text = f"{wanted[0].label} cannot be drawn in the joint domain."
         elif wanted and not projection.is_whole:
             text = f"{wanted[0].label} {OFFER_AXES}"
@@ -289,34 +288,3 @@ class SpacePane(Pane):
         )
         around, above = gesture.drawing.sight.view.turn
         self.workspace.set_view(turn=((around + across) % 360, float(np.clip(above - up, -90, 90))))
-
-
-class LayerBar(QWidget):
-    """A check box for each thing that the present method can draw."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
-        self.boxes: dict[str, QCheckBox] = {}
-        self._row = row()
-        self.setLayout(self._row)
-        workspace.sight_changed.connect(self._refresh)
-
-    def _refresh(self) -> None:
-        layers = {
-            layer.name: layer
-            for layer in explainer_named(self._workspace.settings.method.name).layers
-        }
-        for name, layer in layers.items():
-            if name not in self.boxes:
-                self.boxes[name] = described(QCheckBox(layer.label), layer.label, layer.help)
-                self.boxes[name].setObjectName(name)
-                self.boxes[name].clicked.connect(self._switch)
-                self._row.addWidget(self.boxes[name])
-            self.boxes[name].setChecked(layer.is_on != (name in self._workspace.view.switched))
-        for name, box in self.boxes.items():
-            box.setVisible(name in layers)
-
-    def _switch(self) -> None:
-        switched = set(self._workspace.view.switched) ^ {self.sender().objectName()}
-        self._workspace.set_view(switched=tuple(sorted(switched)))

@@ -47,7 +47,7 @@ class Status(QStatusBar):
         doing = {
             "Saving": workspace.writer,
             "Opening": workspace.opener,
-            "Working": workspace.runner,
+            "Working": workspace.runner.worker,
         }
         busy = [worker.activity or name for name, worker in doing.items() if worker.busy]
         if is_compiling() and workspace.workers.busy:
@@ -86,7 +86,7 @@ class Status(QStatusBar):
             self.summary.show_text(" · ".join(parts))
         elif run.error:
             self.summary.show_text("No result for these settings.")
-        elif frame is not None and frame.reduction > 1 and workspace.runner.busy:
+        elif frame is not None and frame.reduction > 1 and workspace.runner.worker.busy:
             self._show_activity()
 
     def _show_pointer(self) -> None:

@@ -7,17 +7,9 @@ from PySide6.QtCore import QPointF, QSignalBlocker, QSize, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
+from segviewer.gui.fields import Choice, Slider
 from segviewer.gui.theme import icon
-from segviewer.gui.widgets import (
-    Choice,
-    Line,
-    Slider,
-    action,
-    action_button,
-    column,
-    described,
-    row,
-)
+from segviewer.gui.widgets import Line, action, action_button, column, described, row
 from segviewer.workspace.explain.registry import explainer_named
 from segviewer.workspace.workspace import Workspace
 
@@ -121,7 +113,10 @@ class Timeline(QWidget):
 
     def _set_playing(self, is_playing: bool) -> None:
         if is_playing != self.is_playing:
-            (self._timer.start if is_playing else self._timer.stop)()
+            if is_playing:
+                self._timer.start()
+            else:
+                self._timer.stop()
             self.play.setIcon(icon("pause" if is_playing else "play"))
             self.play.setText("Pause" if is_playing else "Play")
 

@@ -3,10 +3,10 @@
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QToolButton, QWidget
 
-from segviewer.gui.widgets import Line, action, action_button, row
-from segviewer.workspace.explain.registry import active_tool, tools_for
+from segviewer.gui.widgets import Line, action, action_button, described, row
+from segviewer.workspace.explain.registry import active_tool, explainer_named, tools_for
 from segviewer.workspace.tools import SELECTION_TOOLS
 from segviewer.workspace.workspace import Workspace
 
@@ -65,3 +65,34 @@ class ToolStrip(QWidget):
         workspace.brush_radius = min(60, max(1, workspace.brush_radius * factor))
         workspace.say(f"The brush is {2 * workspace.brush_radius:.0f} screen pixels wide.")
         workspace.sight_changed.emit()
+
+
+class LayerBar(QWidget):
+    """A check box for each thing that the present method can draw."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.boxes: dict[str, QCheckBox] = {}
+        self._row = row()
+        self.setLayout(self._row)
+        workspace.sight_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        layers = {
+            layer.name: layer
+            for layer in explainer_named(self._workspace.settings.method.name).layers
+        }
+        for name, layer in layers.items():
+            if name not in self.boxes:
+                self.boxes[name] = described(QCheckBox(layer.label), layer.label, layer.help)
+                self.boxes[name].setObjectName(name)
+                self.boxes[name].clicked.connect(self._switch)
+                self._row.addWidget(self.boxes[name])
+            self.boxes[name].setChecked(layer.is_on != (name in self._workspace.view.switched))
+        for name, box in self.boxes.items():
+            box.setVisible(name in layers)
+
+    def _switch(self) -> None:
+        switched = set(self._workspace.view.switched) ^ {self.sender().objectName()}
+        self._workspace.set_view(switched=tuple(sorted(switched)))

@@ -27,14 +27,14 @@ from segviewer.gui.exports import ExportActions
 from segviewer.gui.files import FileActions
 from segviewer.gui.inspectors.tabs import Inspectors
 from segviewer.gui.lessons.actions import LessonActions
-from segviewer.gui.lessons.stage import Stage
+from segviewer.gui.lessons.presenter import Presenter
 from segviewer.gui.panel import Panel
-from segviewer.gui.panes import LayerBar, SourcePane, SpacePane
+from segviewer.gui.panes import SourcePane, SpacePane
 from segviewer.gui.status import Status
 from segviewer.gui.theme import THEMES, app_icon, theme_named
 from segviewer.gui.timeline import Timeline
 from segviewer.gui.toolbar import Commands, menu_button
-from segviewer.gui.toolstrip import ToolStrip
+from segviewer.gui.toolstrip import LayerBar, ToolStrip
 from segviewer.gui.tuning.actions import TuningActions
 from segviewer.gui.widgets import action, action_button, column
 from segviewer.io.files import FilePath, write_bytes
@@ -71,7 +71,7 @@ class Window(QMainWindow):
         self.status.addPermanentWidget(self.tuning.scores)
         self.lessons = LessonActions(workspace, self, self.files.may_discard)
         self.files.lesson_chosen.connect(self.lessons.open_path)
-        self.stage = Stage(self)
+        self.presenter = Presenter(self)
         self._lay_out()
         self._add_menus()
         self._add_toolbar()
@@ -161,7 +161,7 @@ class Window(QMainWindow):
         above.setLayout(stack)
         self._rows = _splitter(Qt.Orientation.Vertical, above, self.inspectors)
         self._rows.setSizes([520, 165])
-        self._columns = _splitter(Qt.Orientation.Horizontal, self._rows, self.stage.side)
+        self._columns = _splitter(Qt.Orientation.Horizontal, self._rows, self.presenter.side)
         for splitter in (self._rows, self._columns):
             splitter.setStretchFactor(0, 1)
             splitter.setCollapsible(0, False)
@@ -230,7 +230,7 @@ class Window(QMainWindow):
                 None,
                 *self.timeline.actions(),
             ],
-            "&View": [*zooms, None, *self.stage.actions, None, *self.themes.values()],
+            "&View": [*zooms, None, *self.presenter.actions, None, *self.themes.values()],
         }
         self.menus = {title: self.menuBar().addMenu(title) for title in contents}
         for title, entries in contents.items():
@@ -317,7 +317,7 @@ class Window(QMainWindow):
         if not (self.lessons.may_leave_lesson() and self.lessons.may_leave_step()):
             event.ignore()
             return
-        self.stage.stop_presenting()
+        self.presenter.stop_presenting()
         while self.workspace.writer.busy:  # A file that the user asked for is finished first.
             time.sleep(0.01)
             self.workspace.writer.poll()

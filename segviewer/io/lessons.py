@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, ValidationError, field_validator
 
@@ -21,6 +21,7 @@ from segviewer.io.workspaces import (
     with_pictures,
 )
 from segviewer.settings.declaration import declared
+from segviewer.settings.methods import METHODS
 from segviewer.settings.parts import PARTS
 from segviewer.settings.whole import versioned_content
 
@@ -35,6 +36,8 @@ OTHER_CONTROLS = {
     "plot": "The choice of plot and axes",
     "compare": "Three methods side by side",
 }
+# The tables that a step can show, beside its method's own.
+TABLES = {"segments": "Segments", "pair": "Two tokens", "scores": "Scores", "dots": "Dots"}
 _LARGEST_IMAGE_BYTES = 100_000_000
 
 # Names a token by its row and column in the image, or by its place in the list of dots.
@@ -64,10 +67,7 @@ class Script(Saved):
     tool: str = "select"
     timeline: int | None = Field(default=None, ge=0)
     probe: SavedFocus = SavedFocus()
-    table: (
-        Literal["segments", "pair", "scores", "dots", "kmeans", "meanshift", "ncut", "mincut"]
-        | None
-    ) = None
+    table: str | None = None
 
     @field_validator("controls")
     @classmethod
@@ -76,6 +76,13 @@ class Script(Saved):
         if unknown := set(names) - known - set(OTHER_CONTROLS):
             raise Error(f'there is no control "{min(unknown)}"')
         return names
+
+    @field_validator("table")
+    @classmethod
+    def _refuse_unknown_table(cls, name: str | None) -> str | None:
+        if name not in (None, *TABLES, *METHODS):
+            raise Error(f'there is no table "{name}"')
+        return name
 
 
 @dataclass(frozen=True)

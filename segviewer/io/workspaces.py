@@ -35,6 +35,9 @@ class View(Saved):
     image_area: Area | None = None
     plot_area: Area | None = None
 
+    def fitted(self) -> "View":
+        return self.model_copy(update={"image_area": None, "plot_area": None})
+
 
 @dataclass(frozen=True)
 class Document:

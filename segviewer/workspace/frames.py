@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Bytes, Ints
+from segviewer.core.arrays import Array, Bytes, Doubles, Ints
 from segviewer.core.cache import Cache
 from segviewer.core.sources import Image, Source
 from segviewer.features.scene import build_scene
@@ -89,6 +89,11 @@ class Frame:
     def method_step(self) -> Step:
         """The method's own step, which its explainer shows even after merging."""
         return self.step.before if isinstance(self.step, MergeStep) else self.step
+
+    @property
+    def eigenvectors(self) -> Doubles | None:
+        """(tokens, vectors), where the method has solved for some."""
+        return getattr(self.method_step, "eigenvectors", None)
 
     @cached_property
     def token_labels(self) -> Ints:

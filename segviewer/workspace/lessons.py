@@ -7,8 +7,9 @@ import numpy as np
 
 from segviewer.io.lessons import Lesson, LessonStep, SavedFocus, Script, Spot
 from segviewer.tokens.sets import Tokens
+from segviewer.workspace.events import Event
 from segviewer.workspace.explain.registry import active_tool
-from segviewer.workspace.workspace import Event, Workspace
+from segviewer.workspace.workspace import Workspace
 
 
 class Player:
@@ -48,9 +49,9 @@ class Player:
             (now.inputs, now.pins) == (step.document.inputs, step.document.pins)
         )
 
-    def start(self, lesson: Lesson | None, is_editing: bool = False) -> None:
+    def start(self, lesson: Lesson | None) -> None:
         self.lesson = self.saved = lesson
-        self.is_editing, self._awaited = is_editing, None
+        self.is_editing, self._awaited = False, None
         self.go_to(0)
 
     def go_to(self, index: int) -> None:

@@ -14,12 +14,9 @@ from segviewer.features.space import FeatureSpace
 from segviewer.io.workspaces import Area, View
 from segviewer.render.points import Pile, pile_up, points_in
 from segviewer.render.viewport import Viewport
-from segviewer.settings.features import FEATURE_NAMES
+from segviewer.workspace.axes import EIGENVECTOR, available_axes, chosen_axes
 from segviewer.workspace.frames import Frame
 
-AXIS_COUNTS = {"plane": 2, "histogram": 1, "principal": 0, "3d": 3}
-EIGENVECTOR = "eigenvector"
-_MOST_EIGENVECTORS = 12
 _PILE_BYTES = 3_000_000
 _BLANK_CANVAS = (0, 10, 0, 10)
 
@@ -119,36 +116,6 @@ class _Column:
     origin: float = 0
 
 
-def available_axes(frame: Frame) -> dict[str, str]:
-    """Return each axis that can be plotted, with its feature. Those in use come first."""
-    space = frame.space
-    axes = {axis.name: axis.feature for axis in space.axes}
-    for feature in FEATURE_NAMES:
-        axes |= dict.fromkeys(space.scene.names(feature, space.features), feature)
-    if (vectors := getattr(frame.method_step, "eigenvectors", None)) is not None:
-        numbers = range(2, min(vectors.shape[1], _MOST_EIGENVECTORS) + 1)
-        axes |= {f"{EIGENVECTOR} {number}": EIGENVECTOR for number in numbers}
-    return axes
-
-
-def chosen_axes(frame: Frame, view: View) -> tuple[str, tuple[str, ...]]:
-    """Return the kind of plot and its axes: the user's where they exist, else the telling ones."""
-    available, own = available_axes(frame), frame.space.axes
-    names = [name for name in view.axes if name in available]
-    kind = view.plot
-    if (kind == "plane" and not names and len(own) == 1) or len(available) == 1:
-        kind = "histogram"
-    elif kind == "3d" and len(available) == 2:
-        kind = "plane"
-    is_lab = [axis.name for axis in own[:3]] == ["L*", "a*", "b*"] and kind != "histogram"
-    others = [axis.name for axis in own if axis.feature != "color"]
-    if others and others[0] in ("row", "motion down"):  # Across comes first on a plot.
-        others[:2] = others[1::-1]
-    usual = [*others[:2], *(["a*", "b*", "L*"] if is_lab else []), *available]
-    names += [name for name in dict.fromkeys(usual) if name not in names]
-    return kind, tuple(names[: AXIS_COUNTS[kind]])
-
-
 def project(frame: Frame, view: View) -> Projection:
     kind, names = chosen_axes(frame, view)
     space = frame.space
@@ -185,7 +152,8 @@ def dot_canvas(frame: Frame) -> Projection:
 def _column(frame: Frame, name: str) -> _Column:
     feature, space = available_axes(frame)[name], frame.space
     if feature == EIGENVECTOR:
-        vector = getattr(frame.method_step, "eigenvectors")[:, int(name.split()[-1]) - 1]  # noqa: B009
+        assert frame.eigenvectors is not None
+        vector = frame.eigenvectors[:, int(name.split()[-1]) - 1]
         return _Column(name, feature, (vector / np.abs(vector).max()).astype(np.float32))
     measured = space.scene.measure(feature, space.features)
     index = space.scene.names(feature, space.features).index(name)

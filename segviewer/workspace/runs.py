@@ -36,6 +36,7 @@ class RunState:
     error: str | None = None
     started: float = field(default_factory=time.perf_counter)
     seconds: float = 0
+    is_previewed: bool = False
 
     @property
     def result(self) -> Result | None:

@@ -15,7 +15,7 @@ from segviewer.workspace.selection import Combine
 from segviewer.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from segviewer.workspace.views import Drawing
+    from segviewer.workspace.views.drawing import Drawing
 
 GRAB_PIXELS = 12
 _SPRAY_PIXELS, _SPRAYED_DOTS = 14, 3

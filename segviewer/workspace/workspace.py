@@ -1,6 +1,5 @@
 """The one owner of the window's state. Panes call it, and listen to its events."""
 
-import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,52 +14,41 @@ from segviewer.features.obstacles import without_obstacles
 from segviewer.io.inputs import Inputs, Picture, load_source
 from segviewer.io.opening import at_frame
 from segviewer.io.workspaces import Document, View
-from segviewer.methods.steps import Step
 from segviewer.settings import Settings
 from segviewer.settings.methods import METHODS, AnyMethod
 from segviewer.workspace.changes import carried_over, changed, consistent, without_axes
-from segviewer.workspace.frames import Backdrop, Frame, bare_frame, make_frame
+from segviewer.workspace.events import Event
+from segviewer.workspace.frames import Frame
 from segviewer.workspace.history import History
-from segviewer.workspace.runs import Loaded, RunState, perform
+from segviewer.workspace.runner import Runner
+from segviewer.workspace.runs import RunState
 from segviewer.workspace.selection import Combine, Selection, combined
 from segviewer.workspace.sight import Focus, Sight
 from segviewer.workspace.workers import Workers
 
 _FILE_CACHE_BYTES = 800e6
-_QUICK_RUN_SECONDS = 0.08  # A run this short shows only its result, so a slider does not flicker.
-
-
-class Event:
-    def __init__(self) -> None:
-        self._listeners: list[Callable[[], None]] = []
-
-    def connect(self, listener: Callable[[], None]) -> None:
-        self._listeners.append(listener)
-
-    def disconnect(self, listener: Callable[[], None]) -> None:
-        self._listeners.remove(listener)
-
-    def emit(self) -> None:
-        for listener in list(self._listeners):
-            listener()
 
 
 class Workspace:
     """Call `poll` while `workers` is busy. Events are only ever emitted on the caller's thread."""
 
     def __init__(self) -> None:
+        self.workers = Workers(self.complain)
+        self.runner = Runner(self.workers, self._show)
+        self.opener, self.writer = self.workers.add("cancel"), self.workers.add("queue")
+        self._selector = self.workers.add("queue")
+        self.files = Cache(_FILE_CACHE_BYTES)
+
         self.document_changed = Event()  # The inputs, settings, pins or tool.
-        self.run_changed = Event()  # The steps, the position among them, or the result.
+        self.run_changed = self.runner.changed
         self.sight_changed = Event()  # The frame, view, selection or focus.
         self.hover_changed = Event()
         self.message_changed = Event()
+        self.runner.source_changed.connect(self.document_changed.emit)
 
-        self.document = Document()
+        self.document = self._saved = Document()
         self.path: Path | None = None
         self.history = History()
-        self.source: Source | None = None
-        self.frame_count = 1
-        self.run = RunState()
         self.frame: Frame | None = None
         self.selection: Selection | None = None
         self.focus = Focus()
@@ -69,20 +57,17 @@ class Workspace:
         self.brush_radius = 5.0
         self.message, self.message_is_error = "", False
         self.openings = 0  # Counts the documents opened, so that views know when to start afresh.
-
-        self.files, self.stages = Cache(_FILE_CACHE_BYTES), Cache()
-        self.workers = Workers(self.complain)
-        self.runner, self.opener = self.workers.add("cancel"), self.workers.add("cancel")
-        self.writer = self.workers.add("queue")
-        self._framer, self._selector = self.workers.add("replace"), self.workers.add("queue")
-        self._saved = self.document
-        self._backdrop: Backdrop | None = None
-        self._colors_from: Frame | None = None
-        self._framed: Step | None = None
         self._sight: Sight | None = None
         self._methods: dict[str, AnyMethod] = {}
         self._focus_owner: Hashable = None
-        self._steps_arrived = False
+
+    @property
+    def run(self) -> RunState:
+        return self.runner.run
+
+    @property
+    def source(self) -> Source | None:
+        return self.runner.source
 
     @property
     def settings(self) -> Settings:
@@ -101,7 +86,7 @@ class Workspace:
         """The same object until something changes that a view would have to draw anew."""
         if self.frame is None:
             return None
-        view = self.view.model_copy(update={"image_area": None, "plot_area": None})
+        view = self.view.fitted()
         is_preview = self.frame.reduction > 1
         sight = Sight(self.frame, view, *(() if is_preview else (self.selection, self.focus)))
         if sight != self._sight:
@@ -124,16 +109,7 @@ class Workspace:
 
     def poll(self) -> None:
         self.workers.poll()
-        run = self.run
-        if (
-            self._steps_arrived
-            and run.is_working
-            and time.perf_counter() - run.started > _QUICK_RUN_SECONDS
-        ):
-            self._steps_arrived = False
-            if run.position is None and not (self.frame and self.frame.reduction > 1):
-                self._request_frame()
-            self.run_changed.emit()
+        self.runner.follow()
 
     def say(self, message: str, is_error: bool = False) -> None:
         self.message, self.message_is_error = message, is_error
@@ -177,14 +153,15 @@ class Workspace:
         def receive(loaded: tuple[Document, Source, str]) -> None:
             document, source, problem = loaded
             if keep_settings:
-                view = self.view.model_copy(update={"image_area": None, "plot_area": None})
+                view = self.view.fitted()
                 document = replace(
                     document, settings=carried_over(self.settings, self.source, source), view=view
                 )
-            self.history, self.path, self.source = History(), path, source
+            self.history, self.path = History(), path
+            self.runner.begin_afresh(source)
             self._saved = document if is_saved else Document()
-            self.selection, self.focus, self.frame, self._colors_from = None, Focus(), None, None
-            self.stages, self._methods = Cache(), self._methods if keep_settings else {}
+            self.selection, self.focus, self.frame = None, Focus(), None
+            self._methods = self._methods if keep_settings else {}
             self.openings += 1
             self._apply(document, rerun=True)
             self.say(problem, is_error=bool(problem))
@@ -304,73 +281,19 @@ class Workspace:
         self.sight_changed.emit()
 
     def seek(self, index: int) -> None:
-        run = self.run
-        if run.steps:
-            index = max(0, index)
-            run.position = None if index >= len(run.steps) - 1 else index
+        if self.run.steps:
             self.focus = replace(self.focus, split=None, threshold=None)
-            self._request_frame()
-            self.run_changed.emit()
+            self.runner.seek(index)
 
     def _apply(self, document: Document, rerun: bool = False) -> None:
         rerun |= (document.inputs, document.settings) != (self.inputs, self.settings)
         self.document = document
         if rerun:
-            self._start_run()
+            self.focus = replace(self.focus, split=None, threshold=None)
+            self.runner.start(document, self.files)
+            self.say("")
         self.document_changed.emit()
         self.sight_changed.emit()
-
-    def _start_run(self) -> None:
-        self._framer.cancel()
-        self.run, self._framed, self._steps_arrived = RunState(), None, False
-        self.focus = replace(self.focus, split=None, threshold=None)
-        arguments = self.document, self.files, self.stages, self._backdrop, self._colors_from
-        self.runner.stream(lambda: perform(*arguments), self._receive, self._fail)
-        self.say("")
-
-    def _receive(self, answer: Loaded | Step | Frame) -> None:
-        run = self.run
-        if isinstance(answer, Loaded):
-            is_new = (answer.source, answer.frame_count) != (self.source, self.frame_count)
-            self.source, self._backdrop, self.frame_count = (
-                answer.source,
-                answer.backdrop,
-                answer.frame_count,
-            )
-            if is_new:
-                self.document_changed.emit()
-        elif isinstance(answer, Step):
-            run.steps.append(answer)
-            self._steps_arrived = True
-        else:
-            self._colors_from = answer
-            if answer.reduction == 1:
-                run.final, run.seconds = answer, time.perf_counter() - run.started
-            if run.position is None:
-                self._framer.cancel()
-                self._show(answer)
-            self.run_changed.emit()
-
-    def _fail(self, message: str) -> None:
-        self.run.error = message
-        if self.frame is None and self.source is not None:
-            self._show_unsegmented(self.source)
-        self.run_changed.emit()
-
-    def _show_unsegmented(self, source: Source) -> None:
-        """Show a new source even though the settings cannot be run on it."""
-        stages = self.stages
-        self._framer.call(lambda: bare_frame(source, stages), self._show)
-
-    def _request_frame(self) -> None:
-        step, final = self.run.steps[self.run.index], self.run.final
-        if final is not None and step is final.step:
-            self._framer.cancel()
-            self._show(final)
-        elif step is not self._framed:
-            backdrop, earlier = self._backdrop, self._colors_from
-            self._framer.call(lambda: make_frame(step, backdrop, earlier), self._show)
-        self._framed = step
 
     def _show(self, frame: Frame) -> None:
         earlier, self.frame = self.frame, frame

@@ -25,7 +25,7 @@ def user(launch, stripes_file):
 def begin(user, path=HALVES):
     user.window.files.open_path(path)
     user.window.wait()
-    return user.window.lessons, user.window.stage.card
+    return user.window.lessons, user.window.presenter.card
 
 
 def offered(user):
@@ -41,7 +41,7 @@ def test_the_menu_lists_and_starts_the_built_in_lessons(user):
         menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[3]).center()
     )
     user.window.wait()
-    assert user.window.stage.card.title.text() == "The choice of K"
+    assert user.window.presenter.card.title.text() == "The choice of K"
     assert len(user.window.result.centers) == 5
 
 
@@ -150,7 +150,7 @@ def test_a_teacher_writes_a_lesson_that_plays_without_the_image(
     user.trigger(lessons.open)
     assert len(user.workspace.inputs.dots) == 270
     user.key(Key.Key_PageDown, CTRL)
-    workspace, card = user.workspace, user.window.stage.card
+    workspace, card = user.workspace, user.window.presenter.card
     assert (workspace.tool, workspace.run.index, workspace.focus.pair) == (
         "pair",
         0,
@@ -166,7 +166,7 @@ def test_presenting_enlarges_hides_and_comes_back(user):
 
     def sizes():
         text = window.timeline.sentence.fontMetrics().height()
-        return text, user.space.sheet.enlargement, user.space.drawing.viewport.density
+        return text, user.space.item.enlargement, user.space.drawing.viewport.density
 
     before = sizes()
     user.key(Key.Key_F5)
@@ -191,7 +191,7 @@ def test_presenting_enlarges_hides_and_comes_back(user):
 def test_no_other_action_has_a_lessons_shortcut(user):
     window = user.window
     every = [key.toString() for one in window.findChildren(QAction) for key in one.shortcuts()]
-    for one in (*window.lessons.menu.actions(), *window.stage.actions):
+    for one in (*window.lessons.menu.actions(), *window.presenter.actions):
         assert all(every.count(key.toString()) == 1 for key in one.shortcuts()), one.text()
 
 

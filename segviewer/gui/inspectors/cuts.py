@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from segviewer.core.arrays import Bytes
-from segviewer.gui.canvas import Plot
 from segviewer.gui.inspectors.base import Inspector
 from segviewer.gui.painting import as_qimage
+from segviewer.gui.plot import Plot
 from segviewer.gui.widgets import column, described, label, row
 from segviewer.methods.cuts.splitting import CutStep, Split
 from segviewer.render.drawing import HIGHLIGHT

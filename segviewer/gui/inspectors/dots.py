@@ -8,8 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox
 
-from segviewer.gui.inspectors.base import Index, Inspector, Rows, Table
-from segviewer.gui.widgets import action, button, column, described, parse_number, row
+from segviewer.gui.fields import parse_number
+from segviewer.gui.inspectors.base import Inspector
+from segviewer.gui.tables import Index, Rows, Table
+from segviewer.gui.widgets import action, button, column, described, row
 from segviewer.io.inputs import dots_of
 from segviewer.io.tables import parse_points
 from segviewer.workspace.sight import Sight

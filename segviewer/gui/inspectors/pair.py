@@ -1,6 +1,7 @@
 """The distance between two tokens, feature by feature."""
 
-from segviewer.gui.inspectors.base import Inspector, Table
+from segviewer.gui.inspectors.base import Inspector
+from segviewer.gui.tables import Table
 from segviewer.gui.widgets import Line, column
 from segviewer.workspace.pairs import HEADINGS, compare_pair
 from segviewer.workspace.sight import Sight

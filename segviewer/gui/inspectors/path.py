@@ -6,10 +6,12 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QLineEdit
 
 from segviewer.core.errors import Error
-from segviewer.gui.inspectors.base import Inspector, Table
-from segviewer.gui.widgets import button, column, described, label, parse_number, row
+from segviewer.gui.fields import parse_number
+from segviewer.gui.inspectors.base import Inspector
+from segviewer.gui.tables import Table
+from segviewer.gui.widgets import button, column, described, label, row
 from segviewer.methods.meanshift.climb import MeanShiftStep
-from segviewer.workspace.explain.probes import probe_of, typed_start
+from segviewer.workspace.explain.probes import probe_of, start_names, typed_start
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.workspace import Workspace
 
@@ -52,10 +54,8 @@ class PathInspector(Inspector):
         return sight.frame, sight.focus.token, sight.focus.place
 
     def refresh(self, sight: Sight) -> None:
-        is_joint = getattr(self.workspace.settings.method, "spatial_bandwidth", None) is not None
-        self.start.setPlaceholderText(
-            "row column" if is_joint else " ".join(sight.frame.space.names)
-        )
+        if isinstance(step := sight.frame.method_step, MeanShiftStep):
+            self.start.setPlaceholderText(" ".join(start_names(step)))
         self.in_background(_tabulate, sight, self._receive)
 
     def _receive(self, found: tuple[list[str], list[list[object]], str]) -> None:
@@ -73,7 +73,7 @@ class PathInspector(Inspector):
                 raise Error("There is no mean shift run to start a path in.")
             # "1,5 2" has a decimal comma, and "1,5" is one number only where one is wanted.
             parts = re.split(r",?[\s;]+", text)
-            if len(parts) == 1 and " " in self.start.placeholderText():
+            if len(parts) == 1 and len(start_names(frame.method_step)) > 1:
                 parts = text.split(",")
             token, place = typed_start(frame.method_step, [parse_number(part) for part in parts])
             self.workspace.set_focus(token=token, place=place, shift=0)

@@ -2,7 +2,8 @@
 
 from PySide6.QtCore import QModelIndex
 
-from segviewer.gui.inspectors.base import Inspector, Table
+from segviewer.gui.inspectors.base import Inspector
+from segviewer.gui.tables import Table
 from segviewer.gui.widgets import column
 from segviewer.workspace.explain.kmeans import Restart, restarts
 from segviewer.workspace.sight import Sight

@@ -3,7 +3,8 @@
 from functools import partial
 
 from segviewer.core.cache import Cache
-from segviewer.gui.inspectors.base import Inspector, Table
+from segviewer.gui.inspectors.base import Inspector
+from segviewer.gui.tables import Table
 from segviewer.gui.widgets import Line, column, described
 from segviewer.io.inputs import Picture
 from segviewer.tuning.measures import MEASURES, score_text

@@ -10,7 +10,8 @@ from PySide6.QtGui import QColor
 
 from segviewer.core.arrays import Array, Bytes, Doubles
 from segviewer.core.groups import group_means, group_sizes, look_up
-from segviewer.gui.inspectors.base import Index, Inspector, Rows, Table
+from segviewer.gui.inspectors.base import Inspector
+from segviewer.gui.tables import Index, Rows, Table
 from segviewer.gui.widgets import column
 from segviewer.workspace.frames import Frame
 from segviewer.workspace.sight import Sight

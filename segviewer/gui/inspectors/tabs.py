@@ -1,6 +1,6 @@
 """Shows the inspectors that suit the present method and source, and only those."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 
 from PySide6.QtWidgets import QTabWidget
 
@@ -9,14 +9,14 @@ from segviewer.workspace.workspace import Workspace
 
 # Each is made on first use, so that the window opens without the libraries of other methods.
 _INSPECTORS = {
-    "segments": ("segments", "SegmentInspector"),
-    "pair": ("pair", "PairInspector"),
-    "scores": ("scores", "ScoreInspector"),
-    "dots": ("dots", "DotInspector"),
-    "kmeans": ("restarts", "RestartInspector"),
-    "meanshift": ("path", "PathInspector"),
-    "ncut": ("cuts", "SpectrumInspector"),
-    "mincut": ("cuts", "GraphInspector"),
+    "segments": "segments:SegmentInspector",
+    "pair": "pair:PairInspector",
+    "scores": "scores:ScoreInspector",
+    "dots": "dots:DotInspector",
+    "kmeans": "restarts:RestartInspector",
+    "meanshift": "path:PathInspector",
+    "ncut": "cuts:SpectrumInspector",
+    "mincut": "cuts:GraphInspector",
 }
 _BROUGHT_FORWARD = ("dots", "ncut", "mincut")
 
@@ -45,10 +45,7 @@ class Inspectors(QTabWidget):
         if wanted != self._shown:
             for name in wanted:
                 if name not in self.made:
-                    module, kind = _INSPECTORS[name]
-                    self.made[name] = getattr(import_module(f"{__package__}.{module}"), kind)(
-                        workspace
-                    )
+                    self.made[name] = resolve_name(f"{__package__}.{_INSPECTORS[name]}")(workspace)
                     self.addTab(self.made[name], self.made[name].title)
             current = self.currentWidget()
             for name, inspector in self.made.items():

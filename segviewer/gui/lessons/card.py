@@ -6,8 +6,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QWidget
 
+from segviewer.gui.fields import Choice
 from segviewer.gui.panel import Section
-from segviewer.gui.widgets import Choice, Line, action_button, column, label, row
+from segviewer.gui.widgets import Line, action_button, column, label, row
 from segviewer.io.lessons import Script
 from segviewer.settings.methods import METHODS
 from segviewer.settings.parts import PARTS

@@ -16,8 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from segviewer.gui import dialogs
-from segviewer.gui.widgets import Choice, column, described, label, push_button, row
-from segviewer.io.lessons import OTHER_CONTROLS, LessonStep, Script
+from segviewer.gui.fields import Choice
+from segviewer.gui.widgets import column, described, label, push_button, row
+from segviewer.io.lessons import OTHER_CONTROLS, TABLES, LessonStep, Script
 from segviewer.settings.declaration import declared
 from segviewer.settings.parts import PARTS, part_of
 from segviewer.workspace.lessons import Player
@@ -167,10 +168,9 @@ class Editor(QDialog):
 
 
 def _tables(step: LessonStep) -> dict[str, str]:
-    method = step.document.settings.method
-    tables = {"": "None", "segments": "Segments", "pair": "Two tokens", "scores": "Scores"}
-    tables |= {} if step.document.inputs.image else {"dots": "Dots"}
-    return tables | {method.name: f"The one for {method.title}"}
+    method, has_dots = step.document.settings.method, step.document.inputs.image is None
+    usual = {name: title for name, title in TABLES.items() if has_dots or name != "dots"}
+    return {"": "None", **usual, method.name: f"The one for {method.title}"}
 
 
 def _list(widget: QListWidget, texts: list[str]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from PySide6.QtCore import QObject
@@ -15,7 +16,8 @@ from segviewer.gui.widgets import action, action_button, described, label
 from segviewer.io.images import IMAGE_SUFFIXES
 from segviewer.io.inputs import Picture, load_source
 from segviewer.tuning.measures import MEASURES, score_text
-from segviewer.workspace.truth import DISAGREEMENT, load_truths, truth_scores
+from segviewer.workspace.truth import load_truths, truth_scores
+from segviewer.workspace.views.disagreement import DISAGREEMENT
 from segviewer.workspace.workspace import Workspace
 
 # Each is made on first use, so that the window opens without their libraries.
@@ -99,7 +101,7 @@ class TuningActions(QObject):
 
     def _present(self, name: str, prepare: Callable[[Any], None]) -> None:
         if name not in self.dialogs:
-            kind = getattr(import_module(f"{__package__}.{name}"), _DIALOGS[name])
+            kind = resolve_name(f"{__package__}.{name}:{_DIALOGS[name]}")
             self.dialogs[name] = kind(self._workspace, self._window)
         dialog = self.dialogs[name]
         prepare(dialog)

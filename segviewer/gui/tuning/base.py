@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
-from segviewer.gui.widgets import NumberBox
+from segviewer.gui.fields import NumberBox
 from segviewer.workspace.workspace import Workspace
 
 

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QSizePolicy
 
-from segviewer.gui.canvas import Plot
+from segviewer.gui.plot import Plot
 from segviewer.gui.widgets import described
 from segviewer.render.drawing import HIGHLIGHT
 

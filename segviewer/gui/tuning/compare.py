@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from segviewer.core.arrays import Doubles
 from segviewer.gui.canvas import Canvas, Drag
-from segviewer.gui.inspectors.base import Table
+from segviewer.gui.fields import Choice
+from segviewer.gui.tables import Table
 from segviewer.gui.tuning.base import ToolDialog
-from segviewer.gui.widgets import Choice, Line, button, column, described, label, push_button, row
+from segviewer.gui.widgets import Line, button, column, described, label, push_button, row
 from segviewer.io.workspaces import Area, View
 from segviewer.workspace.comparing import (
     THREE_METHODS,
@@ -22,9 +23,10 @@ from segviewer.workspace.comparing import (
 )
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.tools import Gesture
-from segviewer.workspace.truth import DISAGREEMENT, LEGEND, drawer_for
-from segviewer.workspace.views import IMAGE_MODES, Drawing
-from segviewer.workspace.wipe import draw_wipe
+from segviewer.workspace.views.disagreement import DISAGREEMENT, LEGEND, drawer_for
+from segviewer.workspace.views.drawing import Drawing
+from segviewer.workspace.views.image import IMAGE_MODES
+from segviewer.workspace.views.wipe import draw_wipe
 from segviewer.workspace.workspace import Workspace
 
 _LAYOUTS = {"two": "Side by side", "wipe": "Wipe", "three": "Three side by side"}

@@ -131,7 +131,10 @@ class JobDialog(ToolDialog):
         self.report.setPlainText(message)
 
     def _set_running(self, is_running: bool) -> None:
-        self._ticker.start() if is_running else self._ticker.stop()
+        if is_running:
+            self._ticker.start()
+        else:
+            self._ticker.stop()
         self.cancel.setEnabled(is_running)
         for part in (self.form, self.start):
             part.setEnabled(not is_running)

@@ -12,20 +12,11 @@ from PySide6.QtWidgets import QGridLayout, QScrollArea, QToolButton, QWidget
 
 from segviewer.core.arrays import Bytes
 from segviewer.core.text import counted
+from segviewer.gui.fields import Choice, NumberBox
 from segviewer.gui.painting import as_qimage
 from segviewer.gui.tuning.base import ToolDialog, count_box
 from segviewer.gui.tuning.charts import Chart
-from segviewer.gui.widgets import (
-    Choice,
-    Line,
-    NumberBox,
-    button,
-    column,
-    described,
-    label,
-    push_button,
-    row,
-)
+from segviewer.gui.widgets import Line, button, column, described, label, push_button, row
 from segviewer.io.workspaces import Document
 from segviewer.settings.declaration import Parameter
 from segviewer.tuning.measures import MEASURES, OWN_SCORES, score_text
@@ -105,7 +96,7 @@ class AxisRow(QWidget):
         return {parameter.name: chosen.spaced(round(self.steps.value()))}
 
 
-class Sheet(QScrollArea):
+class ContactSheet(QScrollArea):
     """A button for each tile, sized so that all fit if they can."""
 
     def __init__(self) -> None:
@@ -168,7 +159,7 @@ class SweepDialog(ToolDialog):
         self.across = AxisRow(workspace, "Across", _ALONE, self.restart)
         self.down = AxisRow(workspace, "Down", _DOWN, self.restart)
         self.go = push_button("Stop", "Stop the sweep, or run it again.", self._stop_or_restart)
-        self.sheet, self.status = Sheet(), Line("faint")
+        self.sheet, self.status = ContactSheet(), Line("faint")
         self.score = Choice("Score", "The score that is plotted, and written under each tile.")
         self.score.activated.connect(self._show_plots)
         self.charts = [
@@ -220,7 +211,9 @@ class SweepDialog(ToolDialog):
         self._labels = {name: parameters[name].about.label for name in self._values}
         self._start, self.tiles, self._is_running = workspace.document, {}, True
         self.sheet.lay_out([len(each) for each in self._values.values()], self._adopt)
-        work = partial(pictured_tiles, self._start, self._values, workspace.files, workspace.stages)
+        work = partial(
+            pictured_tiles, self._start, self._values, workspace.files, workspace.runner.stages
+        )
         self.worker.stream(work, self._receive, self._fail)
         self._show_plots()
 
@@ -232,7 +225,10 @@ class SweepDialog(ToolDialog):
 
     def _stop_or_restart(self) -> None:
         start = self._start
-        self.stop() if self._is_running else self.restart()
+        if self._is_running:
+            self.stop()
+        else:
+            self.restart()
         self._start = self._start or start
 
     def _fail(self, message: str) -> None:

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QTableWidget, QTableWidget
 
 from segviewer.core.errors import Error
 from segviewer.gui import dialogs
+from segviewer.gui.fields import Choice
 from segviewer.gui.tuning.base import count_box
 from segviewer.gui.tuning.charts import Chart
 from segviewer.gui.tuning.jobs import FolderField, JobDialog
-from segviewer.gui.widgets import Choice, column, described, label, push_button, row
+from segviewer.gui.widgets import column, described, label, push_button, row
 from segviewer.io.settings_files import write_settings
 from segviewer.tuning.measures import MEASURES, SEARCH_SCORES
 from segviewer.tuning.ranges import usual_parameters, usual_range, variable_parameters

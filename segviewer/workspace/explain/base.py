@@ -28,13 +28,21 @@ class Explainer:
     layers: tuple[Layer, ...] = ()
     tools: tuple[Tool, ...] = ()
     image_tools: tuple[Tool, ...] = ()
-    point_colors = "own"
+    scatters = True  # Whether a segment's pixels may lie all over the image.
     uses_strokes = False
     progress_name = "cost"
 
     def shows(self, sight: Sight, name: str) -> bool:
         layer = next(layer for layer in self.layers if layer.name == name)
         return layer.is_on != (name in sight.view.switched)
+
+    def point_colors(self, frame: Frame) -> str:
+        """Return how points are coloured unless the user chooses: "own" or "segment"."""
+        return "own"
+
+    def hidden_axes(self, frame: Frame) -> int:
+        """Return how many dimensions the method adds to the feature space's."""
+        return 0
 
     def image_modes(self, frame: Frame) -> dict[str, str]:
         """Return further ways to show the image, by name, with their labels."""

@@ -12,10 +12,11 @@ from segviewer.methods.cuts.splitting import CutStep
 from segviewer.render.drawing import HIGHLIGHT, Label, Lines, Mark, Markers
 from segviewer.render.viewport import Viewport
 from segviewer.tokens.sets import Singles
+from segviewer.workspace.axes import EIGENVECTOR, available_axes
 from segviewer.workspace.explain.base import Explainer, Layer
 from segviewer.workspace.explain.spectra import profile_of, split_in_view
 from segviewer.workspace.frames import Frame
-from segviewer.workspace.projection import EIGENVECTOR, Projection, available_axes
+from segviewer.workspace.projection import Projection
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.tools import Gesture, Tool, image_places
 from segviewer.workspace.workspace import Workspace
@@ -48,8 +49,11 @@ class CutExplainer(Explainer):
             "live",
         ),
     )
-    point_colors = "segment"
+    scatters = False
     progress_name = "Ncut"
+
+    def point_colors(self, frame: Frame) -> str:
+        return "segment"
 
     def image_modes(self, frame: Frame) -> dict[str, str]:
         return {

@@ -16,6 +16,7 @@ from segviewer.render.viewport import Viewport
 from segviewer.workspace.explain.base import OFFER_AXES, Explainer, Layer
 from segviewer.workspace.explain.probes import basins_of, in_pixels, in_window, probe_of
 from segviewer.workspace.explain.zones import cluster_colors, zone_raster
+from segviewer.workspace.frames import Frame
 from segviewer.workspace.projection import Projection
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.tools import Gesture, Tool
@@ -29,7 +30,7 @@ _SLOPE_COLOR, _SHIFT_COLOR = (0, 150, 200), (225, 105, 0)
 
 def _probe(workspace: Workspace, gesture: Gesture) -> None:
     projection, step = gesture.drawing.projection, gesture.frame.method_step
-    is_joint = getattr(workspace.settings.method, "spatial_bandwidth", None) is not None
+    is_joint = isinstance(step, MeanShiftStep) and step.spatial_bandwidth is not None
     on_dot = (
         gesture.token is not None
         and gesture.drawing.mark("tokens") is not None
@@ -70,8 +71,14 @@ class MeanShiftExplainer(Explainer):
             "live",
         ),
     )
-    point_colors = "segment"
     progress_name = "mean shift"
+
+    def point_colors(self, frame: Frame) -> str:
+        """Hundreds of regions of the joint domain overlap on a plot, and would look like noise."""
+        return "own" if self.hidden_axes(frame) else "segment"
+
+    def hidden_axes(self, frame: Frame) -> int:
+        return 0 if cast(MeanShiftStep, frame.method_step).spatial_bandwidth is None else 2
 
     def lit(self, sight: Sight) -> Bools | None:
         if (probe := probe_of(sight)) is None:

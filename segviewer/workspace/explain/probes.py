@@ -50,15 +50,18 @@ def probe_of(sight: Sight) -> Probe | None:
     )
 
 
+def start_names(step: MeanShiftStep) -> tuple[str, ...]:
+    return step.space.names if step.spatial_bandwidth is None else ("row", "column")
+
+
 def typed_start(
     step: MeanShiftStep, values: list[float]
 ) -> tuple[int | None, tuple[float, ...] | None]:
     """Return the token or the place that typed numbers stand for."""
-    is_joint, tokens = step.spatial_bandwidth is not None, step.space.tokens
-    names = ("row", "column") if is_joint else step.space.names
+    names, tokens = start_names(step), step.space.tokens
     if len(values) != len(names) or not all(abs(value) < 1e15 for value in values):
         raise Error(f"A start needs one number for each of: {', '.join(names)}.")
-    if not is_joint:
+    if step.spatial_bandwidth is None:
         return None, tuple(values)
     row, column = (round(value) for value in values)
     if (

@@ -1,6 +1,6 @@
 """Finds a method's explainer."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 
 from segviewer.methods.steps import Step
 from segviewer.workspace.explain.base import Explainer
@@ -10,16 +10,15 @@ from segviewer.workspace.workspace import Workspace
 
 # Imported on first use, so that the window opens without the libraries of other methods.
 _EXPLAINERS = {
-    "kmeans": ("kmeans", "KMeansExplainer"),
-    "meanshift": ("meanshift", "MeanShiftExplainer"),
-    "ncut": ("cuts", "CutExplainer"),
-    "mincut": ("cuts", "MinCutExplainer"),
+    "kmeans": "kmeans:KMeansExplainer",
+    "meanshift": "meanshift:MeanShiftExplainer",
+    "ncut": "cuts:CutExplainer",
+    "mincut": "cuts:MinCutExplainer",
 }
 
 
 def explainer_named(method: str) -> Explainer:
-    module, name = _EXPLAINERS[method]
-    explainer: Explainer = getattr(import_module(f"{__package__}.{module}"), name)()
+    explainer: Explainer = resolve_name(f"{__package__}.{_EXPLAINERS[method]}")()
     return explainer
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _LARGER_TEXT, _LARGER_MARKS = 1.35, 1.7
 
 
-class Stage(QObject):
+class Presenter(QObject):
     """`side` goes beside the pictures, and holds the lesson's card above the panel."""
 
     def __init__(self, window: "Window") -> None:
@@ -60,7 +60,10 @@ class Stage(QObject):
 
     def _fill(self, which: int) -> None:
         list(self.panes)[1 - which].setChecked(False)
-        self._arrange() if self._is_presenting else self.present.trigger()
+        if self._is_presenting:
+            self._arrange()
+        else:
+            self.present.trigger()
 
     def _toggle(self) -> None:
         window, self._is_presenting = self._window, self.present.isChecked()
@@ -69,7 +72,7 @@ class Stage(QObject):
             part.setStyleSheet(size if self._is_presenting else "")
         for fill, pane in self.panes.items():
             fill.setChecked(fill.isChecked() and self._is_presenting)
-            pane.canvas.sheet.enlargement = _LARGER_MARKS if self._is_presenting else 1
+            pane.canvas.item.enlargement = _LARGER_MARKS if self._is_presenting else 1
         self._arrange()
         if self._is_presenting:
             self._state_before = window.windowState()

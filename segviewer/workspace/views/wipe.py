@@ -8,7 +8,7 @@ import numpy as np
 from segviewer.render.drawing import Raster, wipe_marks
 from segviewer.render.viewport import Viewport
 from segviewer.workspace.sight import Sight
-from segviewer.workspace.views import Drawing
+from segviewer.workspace.views.drawing import Drawing
 
 
 def draw_wipe(

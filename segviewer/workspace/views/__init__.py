@@ -1,0 +1,1 @@
+"""The pictures, each a function of a Sight and a viewport."""

@@ -1,0 +1,49 @@
+"""The image against its ground truth."""
+
+import weakref
+from collections.abc import Callable
+from dataclasses import replace
+
+from segviewer.core.arrays import Bytes
+from segviewer.core.cache import Cache
+from segviewer.core.sources import Image
+from segviewer.io.inputs import Picture
+from segviewer.render.viewport import Viewport
+from segviewer.settings import Levels
+from segviewer.workspace.frames import Backdrop, make_backdrop
+from segviewer.workspace.sight import Sight
+from segviewer.workspace.truth import load_truths
+from segviewer.workspace.views.drawing import Drawing
+from segviewer.workspace.views.image import draw_source
+from segviewer.workspace.workspace import Workspace
+
+DISAGREEMENT = {"disagreement": "Against the truth"}
+
+
+LEGEND = "White: agreed. Orange: extra. Blue: missed. Pink: in the wrong segment."
+
+
+def drawer_for(workspace: Workspace) -> Callable[[Sight, Viewport], Drawing]:
+    """Like `draw_source`, with one more way to show the image: against the workspace's truth."""
+    return lambda sight, viewport: _draw(sight, viewport, workspace.inputs.truth, workspace.files)
+
+
+def _draw(sight: Sight, viewport: Viewport, truth: Picture | None, files: Cache) -> Drawing:
+    frame = sight.frame
+    if sight.view.image not in DISAGREEMENT:
+        return draw_source(sight, viewport)
+    if truth is None or frame.backdrop is None or frame.reduction > 1:
+        outlines = replace(sight, view=sight.view.model_copy(update={"image": "outlines"}))
+        return draw_source(outlines, viewport)
+
+    def compute() -> tuple[Bytes, ...]:
+        from segviewer.tuning.disagreement import disagreement
+
+        truths = load_truths(truth, frame.space.scene.source, files)
+        shown = make_backdrop(Image(disagreement(frame.picture, frame.labels, truths)), Levels())
+        assert shown is not None
+        return shown.halvings
+
+    # A frame's own memory is too small for a large picture.
+    halvings = sight.cache.get((weakref.ref(frame), truth), compute)
+    return draw_source(sight, viewport, Backdrop(None, halvings))
