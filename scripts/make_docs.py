@@ -112,7 +112,7 @@ def main() -> None:
     folder.mkdir(exist_ok=True)
     window = new_window(on_screen=False)
     window.show_unseen()
-    window.set_theme("dark")
+    window.appearance.set_theme("dark")
     list(film(window))  # So that no picture shows the time of a first run.
     first, *others = film(window)
     first.save(
@@ -123,7 +123,7 @@ def main() -> None:
         loop=0,
         quality=80,
     )
-    window.set_theme("light")
+    window.appearance.set_theme("light")
     for name in stills(window):
         photograph(window).save(folder / f"{name}.png", optimize=True)
 

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QToolButton
 
 LEFT, MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 NO_KEY = Qt.KeyboardModifier.NoModifier
@@ -31,6 +31,7 @@ class Driver:
         return sight.frame.tokens.paint(chosen)
 
     def send(self, canvas, kind, position, button=LEFT, keys=NO_KEY):
+        assert canvas.isVisible()
         is_move = kind == QEvent.Type.MouseMove
         held = Qt.MouseButton.NoButton if kind == QEvent.Type.MouseButtonRelease else button
         changed = Qt.MouseButton.NoButton if is_move else button
@@ -69,8 +70,9 @@ class Driver:
     def key(self, key, keys=NO_KEY):
         self.window.activateWindow()
         QApplication.processEvents()
-        self.image.setFocus()
-        QTest.keyClick(self.image, key, keys)
+        canvas = self.image if self.image.isVisible() else self.space
+        canvas.setFocus()
+        QTest.keyClick(canvas, key, keys)
         self.window.wait()
 
     def type(self, box, text):
@@ -97,7 +99,9 @@ class Driver:
         self.press(self.window.tools.buttons[name])
 
     def method(self, name):
-        self.press(self.window.method_buttons[name])
+        buttons = self.window.toolbar.findChildren(QToolButton)
+        wanted = self.window.edits.methods[name]
+        self.press(next(one for one in buttons if one.defaultAction() is wanted))
 
     def sample(self, name):
         self.window.files.open_sample(name)

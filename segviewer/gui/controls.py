@@ -3,14 +3,22 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QWidget
 
 from segviewer.core.arrays import rounded
 from segviewer.core.text import counted
 from segviewer.gui.fields import Choice, NumberBox, Slider
-from segviewer.gui.widgets import action, button, described, label, plain_tip, row
-from segviewer.settings.declaration import Parameter
+from segviewer.gui.widgets import (
+    action,
+    button,
+    check_box,
+    label,
+    letters,
+    plain_tip,
+    row,
+)
+from segviewer.settings.declaration import Parameter, is_wide
 
 _SLIDER_STEPS = 200
 _NAME_LETTERS, _BOX_LETTERS = 15, 9
@@ -26,7 +34,7 @@ class ParameterRow(QWidget):
         about = parameter.about
         self._off: object = None if parameter.allows_off else False if parameter.kind is bool else 0
         self._last_on: object = True if parameter.kind is bool else about.when_on
-        self._value: object = parameter.default
+        self._value = self._default = parameter.default
         self._span = about.slider or about.limits or (0, 1)
         self.switch: QCheckBox | None = None
         self.choice: Choice | None = None
@@ -39,7 +47,7 @@ class ParameterRow(QWidget):
 
         self._name: QWidget = label(about.label)
         if parameter.kind is not tuple and (parameter.allows_off or self._last_on is not None):
-            self._name = self.switch = described(QCheckBox(about.label), about.label, about.help)
+            self._name = self.switch = check_box(about.label, about.help)
             self.switch.clicked.connect(self._toggle)
         parts: list[QWidget | None] = [self._name]
         if parameter.choices:
@@ -49,11 +57,7 @@ class ParameterRow(QWidget):
             parts.append(self.choice)
         elif parameter.kind is tuple:
             self._summary = label(role="faint")
-            parts += [
-                self._summary,
-                None,
-                button("Clear", f"Clear: {about.label}.", self.reset, "close"),
-            ]
+            parts += [self._summary, None]
         elif about.limits:
             self.box = NumberBox(about.label, about.help, about.limits, parameter.kind is int)
             self.box.valueChanged.connect(self._type)
@@ -64,12 +68,26 @@ class ParameterRow(QWidget):
                 )
                 self.slider.valueChanged.connect(self._slide)
             parts += [self.slider, *[self.auto] * parameter.allows_auto, self.box]
-        self.setLayout(row(*parts))
+        self.resetter = button(
+            f"Reset {about.label}", "Reset to the default.", self.reset, "restore"
+        )
+        self.resetter.setProperty("role", "small")
+        self.resetter.setIconSize(QSize(14, 14))
+        keeps_room = self.resetter.sizePolicy()
+        keeps_room.setRetainSizeWhenHidden(True)
+        self.resetter.setSizePolicy(keeps_room)
+        self.setLayout(row(*parts, self.resetter))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addAction(action(self, "Reset to default", self.reset))
 
     def reset(self) -> None:
-        self._change(self.parameter.default)
+        if self.resetter.hasFocus():  # It is about to hide, and the focus should stay in this row.
+            self.focusPreviousChild()
+        self._change(self._default)
+
+    def offer_reset(self, default: object, is_changed: bool) -> None:
+        self._default = default
+        self.resetter.setVisible(is_changed)
 
     def show_value(
         self,
@@ -97,18 +115,14 @@ class ParameterRow(QWidget):
         is_on = self.switch is None or not (value is None or (self._off is not None and not value))
         if is_on:
             self._last_on = value
-        letter = self.fontMetrics().horizontalAdvance("0")
-        self._name.setMinimumWidth(_NAME_LETTERS * letter)
+        self._name.setMinimumWidth(letters(self, _NAME_LETTERS))
         self.setEnabled(not reason or (self.switch is not None and is_on))
         self.setToolTip(plain_tip(reason or about.help))
         if self.switch:
             self.switch.setChecked(is_on)
             self.switch.setToolTip(self.toolTip())
         if self.choice:
-            labels = about.choice_labels or self.parameter.choices
-            self.choice.show_options(
-                dict(zip(self.parameter.choices, labels, strict=True)), str(value), refused_choices
-            )
+            self.choice.show_options(self.parameter.labels, str(value), refused_choices)
         if self._summary and isinstance(value, tuple):
             is_words = all(isinstance(part, str | int) for part in value)
             self._summary.setText(
@@ -117,7 +131,7 @@ class ParameterRow(QWidget):
         if self.box:
             number = resolved if value == "auto" else value if is_on else self._last_on
             unit = about.unit if unit is None else unit
-            self.box.setFixedWidth(_BOX_LETTERS * letter)
+            self.box.setFixedWidth(letters(self, _BOX_LETTERS))
             if self.box.suffix() != (suffix := f" {unit}" if 0 < len(unit) < 4 else ""):
                 self.box.setSuffix(suffix)
             self.auto.setChecked(value == "auto")
@@ -136,7 +150,7 @@ class ParameterRow(QWidget):
         return self.parameter.kind is int and self._span[1] - self._span[0] <= 300
 
     def _is_logarithmic(self) -> bool:
-        return self._span[0] > 0 and self._span[1] / self._span[0] >= 20
+        return is_wide(*self._span)
 
     def _position(self, number: float) -> int:
         low, high = self._span

@@ -55,8 +55,14 @@ def ask_save(parent: QWidget, title: str, stem: str, suffixes: Sequence[str]) ->
 def ask(
     parent: QWidget, text: str, buttons: QMessageBox.StandardButton
 ) -> QMessageBox.StandardButton:
-    box = QMessageBox(QMessageBox.Icon.Question, "segviewer", text, buttons, parent)
+    has_choice = buttons != QMessageBox.StandardButton.Ok
+    icon = QMessageBox.Icon.Question if has_choice else QMessageBox.Icon.NoIcon
+    box = QMessageBox(icon, "segviewer", text, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     answer = QMessageBox.StandardButton(box.exec())
     box.deleteLater()
     return answer
+
+
+def tell(parent: QWidget, text: str) -> None:
+    ask(parent, text, QMessageBox.StandardButton.Ok)

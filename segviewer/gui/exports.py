@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import PIL.Image
@@ -18,12 +19,14 @@ from PySide6.QtWidgets import (
 )
 
 from segviewer.gui import dialogs, figures
-from segviewer.gui.canvas import Canvas
 from segviewer.gui.widgets import action, described
 from segviewer.io.exports import Kind, export, export_suffixes
 from segviewer.io.files import write_bytes
 from segviewer.workspace import snippets
 from segviewer.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from segviewer.gui.window import Window
 
 _RESULTS: dict[Kind, str] = {
     "labels": "Labels",
@@ -38,19 +41,10 @@ _VIEWS = {"image": "Image", "space": "Feature space", "chart": "Chart under them
 
 
 class ExportActions(QObject):
-    """`view_named` finds the widget of each view. `save_workspace` returns whether it saved."""
-
-    def __init__(
-        self,
-        workspace: Workspace,
-        window: QWidget,
-        view_named: Callable[[str], QWidget],
-        save_workspace: Callable[[], bool],
-    ) -> None:
+    def __init__(self, workspace: Workspace, window: "Window") -> None:
         super().__init__(window)
         self._workspace, self._window = workspace, window
-        self._view_named, self._save_workspace = view_named, save_workspace
-        self.menu = QMenu("E&xport", window)
+        self.menu = QMenu("Ex&port", window)
         self.results = {
             kind: self._add(self.menu, f"{title}…", partial(self._export, kind))
             for kind, title in _RESULTS.items()
@@ -113,7 +107,7 @@ class ExportActions(QObject):
             )
 
     def _save_figure(self, name: str) -> None:
-        view, workspace = self._view_named(name), self._workspace
+        view, workspace = self._window.view_named(name), self._workspace
         size = _ask_size(self._window, view)
         if size and (
             path := dialogs.ask_save(
@@ -127,7 +121,7 @@ class ExportActions(QObject):
     def _copy_figure(self, name: str) -> None:
         with self._workspace.complaining():
             QGuiApplication.clipboard().setImage(
-                QImage.fromData(figures.figure_bytes(self._view_named(name), ".png"))
+                QImage.fromData(figures.figure_bytes(self._window.view_named(name), ".png"))
             )
             self._workspace.say("Copied the picture.")
 
@@ -141,9 +135,7 @@ class ExportActions(QObject):
             return
         with workspace.complaining():
             figures.check_animation_name(path)
-            canvases = [
-                view for name in _VIEWS if isinstance(view := self._view_named(name), Canvas)
-            ]
+            canvases = [pane.canvas for pane in self._window.pictures.distinct]
             filming = _Filming(
                 self._window,
                 figures.film_frames(run, sight, canvases),
@@ -162,7 +154,10 @@ class ExportActions(QObject):
 
     def _copy_text(self, language: str) -> None:
         workspace = self._workspace
-        if snippets.needs_workspace(workspace.inputs, language) and not self._save_workspace():
+        if (
+            snippets.needs_workspace(workspace.inputs, language)
+            and not self._window.files.save_workspace()
+        ):
             workspace.complain(
                 "Strokes, regions, dots and pasted images are read from a workspace, so save one."
             )

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QSlider,
     QStyle,
+    QStyleOptionComboBox,
 )
 
 from segviewer.core.errors import Error
@@ -61,6 +62,15 @@ class Choice(QComboBox):
             self.model().item(index).setEnabled(not reason)  # type: ignore[attr-defined]
             self.setItemData(index, plain_tip(reason), Qt.ItemDataRole.ToolTipRole)
         self.setCurrentIndex(max(0, self.findData(current)))
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        """A name that is too long keeps its end, which is where names of axes differ."""
+        super().initStyleOption(option)
+        box, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(box, option, field, self).width() - 2
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideLeft, room
+        )
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # The wheel scrolls the panel, and changes no setting on its way.

@@ -1,7 +1,7 @@
 """Views as figures: PNG at any size, SVG, and the timeline as an animation."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -88,7 +88,9 @@ def _paint_view(view: QWidget, device: QPaintDevice, width: int, height: int) ->
             QWidget.render(view, painter, QPoint())
 
 
-def film_frames(run: RunState, sight: Sight, canvases: list[Canvas]) -> Iterator[PIL.Image.Image]:
+def film_frames(
+    run: RunState, sight: Sight, canvases: Sequence[Canvas]
+) -> Iterator[PIL.Image.Image]:
     """Yield each step of a finished run: the canvases side by side, over the step's sentence."""
     stand_ins = [_StandIn(canvas, _FILM_PANE) for canvas in canvases]
     palette, (width, height) = canvases[0].palette(), (_FILM_PANE.width(), _FILM_PANE.height())
@@ -117,7 +119,7 @@ def film_frames(run: RunState, sight: Sight, canvases: list[Canvas]) -> Iterator
                 painter.setFont(canvases[0].font())
                 painter.drawText(
                     caption,
-                    Qt.AlignmentFlag.AlignVCenter,
+                    Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap,
                     f"Step {index + 1} of {len(run.steps)}. {step.text}",
                 )
             yield PIL.Image.frombytes(

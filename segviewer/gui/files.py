@@ -72,7 +72,10 @@ class FileActions(QObject):
         )
         self.save = action(window, "&Save workspace", self.save_workspace, keys.Save)
         self.save_as = action(
-            window, "Save workspace &as…", partial(self.save_workspace, True), "Ctrl+Shift+S"
+            window,
+            "Save workspace &as…",
+            partial(self.save_workspace, True),
+            (keys.SaveAs, "Ctrl+Shift+S"),
         )
         self.save_settings = action(window, "Save se&ttings…", self._save_settings)
         self.recent, self.samples, self.presets = (

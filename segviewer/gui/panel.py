@@ -10,18 +10,27 @@ from segviewer.core.sources import Image, Points
 from segviewer.features.obstacles import obstacles, without_obstacles
 from segviewer.gui.controls import ParameterRow
 from segviewer.gui.fields import Choice, Slider
-from segviewer.gui.widgets import action, button, column, label, row
+from segviewer.gui.widgets import action, button, column, label, letters, row
 from segviewer.settings import Features, Settings
-from segviewer.settings.declaration import Parameters, declared
-from segviewer.settings.parts import part_of, sigma_feature
+from segviewer.settings.declaration import Parameter, Parameters, declared
+from segviewer.settings.parts import part_of, sigma_feature, usual_group
 from segviewer.settings.tokens import TOKENS
 from segviewer.workspace.workspace import Workspace
 
-_WIDTH_IN_LETTERS = 45
+_WIDTH_IN_LETTERS = 48
 
 
 def _sentence(reason: str) -> str:
     return f"{reason[:1].upper()}{reason[1:]}."
+
+
+def is_main(parameter: Parameter, workspace: Workspace) -> bool:
+    """Whether it shows without unfolding. The σ of whatever tells the tokens apart does."""
+    if parameter.name == "sigma_distance":
+        return workspace.inputs.image is None
+    if feature := sigma_feature(parameter.name):
+        return workspace.inputs.image is not None and feature in workspace.settings.features.weights
+    return not parameter.about.advanced
 
 
 class Fold(QWidget):
@@ -55,6 +64,8 @@ class Fold(QWidget):
 class Section(Fold):
     """The rows of one part of the settings. They are remade when that part changes its kind."""
 
+    resets = True
+
     def __init__(self, workspace: Workspace, part: str, title: str, is_open: bool) -> None:
         super().__init__(title, is_open, self._reset)
         self.workspace, self.part = workspace, part
@@ -64,27 +75,29 @@ class Section(Fold):
         self._main.setSpacing(2)
         self.content.addLayout(self._main)
         self.content.addWidget(self.advanced)
-        self._model: type[Parameters] | None = None
+        self._made_for: tuple[type[Parameters], bool] | None = None
 
     def refresh(self) -> None:
         workspace = self.workspace
         settings, source, result = workspace.settings, workspace.source, workspace.run.result
-        group = part_of(settings, self.part)
-        if type(group) is not self._model:
+        group, usual = part_of(settings, self.part), usual_group(settings, self.part)
+        if (type(group), isinstance(source, Points)) != self._made_for:
+            self._made_for = type(group), isinstance(source, Points)
             self._rebuild(type(group))
         resolved = part_of(result.settings, self.part) if result else None
         refused = obstacles(source, settings) if source else {}
         unused = group.unused()
         for name, one in self.rows.items():
-            value = getattr(group, name)
-            one.setVisible(self.shows(name, value))
+            value, reason = getattr(group, name), refused.get((self.part, name, None))
+            can_never_apply = reason is not None and isinstance(source, Points)
+            one.setVisible(self.shows(name, value) and not can_never_apply)
             if one.isHidden():
                 continue
-            reason = refused.get((self.part, name, None))
+            one.offer_reset(getattr(usual, name), self.resets and value != getattr(usual, name))
             choices = {
-                c: _sentence(r)
-                for (p, n, c), r in refused.items()
-                if (p, n) == (self.part, name) and c
+                choice: _sentence(why)
+                for (part, owner, choice), why in refused.items()
+                if (part, owner) == (self.part, name) and choice
             }
             one.show_value(
                 value,
@@ -97,12 +110,7 @@ class Section(Fold):
     def shows(self, name: str, value: object) -> bool:
         if self.rows[name].parameter.kind is tuple:
             return value is not None
-        if feature := sigma_feature(name):
-            return (
-                isinstance(self.workspace.source, Image)
-                and feature in self.workspace.settings.features.weights
-            )
-        return True
+        return not sigma_feature(name) or is_main(self.rows[name].parameter, self.workspace)
 
     def _scale_for_dots(self, one: ParameterRow) -> tuple[str | None, tuple[float, float] | None]:
         """Dots have no units, so a length's slider follows their spread."""
@@ -116,19 +124,14 @@ class Section(Fold):
         for one in self.rows.values():
             one.hide()
             one.deleteLater()
-        self._model, self.rows = model, {}
-        # A group's own parameters come before those that it inherits.
-        own = list(vars(model).get("__annotations__", {})) or list(
-            getattr(model, "__annotations__", {})
-        )
-        for name, parameter in sorted(declared(model).items(), key=lambda item: item[0] not in own):
+        self.rows = {}
+        inherited = declared(model.__bases__[0])
+        for name in sorted(declared(model), key=lambda name: name in inherited):
+            parameter = declared(model)[name]
             self.rows[name] = ParameterRow(parameter, partial(self._change, name))
-            (self.advanced.content if parameter.about.advanced else self._main).addWidget(
-                self.rows[name]
-            )
-        self.advanced.setVisible(
-            any(parameter.about.advanced for parameter in declared(model).values())
-        )
+            is_folded = not (sigma_feature(name) or is_main(parameter, self.workspace))
+            (self.advanced.content if is_folded else self._main).addWidget(self.rows[name])
+        self.advanced.setVisible(self.advanced.content.count() > 0)
 
     def _change(self, name: str, value: object) -> None:
         self.workspace.set_values(**{name: value})
@@ -258,6 +261,7 @@ class Panel(QScrollArea):
             part.hide()  # Until there is a document to show.
         self.setWidget(inside)
         self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         workspace.document_changed.connect(self._refresh)
@@ -268,7 +272,7 @@ class Panel(QScrollArea):
         return next(section.rows[name] for section in self.sections if name in section.rows)
 
     def sizeHint(self) -> QSize:
-        return QSize(_WIDTH_IN_LETTERS * self.fontMetrics().horizontalAdvance("0"), 400)
+        return QSize(letters(self, _WIDTH_IN_LETTERS), 400)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self.sizeHint().width(), 100)

@@ -9,17 +9,18 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from segviewer.core.arrays import Doubles
 from segviewer.core.errors import Error
 from segviewer.core.text import counted, size_text
-from segviewer.gui.canvas import Canvas, Drag
 from segviewer.gui.fields import Choice
-from segviewer.gui.widgets import Line, button, column, label, row
+from segviewer.gui.keyboard import Splitter
+from segviewer.gui.pointer import PointerCanvas
+from segviewer.gui.widgets import Caption, button, column, label, row
 from segviewer.render.drawing import HIGHLIGHT, Markers
 from segviewer.render.viewport import Viewport
 from segviewer.settings.features import FEATURE_NAMES
-from segviewer.workspace.axes import EIGENVECTOR, available_axes, chosen_axes
+from segviewer.workspace.axes import EIGENVECTOR, available_axes, chosen_axes, dot_axes
 from segviewer.workspace.explain.base import OFFER_AXES
 from segviewer.workspace.explain.registry import active_tool, explainer_for
 from segviewer.workspace.sight import Sight
-from segviewer.workspace.tools import Gesture
+from segviewer.workspace.tools import Drag, Gesture
 from segviewer.workspace.views.disagreement import DISAGREEMENT, LEGEND, drawer_for
 from segviewer.workspace.views.drawing import Drawing
 from segviewer.workspace.views.image import IMAGE_MODES, image_mode
@@ -29,6 +30,7 @@ from segviewer.workspace.workspace import Workspace
 _PLOTS = {"plane": "Two axes", "histogram": "Histogram", "principal": "Principal", "3d": "3-D"}
 _POINT_COLORS = {"own": "Own colours", "segment": "By segment"}
 _WAITING = "Waiting for the first step…"
+_NO_DOTS = "Click or drag here with the Add tool (D), or type into the Dots table."
 _DEGREES_PER_PIXEL = 0.5
 
 
@@ -42,10 +44,10 @@ class Pane(QWidget):
     ) -> None:
         super().__init__()
         self.workspace, self._area_name = workspace, area_name
-        self.canvas = Canvas(title, draw, workspace.workers)
+        self.canvas = PointerCanvas(title, draw, workspace.workers)
         self.canvas.drag_for = self._drag_for
-        self.caption = Line("faint")
-        self.caption.show_text(_WAITING)
+        self.canvas.note.show_text(_WAITING)
+        self.caption = Caption("faint", lines=2)
         self.title = label(title, "title")
         self.controls = QWidget()
         self.header, self.footer = row(self.title, None, self.controls), row(self.caption)
@@ -74,6 +76,7 @@ class Pane(QWidget):
         workspace = self.workspace
         self.canvas.brush_radius = workspace.brush_radius
         self.canvas.show_sight(workspace.sight, getattr(workspace.view, self._area_name))
+        self.canvas.note.show_text(self._why_empty())
         pans = active_tool(workspace).drag == "pan"
         self.canvas.viewport().setCursor(
             Qt.CursorShape.ArrowCursor if pans else Qt.CursorShape.CrossCursor
@@ -85,6 +88,15 @@ class Pane(QWidget):
 
     def own_drag(self, gesture: Gesture) -> None:
         pass
+
+    def _why_empty(self) -> str:
+        if (frame := self.workspace.frame) is None:
+            return _WAITING
+        if frame.tokens.count:
+            return ""
+        return (
+            _NO_DOTS if frame.backdrop is None else f"There are no {frame.tokens.noun}s to segment."
+        )
 
     def _drag_for(self, drawing: Drawing, point: Doubles) -> Drag:
         self._own_drag = self.takes_drag(drawing, point)
@@ -119,9 +131,9 @@ class Pane(QWidget):
     def _show_hover(self) -> None:
         drawing, token = self.canvas.drawing, self.workspace.hover
         if drawing is None or token is None or not self._is_current(drawing):
-            self.canvas.show_pointer([])
+            self.canvas.show_hover([])
         else:
-            self.canvas.show_pointer(
+            self.canvas.show_hover(
                 [Markers("hover", drawing.points_of(np.array([token])), HIGHLIGHT, 15, "ring")]
             )
 
@@ -137,22 +149,19 @@ class SourcePane(Pane):
         super().refresh()
         frame, picture = self.workspace.frame, self.workspace.inputs.image
         self.title.setText("Image" if picture else "Dots")
-        self.mode.setEnabled(picture is not None)
+        self.mode.setVisible(picture is not None)
         modes = IMAGE_MODES | (explainer_for(frame).image_modes(frame) if frame else {})
         modes |= DISAGREEMENT if self.workspace.inputs.truth else {}
         self.mode.show_options(modes, image_mode(frame, self.workspace.view) if frame else "")
         if frame is None:
-            self.caption.show_text(_WAITING)
+            text = ""
+        elif frame.backdrop is None or picture is None:
+            text = counted(frame.tokens.count, "dot")
         elif self.mode.currentData() in DISAGREEMENT:
-            self.caption.show_text(LEGEND)
-        elif frame.backdrop is not None and picture is not None:
-            self.caption.show_text(
-                f"{picture.file.name} · {size_text(frame.backdrop.picture.shape)}"
-            )
-        elif frame.tokens.count:
-            self.caption.show_text(counted(frame.tokens.count, "dot"))
+            text = LEGEND
         else:
-            self.caption.show_text("Click or drag with the Add tool, or type into the Dots table.")
+            text = f"{picture.file.name} · {size_text(frame.backdrop.picture.shape)}"
+        self.caption.show_text(text)
 
     def _choose_mode(self) -> None:
         self.workspace.set_view(image=self.mode.currentData())
@@ -213,6 +222,7 @@ class SpacePane(Pane):
             if index < len(names):
                 axis.show_options({name: name for name in available}, names[index])
         self.colors.show_options(_POINT_COLORS, point_colors(frame, view))
+        self.colors.setVisible(frame.backdrop is not None)  # Dots have no colours of their own.
         is_limited = self.workspace.settings.features.only is not None
         can_limit = bool(names) and not any(name.startswith(EIGENVECTOR) for name in names)
         self.on_axes.setChecked(is_limited)
@@ -288,3 +298,40 @@ class SpacePane(Pane):
         )
         around, above = gesture.drawing.sight.view.turn
         self.workspace.set_view(turn=((around + across) % 360, float(np.clip(above - up, -90, 90))))
+
+
+class Pictures(Splitter):
+    """The panes side by side. Dots that the plot shows just as they lie need only the one."""
+
+    def __init__(self, workspace: Workspace, source: SourcePane, space: SpacePane) -> None:
+        super().__init__("pictures", Qt.Orientation.Horizontal, source, space)
+        self._workspace, self._source, self._space = workspace, source, space
+        self._filling: Pane | None = None
+        self.distinct: list[Pane] = [source, space]
+        workspace.sight_changed.connect(self._refresh)
+
+    def fill_with(self, pane: Pane | None) -> None:
+        self._filling = pane
+        self._refresh()
+
+    def zoom(self, factor: float) -> None:
+        """Zoom the plot if the mouse or the focus is there, and otherwise the image."""
+        space = self._space
+        is_plot = space.underMouse() or space.canvas.hasFocus() or self._source.isHidden()
+        (space if is_plot else self._source).canvas.zoom(factor)
+
+    def fit(self) -> None:
+        self._workspace.set_view(image_area=None, plot_area=None)
+
+    def _refresh(self) -> None:
+        if (frame := self._workspace.frame) is not None:
+            plotted = chosen_axes(frame, self._workspace.view)
+            is_same = frame.backdrop is None and plotted == ("plane", dot_axes(frame))
+            self.distinct = [self._space] if is_same else [self._source, self._space]
+        shown = [self._filling] if self._filling else self.distinct
+        panes = self._source, self._space
+        loses_focus = any(pane.canvas.hasFocus() for pane in panes if pane not in shown)
+        for pane in panes:
+            pane.setVisible(pane in shown)
+        if loses_focus:
+            shown[0].canvas.setFocus()

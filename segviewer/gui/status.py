@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from segviewer.core.text import counted
-from segviewer.gui.widgets import Line, described, label
+from segviewer.gui.widgets import Caption, described, label
 from segviewer.workspace.workers import is_compiling
 from segviewer.workspace.workspace import Workspace
 
@@ -19,7 +19,7 @@ class Status(QStatusBar):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.summary, self.pointer = Line(), Line("faint")
+        self.summary, self.pointer = Caption(), Caption("faint")
         self.error = label(role="error", wrap=True)
         self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.error.setMargin(5)
@@ -31,6 +31,7 @@ class Status(QStatusBar):
         self.addWidget(self.summary, 3)
         self.addWidget(self.pointer, 2)
         self.addPermanentWidget(self.progress)
+        self.pointer.hide()
         self._watch = QTimer(self, interval=_SLOW_MILLISECONDS)
         self._watch.timeout.connect(self._show_activity)
         for event in (workspace.run_changed, workspace.sight_changed, workspace.message_changed):

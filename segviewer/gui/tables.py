@@ -8,17 +8,19 @@ from PySide6.QtGui import (
     QGuiApplication,
     QKeyEvent,
     QKeySequence,
-    QPainter,
-    QPaintEvent,
 )
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
+from segviewer.core.text import number_text
+from segviewer.gui.widgets import Note, described
 from segviewer.io.tables import csv_text
 
 Index = QModelIndex | QPersistentModelIndex
 
 
+Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Rows(QAbstractTableModel):
@@ -34,23 +36,28 @@ class Rows(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        is_wanted = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        is_wanted = role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal
         return self.headings[section] if is_wanted and section < len(self.headings) else None
 
     def data(self, index: Index, role: int = 0) -> Any:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole):
+        if role not in (Role.DisplayRole, Role.EditRole, Role.TextAlignmentRole):
             return None
         value = self.rows[index.row()][index.column()]
-        return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+        if role == Role.TextAlignmentRole:
+            return _RIGHT if isinstance(value, int | float) else None
+        return "" if value is None else self.text(value, index.column())
+
+    def text(self, value: Any, column: int) -> str:
+        return number_text(value, 6) if isinstance(value, float) else str(value)
 
 
 class Table(QTableView):
-    def __init__(self, name: str, model: type[Rows] = Rows) -> None:
+    def __init__(self, name: str, tip: str, model: type[Rows] = Rows) -> None:
         super().__init__()
         self.content = model(self)
-        self.why_empty = ""
+        self.note = Note(self.viewport())
         self.setModel(self.content)
-        self.setAccessibleName(name)
+        described(self, name, tip)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
@@ -58,8 +65,12 @@ class Table(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.setWordWrap(False)
 
-    def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    def show_rows(
+        self, headings: Sequence[str], rows: Sequence[Sequence[Any]], why_empty: str = ""
+    ) -> None:
         content, metrics = self.content, self.fontMetrics()
+        self.note.show_text("" if len(rows) else why_empty)
+        self.horizontalHeader().setVisible(len(rows) > 0)
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 4)
         if (list(headings), len(rows)) == (list(content.headings), len(content.rows)):
             content.rows = rows
@@ -73,15 +84,6 @@ class Table(QTableView):
             self.setColumnWidth(
                 place, metrics.horizontalAdvance(max(heading, "-0.0000000", key=len)) + 22
             )
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not len(self.content.rows):
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(self.palette().placeholderText().color())
-                painter.drawText(
-                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.why_empty
-                )
 
     def chosen_rows(self) -> list[int]:
         spans = self.selectionModel().selection().toList()

@@ -51,7 +51,7 @@ class Theme:
                 font-weight: bold; background: none; border-color: transparent;
             }}
             QToolButton[role="section"]:focus {{ border-color: {self.faint}; }}
-            QToolButton[role="auto"] {{ padding: 1px; }}
+            QToolButton[role="auto"], QToolButton[role="small"] {{ padding: 1px; }}
             QToolButton[role="auto"]:!checked {{ color: {self.faint}; }}
             QLabel[role="title"] {{ font-weight: bold; }}
             QLabel[role="faint"] {{ color: {self.faint}; }}
@@ -61,6 +61,7 @@ class Theme:
             }}
             QCheckBox::indicator:unchecked:disabled {{ border-color: {self.line}; }}
             QSplitter::handle {{ background: {self.window}; }}
+            QSplitter::handle:hover, QSplitter::handle:focus {{ background: {self.accent}; }}
             QTableView, QTreeView {{ border: 0; gridline-color: {self.line}; }}
             QTableView::indicator:unchecked {{ border: 1px solid {self.faint}; }}
             QStatusBar::item {{ border: 0; }}

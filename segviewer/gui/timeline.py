@@ -7,9 +7,10 @@ from PySide6.QtCore import QPointF, QSignalBlocker, QSize, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
+from segviewer.core.text import number_text
 from segviewer.gui.fields import Choice, Slider
 from segviewer.gui.theme import icon
-from segviewer.gui.widgets import Line, action, action_button, column, described, row
+from segviewer.gui.widgets import Caption, action, action_button, column, described, letters, row
 from segviewer.workspace.explain.registry import explainer_named
 from segviewer.workspace.workspace import Workspace
 
@@ -27,9 +28,7 @@ class CostPlot(QWidget):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(
-            27 * self.fontMetrics().horizontalAdvance("0"), 3 * self.fontMetrics().height()
-        )
+        return QSize(letters(self, 27), 3 * self.fontMetrics().height())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
@@ -40,8 +39,9 @@ class CostPlot(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(self.rect(), self.palette().color(role.Base))
             painter.setPen(self.palette().color(role.PlaceholderText))
-            value = f" {self.values[self._index]:.4g}" if self._index in known else ""
-            painter.drawText(5, self.fontMetrics().ascent() + 1, self._name + value)
+            value = number_text(self.values[self._index], 4) if self._index in known else ""
+            title = f"{self._name} {value}" if known.size else f"No {self._name} so far"
+            painter.drawText(5, self.fontMetrics().ascent() + 1, title)
             if known.size == 0:
                 return
             top = self.fontMetrics().height() + 4
@@ -76,7 +76,7 @@ class Timeline(QWidget):
         self.slider = Slider("Step", "Scrub through the run.")
         self.speed = Choice("Speed", "How fast Play goes.")
         self.speed.show_options(_STEPS_PER_SECOND, "4")
-        self.sentence, self.cost = Line(), CostPlot()
+        self.sentence, self.cost = Caption(), CostPlot()
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._advance)
         self.slider.valueChanged.connect(self._jump)

@@ -1,11 +1,11 @@
-"""The present method's tools, one active, with a line of hint."""
+"""The strip above the pictures: the present method's tools, a hint, and its layers."""
 
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QToolButton, QWidget
 
-from segviewer.gui.widgets import Line, action, action_button, described, row
+from segviewer.gui.widgets import Caption, action, action_button, check_box, row
 from segviewer.workspace.explain.registry import active_tool, explainer_named, tools_for
 from segviewer.workspace.tools import SELECTION_TOOLS
 from segviewer.workspace.workspace import Workspace
@@ -19,14 +19,17 @@ class ToolStrip(QWidget):
         self._workspace = workspace
         self.tools: dict[str, QAction] = {}
         self.buttons: dict[str, QToolButton] = {}
-        self.hint = Line("faint")
+        self.hint = Caption("faint", lines=2)
         self._row = row()
         self.setLayout(row(self._row, self.hint, *trailing, margin=3))
-        self.addAction(action(self, "Back to Select", self._escape, "Esc"))
-        self.addAction(
-            action(self, "Smaller brush", partial(self._size_brush, 1 / _BRUSH_STEP), "[")
-        )
-        self.addAction(action(self, "Larger brush", partial(self._size_brush, _BRUSH_STEP), "]"))
+        self.others = [
+            action(self, "Back to Select", self._escape, "Esc"),
+            action(self, "Smaller brush", partial(self._size_brush, 1 / _BRUSH_STEP), "["),
+            action(self, "Larger brush", partial(self._size_brush, _BRUSH_STEP), "]"),
+        ]
+        self.addActions(self.others)
+        self.menu = QMenu("T&ools", self)
+        self.menu.aboutToShow.connect(self._list_tools)
         workspace.document_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -53,6 +56,12 @@ class ToolStrip(QWidget):
             one.setChecked(name == active.name)
             self.buttons[name].setVisible(name in tools)
         self.hint.show_text(active.hint)
+
+    def _list_tools(self) -> None:
+        self.menu.clear()
+        self.menu.addActions([self.tools[tool.name] for tool in tools_for(self._workspace)])
+        self.menu.addSeparator()
+        self.menu.addActions(self.others)
 
     def _escape(self) -> None:
         if active_tool(self._workspace) is SELECTION_TOOLS[0]:
@@ -85,7 +94,7 @@ class LayerBar(QWidget):
         }
         for name, layer in layers.items():
             if name not in self.boxes:
-                self.boxes[name] = described(QCheckBox(layer.label), layer.label, layer.help)
+                self.boxes[name] = check_box(layer.label, layer.help)
                 self.boxes[name].setObjectName(name)
                 self.boxes[name].clicked.connect(self._switch)
                 self._row.addWidget(self.boxes[name])

@@ -48,6 +48,11 @@ class Parameter:
     allows_off: bool
 
     @property
+    def labels(self) -> dict[str, str]:
+        """What people call each choice."""
+        return dict(zip(self.choices, self.about.choice_labels or self.choices, strict=True))
+
+    @property
     def accepted(self) -> str:
         """The accepted values, in words."""
         if self.about.limits and self.kind is not tuple:
@@ -115,6 +120,11 @@ class Parameters(BaseModel):
                 return value
         accepted = parameter.accepted if parameter else cls.model_fields[name].description
         raise Error(f"{name} must be {accepted or 'left as it is'}, not {given!r}")
+
+
+def is_wide(low: float, high: float) -> bool:
+    """Whether a range is better slid along, or searched, on a logarithmic scale."""
+    return low > 0 and high >= 20 * low
 
 
 @cache

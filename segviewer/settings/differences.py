@@ -31,5 +31,6 @@ def _labelled_values(settings: Settings) -> dict[str, tuple[Any, bool]]:
             if name not in group.unused():
                 value = getattr(group, name)
                 is_minor = parameter.about.advanced or value is None
-                values[parameter.about.label] = value, not is_minor or value != parameter.default
+                is_notable = not is_minor or value != parameter.default
+                values[parameter.about.label] = parameter.labels.get(value, value), is_notable
     return values

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from segviewer.settings.declaration import Parameter, declared
-from segviewer.settings.parts import PARTS, part_of
+from segviewer.settings.parts import PARTS, part_of, usual_group
 from segviewer.settings.whole import Settings
 
 
@@ -30,10 +30,9 @@ def as_flags(settings: Settings) -> list[str]:
     words = ["--method", settings.method.name]
     if settings.tokens != "auto":
         words += ["--tokens", settings.tokens.name]
-    baseline = Settings(method=settings.method)
     for part in PARTS:
         group = part_of(settings, part)
-        usual = part_of(baseline, part) if part == "merging" else type(group)()
+        usual = usual_group(settings, part)
         for name in declared(type(group)):
             if (value := getattr(group, name)) != getattr(usual, name):
                 text = _value_text(value)

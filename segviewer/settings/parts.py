@@ -29,6 +29,13 @@ def part_of(settings: Settings, part: str) -> Parameters:
     return group
 
 
+def usual_group(settings: Settings, part: str) -> Parameters:
+    """Return a part's defaults, under the present method and kind of token."""
+    if part == "merging":
+        return settings.method.usual_merging() or Merging()
+    return type(part_of(settings, part))()
+
+
 def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:
     """Change parameters by their bare names, whichever part each belongs to."""
     left = dict(values)

@@ -5,12 +5,11 @@ from typing import Any
 
 from segviewer.core.errors import Error
 from segviewer.settings import Settings
-from segviewer.settings.declaration import Parameter, declared
+from segviewer.settings.declaration import Parameter, declared, is_wide
 from segviewer.settings.features import FEATURE_NAMES
 from segviewer.settings.flags import parse_value
 from segviewer.settings.parts import PARTS, part_of, sigma_feature, value_of, with_values
 
-_WIDE = 20  # A range whose ends differ by this factor is searched on a logarithmic scale.
 _ONLY_EFFORT = ("restarts", "start")
 
 
@@ -29,7 +28,7 @@ class Range:
 
     @property
     def is_logarithmic(self) -> bool:
-        return self.low > 0 and self.high >= _WIDE * self.low
+        return is_wide(self.low, self.high)
 
     @property
     def text(self) -> str:

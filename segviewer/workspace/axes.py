@@ -41,3 +41,8 @@ def chosen_axes(frame: Frame, view: View) -> tuple[str, tuple[str, ...]]:
     usual = [*others[:2], *(["a*", "b*", "L*"] if is_lab else []), *available]
     names += [name for name in dict.fromkeys(usual) if name not in names]
     return kind, tuple(names[: AXIS_COUNTS[kind]])
+
+
+def dot_axes(frame: Frame) -> tuple[str, ...]:
+    """The axes that dots are put down on."""
+    return frame.space.scene.names("position", frame.space.features)[:2]

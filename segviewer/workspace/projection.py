@@ -14,7 +14,7 @@ from segviewer.features.space import FeatureSpace
 from segviewer.io.workspaces import Area, View
 from segviewer.render.points import Pile, pile_up, points_in
 from segviewer.render.viewport import Viewport
-from segviewer.workspace.axes import EIGENVECTOR, available_axes, chosen_axes
+from segviewer.workspace.axes import EIGENVECTOR, available_axes, chosen_axes, dot_axes
 from segviewer.workspace.frames import Frame
 
 _PILE_BYTES = 3_000_000
@@ -142,8 +142,7 @@ def project(frame: Frame, view: View) -> Projection:
 
 def dot_canvas(frame: Frame) -> Projection:
     """Dots where they were put, whatever the other plot shows."""
-    space = frame.space
-    names = space.scene.names("position", space.features)[:2]
+    space, names = frame.space, dot_axes(frame)
     return _flat(
         space, (space.key, "canvas"), "plane", names, [_column(frame, name) for name in names]
     )

@@ -1,5 +1,6 @@
 """What a click or a drag in either picture means."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -17,6 +18,8 @@ from segviewer.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from segviewer.workspace.views.drawing import Drawing
 
+Drag = Literal["pan", "live", "lasso", "rectangle", "brush"]
+
 GRAB_PIXELS = 12
 _SPRAY_PIXELS, _SPRAYED_DOTS = 14, 3
 _random = np.random.default_rng()
@@ -24,7 +27,7 @@ _random = np.random.default_rng()
 
 @dataclass(frozen=True, eq=False)
 class Gesture:
-    """A press of the left button. `points` is (x, y) so far, and `drawing` what was pressed on.
+    """A click or a drag. `points` is (x, y) so far, and `drawing` what was pressed on.
 
     One Gesture is made for each move of a drag. They share `serial` and `notes`.
     """
@@ -61,7 +64,7 @@ class Tool:
     key: str
     hint: str
     act: Callable[[Workspace, Gesture], None]
-    drag: Literal["pan", "live", "lasso", "rectangle", "brush"] = "pan"
+    drag: Drag = "pan"
 
 
 def _select_segment(workspace: Workspace, gesture: Gesture) -> None:
@@ -149,7 +152,8 @@ def _remove_dots(workspace: Workspace, gesture: Gesture) -> None:
     workspace.edit_inputs(gesture.serial, dots=dots_of(dots[~(away <= GRAB_PIXELS)]))
 
 
-_MODIFIERS = "Shift adds, Alt subtracts."
+ALT_KEY = "Option" if sys.platform == "darwin" else "Alt"
+_MODIFIERS = f"Shift adds, {ALT_KEY} subtracts."
 SELECTION_TOOLS = (
     Tool(
         "select",

@@ -18,23 +18,23 @@ def ui(launch):
 
 
 def test_every_edit_reruns_while_the_canvas_holds_still(ui):
-    grid = ui.image.grid()
+    grid = ui.space.grid()
     for point in (2, 2), (8, 3), (5, 8):
-        ui.click(ui.image, point)
+        ui.click(ui.space, point)
     assert np.allclose(sorted(ui.window.result.centers.tolist()), [(2, 2), (5, 8), (8, 3)])
-    assert ui.image.grid().step_x == pytest.approx(grid.step_x)
+    assert ui.space.grid().step_x == pytest.approx(grid.step_x)
     ui.tool("move")
-    ui.drag(ui.image, [(2, 2), (2.5, 3), (3, 4)])
+    ui.drag(ui.space, [(2, 2), (2.5, 3), (3, 4)])
     ui.tool("remove")
-    ui.click(ui.image, (8, 3))
+    ui.click(ui.space, (8, 3))
     assert ui.workspace.inputs.dots == ((3, 4), (5, 8))
     assert "2 segments, not 3" in ui.window.status.summary.text()
 
 
 def test_a_spray_undoes_as_one(ui):
-    ui.drag(ui.image, [(x, 5) for x in range(2, 9)])
+    ui.drag(ui.space, [(x, 5) for x in range(2, 9)])
     assert len(ui.window.result.labels) > 10
-    ui.trigger(ui.window.undo)
+    ui.trigger(ui.window.edits.undo)
     assert ui.window.result.labels.size == 0
 
 

@@ -231,5 +231,5 @@ def test_strokes_separate_an_object_and_can_be_undone(launch, stripes):
     ui.tool("erase")
     ui.drag(ui.image, [(10, 10), (10, 70)])
     assert ui.workspace.source.strokes[40, 10] == 0
-    ui.trigger(ui.window.undo)
+    ui.trigger(ui.window.edits.undo)
     assert ui.workspace.source.strokes[40, 10] == 2

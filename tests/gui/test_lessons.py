@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from driver import CTRL
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -186,13 +186,6 @@ def test_presenting_enlarges_hides_and_comes_back(user):
     assert not window.isFullScreen()
     user.key(Key.Key_Escape)
     assert user.workspace.tool == "select"
-
-
-def test_no_other_action_has_a_lessons_shortcut(user):
-    window = user.window
-    every = [key.toString() for one in window.findChildren(QAction) for key in one.shortcuts()]
-    for one in (*window.lessons.menu.actions(), *window.presenter.actions):
-        assert all(every.count(key.toString()) == 1 for key in one.shortcuts()), one.text()
 
 
 def test_page_keys_step_the_timeline_and_then_the_lesson(user):

@@ -36,7 +36,7 @@ def test_scores_follow_every_result(launch, answers, stripes, tmp_path):
 
     app.type(app.row("k").box, "2")
     expected = sv.score(app.window.result.labels, THIRDS)
-    assert rows_of(table)["PRI ↑"][0] == f"{expected.pri:.3f}"
+    assert [table.model().index(1, n).data() for n in (0, 1)] == ["PRI ↑", f"{expected.pri:.3f}"]
     assert "Covering 0.667" in app.window.tuning.scores.text()
     app.trigger(app.window.tuning.remove_truth)
     assert "PRI ↑" not in rows_of(table)

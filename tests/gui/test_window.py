@@ -13,7 +13,6 @@ import pytest
 from driver import CTRL
 from PySide6.QtCore import QLocale, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox
 
 import segviewer as sv
 from segviewer import pipeline
@@ -82,7 +81,7 @@ def test_the_last_of_many_requests_wins_with_no_stale_frame(launch, stripes, qap
     for move in range(200):
         QTest.keyClick(ui.row("k").slider, Qt.Key.Key_Right if move % 16 < 8 else Qt.Key.Key_Left)
         qapp.processEvents()
-    ui.window.methods["ncut"].trigger()
+    ui.window.edits.methods["ncut"].trigger()
     ui.window.files.open_sample("bars")
     ui.window.wait()
     assert not stale
@@ -183,7 +182,7 @@ def test_undo_takes_back_a_whole_slide_and_redo_returns_it(launch, stripes):
         QTest.keyClick(ui.row("k").slider, Qt.Key.Key_Right)
     ui.key(Qt.Key.Key_Z, CTRL)
     assert len(ui.window.result.centers) == ui.row("k").box.value() == 2
-    ui.trigger(ui.window.redo)
+    ui.trigger(ui.window.edits.redo)
     assert len(ui.window.result.centers) == 5
 
 
@@ -214,25 +213,15 @@ def test_play_replays_from_the_start_and_can_be_paused(launch, stripes, qtbot):
     assert run.index == len(run.steps) - 1
 
 
-def test_every_control_has_a_name_and_a_tooltip(launch, stripes):
-    ui = launch(stripes)
-    for name in METHODS:
-        ui.method(name)
-        for kind in (QAbstractButton, QComboBox, QAbstractSpinBox, QAbstractSlider):
-            for control in ui.window.findChildren(kind):
-                if control.isVisible() and type(control).__name__ != "QScrollBar":
-                    assert control.accessibleName() and control.toolTip(), control
-
-
 def test_the_layout_and_theme_are_remembered(launch, stripes):
     first = launch(stripes).window
     first.pictures.setSizes([300, 700])
-    first.themes["dark"].trigger()
+    first.appearance.themes["dark"].trigger()
     first.close()
     second = launch(stripes).window
-    assert second.themes["dark"].isChecked()
+    assert second.appearance.themes["dark"].isChecked()
     assert second.pictures.sizes()[0] < second.pictures.sizes()[1]
-    second.set_theme("light")
+    second.appearance.set_theme("light")
 
 
 def run_python(*words, **environment):

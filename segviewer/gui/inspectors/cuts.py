@@ -3,14 +3,14 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QColor, QFocusEvent, QImage, QKeyEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from segviewer.core.arrays import Bytes
 from segviewer.gui.inspectors.base import Inspector
 from segviewer.gui.painting import as_qimage
 from segviewer.gui.plot import Plot
-from segviewer.gui.widgets import column, described, label, row
+from segviewer.gui.widgets import Note, column, described, label, row
 from segviewer.methods.cuts.splitting import CutStep, Split
 from segviewer.render.drawing import HIGHLIGHT
 from segviewer.workspace.explain.spectra import Profile, affinity_picture, profile_of
@@ -18,6 +18,9 @@ from segviewer.workspace.sight import Sight
 from segviewer.workspace.workspace import Workspace
 
 _BARS = 48
+_INDENT, _WIDEST_INDENT = 9, 45
+_KEY_STEPS = 100
+_NO_EIGENVECTOR = "No eigenvector to show: none is solved for yet, or the graph is in pieces."
 
 
 class SplitTree(QTreeWidget):
@@ -26,7 +29,7 @@ class SplitTree(QTreeWidget):
         self._workspace = workspace
         described(self, "Split tree", "Click a split to see it made.")
         self.setHeaderLabels(["Split", "Tokens", "Value"])
-        self.setIndentation(9)
+        self.note = Note(self.viewport())
         self.setRootIsDecorated(False)
         self.setItemsExpandable(False)
         self.itemClicked.connect(self._show_split)
@@ -40,6 +43,7 @@ class SplitTree(QTreeWidget):
         self._splits, self.items = splits, []
         self.clear()
         makers: dict[int, QTreeWidgetItem] = {}  # The split that last changed each region.
+        depths: dict[int, int] = {}
         for number, split in enumerate(splits, start=1):
             leaving = int(np.count_nonzero(split.leaving))
             texts = [
@@ -51,8 +55,10 @@ class SplitTree(QTreeWidget):
                 QTreeWidgetItem(makers.get(split.region, self.invisibleRootItem()), texts)
             )
             makers[split.region] = makers[number] = self.items[-1]
-        if not splits:
-            QTreeWidgetItem(self, ["No two-way splits."]).setFirstColumnSpanned(True)
+            depths[split.region] = depths[number] = depths.get(split.region, 0) + 1
+        self.note.show_text("" if splits else "No two-way splits.")
+        self.setHeaderHidden(not splits)
+        self.setIndentation(min(_INDENT, _WIDEST_INDENT // max(depths.values(), default=1)))
         self.expandAll()
         for place in range(3):
             self.resizeColumnToContents(place)
@@ -76,10 +82,11 @@ class MatrixView(QWidget):
         described(
             self, "Affinity matrix", "The affinity matrix W, ordered by segment. Bright is strong."
         )
-        self.image = QImage()
+        self.image, self.note = QImage(), Note(self)
 
     def show_picture(self, picture: Bytes | None) -> None:
         self.image = QImage() if picture is None else as_qimage(picture)
+        self.note.show_text("No graph yet." if picture is None else "")
         self.update()
 
     def paintEvent(self, _: QPaintEvent) -> None:
@@ -89,6 +96,38 @@ class MatrixView(QWidget):
                 QPainter.RenderHint.SmoothPixmapTransform, self.image.width() > side
             )
             painter.drawImage(QRect((self.width() - side) // 2, 0, side, side), self.image)
+
+
+class ThresholdPlot(Plot):
+    """A plot with an upright line, which the mouse or the arrow keys move."""
+
+    def __init__(self) -> None:
+        super().__init__("Second eigenvector")
+        self.setToolTip(
+            "The second eigenvector's histogram, and Ncut at each threshold. "
+            "Drag the line, or use the arrow keys."
+        )
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.line = pg.InfiniteLine(
+            movable=True, pen=pg.mkPen(HIGHLIGHT, width=3), hoverPen=pg.mkPen(HIGHLIGHT, width=5)
+        )
+        self.line.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.addItem(self.line, ignoreBounds=True)
+
+    def focusInEvent(self, _: QFocusEvent) -> None:
+        self.line.setMouseHover(True)
+
+    def focusOutEvent(self, _: QFocusEvent) -> None:
+        self.line.setMouseHover(False)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        way = (event.key() == Qt.Key.Key_Right) - (event.key() == Qt.Key.Key_Left)
+        if way and self.line.isVisible():
+            low, high = self.line.bounds()
+            self.line.setValue(self.line.value() + way * (high - low) / _KEY_STEPS)
+            self.line.sigDragged.emit(self.line)
+        else:
+            event.ignore()
 
 
 class GraphInspector(Inspector):
@@ -119,15 +158,12 @@ class SpectrumInspector(GraphInspector):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.spectrum, self.histogram = Plot("Eigenvalues"), Plot("Second eigenvector")
+        self.spectrum, self.histogram = Plot("Eigenvalues"), ThresholdPlot()
         self.spectrum.setToolTip(
             "The smallest eigenvalues. A gap after the k-th suggests k regions."
         )
-        self.histogram.setToolTip(
-            "The second eigenvector's histogram, and Ncut at each threshold. Drag the line."
-        )
         self.spectrum.plotItem.setLabel("bottom", "eigenvalues")
-        self.histogram.plotItem.hideAxis("left")
+        self.histogram.plotItem.setLabel("bottom", "eigenvector 2, and log Ncut")
         accent = QColor(61, 139, 240)
         self.eigenvalues = self.spectrum.plot(
             pen=accent, symbol="o", symbolSize=6, symbolBrush=accent, symbolPen=None
@@ -136,12 +172,9 @@ class SpectrumInspector(GraphInspector):
             stepMode="center", fillLevel=0, brush=(140, 145, 155, 150), pen=None
         )
         self.curve = self.histogram.plot(pen=pg.mkPen(accent, width=1.5))
-        self.line = pg.InfiniteLine(
-            movable=True, pen=pg.mkPen(HIGHLIGHT, width=3), hoverPen=pg.mkPen(HIGHLIGHT, width=5)
-        )
-        self.line.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.line = self.histogram.line
+        self.line.setZValue(1)
         self.line.sigDragged.connect(self._drag)
-        self.histogram.addItem(self.line, ignoreBounds=True)
         self.values = label()
         self.values.setBackgroundRole(QPalette.ColorRole.Base)
         self._profile: Profile | None = None
@@ -157,14 +190,17 @@ class SpectrumInspector(GraphInspector):
         values = getattr(sight.frame.method_step, "eigenvalues", None)
         values = np.empty(0) if values is None else values
         self.eigenvalues.setData(np.arange(1, len(values) + 1), values)
+        self.spectrum.show_note("" if len(values) else "No eigenvalues at this step.")
 
     def receive(self, charts: tuple[Bytes | None, Profile | None]) -> None:
         super().receive(charts)
         self._profile = profile = charts[1]
         for item in (self.bars, self.curve, self.line):
             item.setVisible(profile is not None)
+        self.histogram.show_note("" if profile else _NO_EIGENVECTOR)
+        self.histogram.plotItem.hideAxis("left")
         if profile is None:
-            self.values.setText("No eigenvector\nmakes this split.")
+            self.values.clear()
             return
         counts, edges = np.histogram(profile.vector, _BARS)
         self.bars.setData(edges, np.sqrt(counts / counts.max()))
@@ -172,7 +208,6 @@ class SpectrumInspector(GraphInspector):
         ncuts = profile.cuts.ncut[[profile.cuts.position(place) for place in places]]
         heights = np.log(np.maximum(ncuts, 1e-12))
         self.curve.setData(places, (heights - heights.min()) / (np.ptp(heights) or 1))
-        self.histogram.plotItem.setLabel("bottom", "eigenvector 2, and log Ncut")
         self.line.setBounds((edges[0], edges[-1]))
         tried = self.workspace.focus.threshold
         self.line.setValue(profile.threshold if tried is None else tried)

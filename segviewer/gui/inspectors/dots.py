@@ -6,12 +6,12 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QAbstractItemView, QCheckBox
+from PySide6.QtWidgets import QAbstractItemView
 
 from segviewer.gui.fields import parse_number
 from segviewer.gui.inspectors.base import Inspector
 from segviewer.gui.tables import Index, Rows, Table
-from segviewer.gui.widgets import action, button, column, described, row
+from segviewer.gui.widgets import action, button, check_box, column, row
 from segviewer.io.inputs import dots_of
 from segviewer.io.tables import parse_points
 from segviewer.workspace.sight import Sight
@@ -29,10 +29,8 @@ class _DotRows(Rows):
             Qt.ItemFlag.ItemIsEditable if is_coordinate else Qt.ItemFlag.NoItemFlags
         )
 
-    def data(self, index: Index, role: int = 0) -> Any:
-        value = self.rows[index.row()][index.column()]
-        is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole)
-        return ("" if value is None else f"{value:.15g}") if is_text else None
+    def text(self, value: Any, column: int) -> str:
+        return f"{value:.15g}"
 
     def setData(self, index: Index, value: Any, role: int = 0) -> bool:
         self.change(index.row(), index.column(), str(value))
@@ -44,21 +42,17 @@ class DotInspector(Inspector):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.table = Table("Dots", _DotRows)
-        self.table.setToolTip("Type coordinates. They are used as they are.")
+        self.table = Table("Dots", "Type coordinates. They are used as they are.", _DotRows)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.table.setEditTriggers(
             self.table.editTriggers() | QAbstractItemView.EditTrigger.AnyKeyPressed
         )
-        self.table.setTabKeyNavigation(True)
         assert isinstance(self.table.content, _DotRows)
         self.table.content.change = self._change
-        remove = action(self.table, "Remove", self._remove, "Del")
+        remove = action(self.table, "Remove", self._remove, ("Del", "Backspace"))
         remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.addAction(remove)
-        self.one_coordinate = described(
-            QCheckBox("One coordinate"), "One coordinate", "Dots have x alone."
-        )
+        self.one_coordinate = check_box("One coordinate", "Dots have x alone.")
         self.one_coordinate.clicked.connect(self._set_width)
         self.paste = button(
             "Paste", "Replace the dots with those on the clipboard, one to a line.", self._paste

@@ -2,7 +2,7 @@
 
 from segviewer.gui.inspectors.base import Inspector
 from segviewer.gui.tables import Table
-from segviewer.gui.widgets import Line, column
+from segviewer.gui.widgets import Caption, column
 from segviewer.workspace.pairs import HEADINGS, compare_pair
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.workspace import Workspace
@@ -13,12 +13,16 @@ class PairInspector(Inspector):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.summary, self.table = Line(), Table("Distance by feature")
+        self.summary, self.table = (
+            Caption(),
+            Table("Distance by feature", "How far apart A and B are in each feature."),
+        )
         self.setLayout(column(self.summary, self.table, margin=3))
 
     def refresh(self, sight: Sight) -> None:
-        hint = "Take the ruler (T), and click two tokens in either view."
-        rows, summary = compare_pair(sight) if len(sight.focus.pair) == 2 else ([], hint)
+        hint = "Take the ruler (T), and click two tokens."
+        rows, summary = compare_pair(sight) if len(sight.focus.pair) == 2 else ([], "")
         self.summary.show_text(summary)
-        self.table.show_rows(HEADINGS, rows)
+        self.summary.setVisible(bool(summary))
+        self.table.show_rows(HEADINGS, rows, hint)
         self.table.resizeColumnsToContents()

@@ -15,13 +15,13 @@ from segviewer.workspace.explain.probes import probe_of, start_names, typed_star
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.workspace import Workspace
 
-_HINT = "Take the Path tool (P) and click either view, or type a start."
+_HINT = "Take the Path tool (P) and click a picture, or type a start."
 
 
 def _tabulate(sight: Sight) -> tuple[list[str], list[list[object]], str]:
     probe, step = probe_of(sight), sight.frame.method_step
     if probe is None or not isinstance(step, MeanShiftStep):
-        return ["step"], [], _HINT
+        return [], [], ""
     return *probe.table(step), probe.remark or "Choose a row to see that step's window."
 
 
@@ -30,7 +30,8 @@ class PathInspector(Inspector):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.table, self.remark = Table("Path"), label(_HINT, "faint", wrap=True)
+        self.table = Table("Path", "Each step's position, shift and density.")
+        self.remark = label(role="faint", wrap=True)
         self.table.selectionModel().currentRowChanged.connect(self._show_shift)
         self.start = described(
             QLineEdit(), "Start", "Type a start, one number for each axis, and press Enter."
@@ -46,7 +47,7 @@ class PathInspector(Inspector):
             self.table,
             column(row(label("Start"), self.start, self.copy), self.remark, None, margin=4),
         )
-        layout.setStretch(0, 3)
+        layout.setStretch(0, 2)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -59,7 +60,7 @@ class PathInspector(Inspector):
         self.in_background(_tabulate, sight, self._receive)
 
     def _receive(self, found: tuple[list[str], list[list[object]], str]) -> None:
-        self.table.show_rows(*found[:2])
+        self.table.show_rows(*found[:2], _HINT)
         self.remark.setText(found[2])
 
     def _show_shift(self, index: QModelIndex) -> None:

@@ -15,9 +15,9 @@ class RestartInspector(Inspector):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.table = Table("Restarts")
-        self.table.setToolTip(
-            "Click a start to see where it ended. On a large image, starts are tried on a sample."
+        self.table = Table(
+            "Restarts",
+            "Click a start to see where it ended. On a large image, starts are tried on a sample.",
         )
         self.table.clicked.connect(self._seek)
         self.table.activated.connect(self._seek)
@@ -39,7 +39,9 @@ class RestartInspector(Inspector):
             ]
             for one in self._restarts
         ]
-        self.table.show_rows(["Start", "Updates", "Cost", "Against the best"], rows)
+        self.table.show_rows(
+            ["Start", "Updates", "Cost", "Against the best"], rows, "No start has run."
+        )
 
     def _seek(self, index: QModelIndex) -> None:
         self.workspace.seek(self._restarts[index.row()].last_step)

@@ -1,16 +1,25 @@
 """The present result's scores, with ground truth and without."""
 
 from functools import partial
+from itertools import chain, zip_longest
+from typing import Any
 
 from segviewer.core.cache import Cache
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.tables import Table
-from segviewer.gui.widgets import Line, column, described
+from segviewer.gui.tables import Index, Role, Rows, Table
+from segviewer.gui.widgets import Caption, column
 from segviewer.io.inputs import Picture
-from segviewer.tuning.measures import MEASURES, score_text
+from segviewer.tuning.measures import MEASURES, OBJECT_SCORES, OWN_SCORES, score_text
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.truth import truth_scores
 from segviewer.workspace.workspace import Workspace
+
+_GROUPS = {
+    "Regions": ("covering", "pri", "vi"),
+    "Outlines": ("boundary_precision", "boundary_recall", "boundary_f"),
+    "Object": OBJECT_SCORES,
+    "Without truth": tuple(OWN_SCORES),
+}
 
 
 def _all_scores(truth: Picture | None, files: Cache, sight: Sight) -> dict[str, float]:
@@ -21,14 +30,28 @@ def _all_scores(truth: Picture | None, files: Cache, sight: Sight) -> dict[str, 
     return truth_scores(sight, truth, files) | own
 
 
+class _ScoreRows(Rows):
+    """Each group of scores has two columns: headings, then values."""
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role in (Role.ToolTipRole, Role.AccessibleDescriptionRole):
+            heading = self.rows[index.row()][index.column() // 2 * 2]
+            return next((one.help for one in MEASURES.values() if one.heading == heading), "")
+        return super().data(index, role)
+
+    def text(self, value: Any, column: int) -> str:
+        return score_text(value) if column % 2 else str(value)
+
+
 class ScoreInspector(Inspector):
     title = "Scores"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.table = described(Table("Scores"), "Scores", "↑ marks where higher is better.")
-        self.table.horizontalHeader().setStretchLastSection(True)
-        self.caption = Line("faint")
+        self.table = Table("Scores", "↑ marks where higher is better.", _ScoreRows)
+        self.table.setSelectionBehavior(Table.SelectionBehavior.SelectItems)
+        self.table.selectionModel().currentChanged.connect(self._explain)
+        self.caption = Caption("faint")
         self.setLayout(column(self.table, self.caption))
 
     def subject(self, sight: Sight) -> object:
@@ -37,11 +60,25 @@ class ScoreInspector(Inspector):
     def refresh(self, sight: Sight) -> None:
         truth = self.workspace.inputs.truth
         hint = "Tune ▸ Load ground truth adds covering, PRI, VI and boundary scores."
-        self.caption.show_text(f"Against {truth.file.name}" if truth else hint)
+        self.caption.show_text(
+            f"Against {truth.file.name}. Click a score for its meaning." if truth else hint
+        )
         if not self.workspace.run.is_working:
             self.in_background(partial(_all_scores, truth, self.workspace.files), sight, self._fill)
 
     def _fill(self, scores: dict[str, float]) -> None:
-        rows = [[MEASURES[n].heading, score_text(v), MEASURES[n].help] for n, v in scores.items()]
-        self.table.show_rows(["Score", "Value", "Meaning"], rows)
-        self.table.resizeColumnToContents(0)
+        groups = {
+            title: cells
+            for title, names in _GROUPS.items()
+            if (cells := [(MEASURES[n].heading, scores[n]) for n in names if n in scores])
+        }
+        rows = [
+            list(chain(*line)) for line in zip_longest(*groups.values(), fillvalue=(None, None))
+        ]
+        headings = [text for title in groups for text in (title, "")]
+        self.table.show_rows(headings, rows, "Only a finished result has scores.")
+        self.table.resizeColumnsToContents()
+
+    def _explain(self, index: Index) -> None:
+        if meaning := index.data(Role.ToolTipRole):
+            self.caption.show_text(meaning)

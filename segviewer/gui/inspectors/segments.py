@@ -10,14 +10,16 @@ from PySide6.QtGui import QColor
 
 from segviewer.core.arrays import Array, Bytes, Doubles
 from segviewer.core.groups import group_means, group_sizes, look_up
+from segviewer.core.text import number_text
 from segviewer.gui.inspectors.base import Inspector
 from segviewer.gui.tables import Index, Rows, Table
-from segviewer.gui.widgets import column
+from segviewer.gui.widgets import action, column
 from segviewer.workspace.frames import Frame
 from segviewer.workspace.sight import Sight
 from segviewer.workspace.workspace import Workspace
 
 _MOST_LINKED_ROWS = 300
+_TIP = "Each segment's size and mean features. To sort, click a heading or press Enter under it."
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,14 @@ class _SegmentRows(Rows):
     colors: Bytes
 
     def data(self, index: Index, role: int = 0) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return format(
-                self.rows[index.row()][index.column()],
-                (".0f", ",.0f", ".1f", ".4g")[min(index.column(), 3)],
-            )
         if role == Qt.ItemDataRole.DecorationRole and index.column() == 0:
             return QColor(*self.colors[int(self.rows[index.row()][0])].tolist())
-        return None
+        return super().data(index, role)
+
+    def text(self, value: Any, column: int) -> str:
+        return (
+            format(value, (".0f", ",.0f", ".1f")[column]) if column < 3 else number_text(value, 4)
+        )
 
 
 def _summarise(sight: Sight) -> _Summary:
@@ -68,16 +70,15 @@ class SegmentInspector(Inspector):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.table = Table("Segments", _SegmentRows)
-        self.table.setToolTip(
-            "Each segment's size and mean features. Click a heading to sort, or rows to select."
-        )
-        self.table.why_empty = "There are no segments at this step."
+        self.table = Table("Segments", _TIP, _SegmentRows)
         header = self.table.horizontalHeader()
         header.setSortIndicatorShown(True)
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(self._fill)
         self.table.selectionModel().selectionChanged.connect(self._select)
+        sort = action(self.table, "Sort", self._sort_by_current, ("Return", "Enter"))
+        sort.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.table.addAction(sort)
         self._summary: _Summary | None = None
         self._is_filling = False
         self.setLayout(column(self.table))
@@ -87,6 +88,12 @@ class SegmentInspector(Inspector):
 
     def refresh(self, sight: Sight) -> None:
         self.in_background(_summarise, sight, self._receive)
+
+    def _sort_by_current(self) -> None:
+        header, place = self.table.horizontalHeader(), max(0, self.table.currentIndex().column())
+        rising, falling = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
+        is_rising = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (place, rising)
+        header.setSortIndicator(place, falling if is_rising else rising)
 
     def _receive(self, summary: _Summary) -> None:
         self._summary = summary
@@ -103,7 +110,7 @@ class SegmentInspector(Inspector):
         ]
         assert isinstance(content, _SegmentRows)
         content.colors, self._is_filling = summary.frame.colors, True
-        self.table.show_rows(summary.headings, rows)
+        self.table.show_rows(summary.headings, rows, "There are no segments at this step.")
         wanted = np.flatnonzero(summary.lit[np.asarray(rows)[:, 0].astype(int)]).tolist()
         if wanted != self.table.chosen_rows():
             selection = QItemSelection()
@@ -122,7 +129,6 @@ class SegmentInspector(Inspector):
         if self._summary is not None and not self._is_filling:
             frame = self._summary.frame
             chosen = np.zeros(frame.count + 1, np.bool_)
-            chosen[np.asarray(self.table.content.rows)[self.table.chosen_rows(), 0].astype(int)] = (
-                True
-            )
+            labels = np.asarray(self.table.content.rows)[self.table.chosen_rows(), 0]
+            chosen[labels.astype(int)] = True
             self.workspace.select(frame, lambda: look_up(chosen, frame.token_labels))

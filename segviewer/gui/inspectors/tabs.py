@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from PySide6.QtWidgets import QTabWidget
 
 from segviewer.gui.inspectors.base import Inspector
+from segviewer.gui.widgets import described
 from segviewer.workspace.workspace import Workspace
 
 # Each is made on first use, so that the window opens without the libraries of other methods.
@@ -29,7 +30,7 @@ class Inspectors(QTabWidget):
         self._shown: list[str] = []
         self._tool = ""
         self.setDocumentMode(True)
-        self.setAccessibleName("Tables and charts")
+        described(self.tabBar(), "Tables and charts")
         self.setMinimumHeight(90)
         workspace.document_changed.connect(self._refresh)
 

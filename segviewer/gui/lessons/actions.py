@@ -40,6 +40,9 @@ class LessonActions(QObject):
         self.page_up = new("Back through the run", partial(self._page, -1), "PgUp")
         self.page_down = new("On through the run", partial(self._page, 1), "PgDown")
         self.open = new("&Open a lesson…", self._ask_and_open)
+        self.first = new(
+            "Start with the first &lesson", lambda: self.open_path(built_in_lessons()[0])
+        )
         self.write = new("&Write a lesson…", self._write)
         self.edit = new("&Edit this lesson…", self._edit)
         for one in (self.reveal, self.everything):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QWidget
 
 from segviewer.gui.fields import Choice
 from segviewer.gui.panel import Section
-from segviewer.gui.widgets import Line, action_button, column, label, row
+from segviewer.gui.widgets import Caption, action_button, column, label, letters, row
 from segviewer.io.lessons import Script
 from segviewer.settings.methods import METHODS
 from segviewer.settings.parts import PARTS
@@ -20,6 +20,8 @@ _WIDTH_IN_LETTERS = 46
 
 class _OfferedRows(Section):
     """A section of the panel with no headings, and only the rows that are named."""
+
+    resets = False  # A lesson's own Reset goes back to the step, and not to the defaults.
 
     def __init__(self, workspace: Workspace, part: str) -> None:
         super().__init__(workspace, part, part, is_open=True)
@@ -80,7 +82,7 @@ class Card(QWidget):
         self._player, self._reveal = player, reveal
         self.buttons = {one: action_button(one) for one in (*moves, *others)}
         self.buttons[reveal] = action_button(reveal, with_text=True)
-        self.place, self.lesson_title = label(), Line("faint")
+        self.place, self.lesson_title = label(), Caption("faint")
         self.title, self.question = label(role="title", wrap=True), label(role="title", wrap=True)
         self.text, self.task, self.answer = (label(wrap=True) for _ in range(3))
         self.controls = OfferedControls(player.workspace, compare)
@@ -106,7 +108,7 @@ class Card(QWidget):
         player.arrived.connect(self._scroll_to_top)
 
     def sizeHint(self) -> QSize:
-        return QSize(_WIDTH_IN_LETTERS * self.fontMetrics().horizontalAdvance("0"), 400)
+        return QSize(letters(self, _WIDTH_IN_LETTERS), 400)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self.sizeHint().width(), 160)

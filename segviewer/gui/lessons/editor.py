@@ -17,7 +17,8 @@ from PySide6.QtWidgets import (
 
 from segviewer.gui import dialogs
 from segviewer.gui.fields import Choice
-from segviewer.gui.widgets import column, described, label, push_button, row
+from segviewer.gui.panel import is_main
+from segviewer.gui.widgets import Note, column, described, label, push_button, row
 from segviewer.io.lessons import OTHER_CONTROLS, TABLES, LessonStep, Script
 from segviewer.settings.declaration import declared
 from segviewer.settings.parts import PARTS, part_of
@@ -36,7 +37,7 @@ _NAME = Qt.ItemDataRole.UserRole
 def main_controls(player: Player) -> tuple[str, ...]:
     """The present method's parameters, but for the advanced ones."""
     parameters = declared(type(player.workspace.settings.method))
-    return tuple(name for name, one in parameters.items() if not one.about.advanced)
+    return tuple(name for name, one in parameters.items() if is_main(one, player.workspace))
 
 
 class Editor(QDialog):
@@ -52,7 +53,9 @@ class Editor(QDialog):
         self.setWindowTitle("Write a lesson[*]")
         self.title = described(QLineEdit(), "Lesson title")
         self.steps = described(QListWidget(), "Steps", "Choose a step to show it in the window.")
+        self._no_steps = Note(self.steps.viewport())
         self.controls = described(QListWidget(), "Controls", "Tick the controls that it offers.")
+        self._no_controls = Note(self.controls.viewport())
         self.table = Choice("Table", "The table or chart under the pictures.")
         self.words = {
             name: described(QPlainTextEdit(), caption.replace("&", ""), tip)
@@ -86,7 +89,7 @@ class Editor(QDialog):
         form.setContentsMargins(0, 0, 0, 0)
         for name, box in self.words.items():
             box.setTabChangesFocus(True)
-            box.setFixedHeight(line * {"title": 1, "text": 5}.get(name, 2) + 14)
+            box.setFixedHeight(line * {"title": 1, "text": 5}.get(name, 3) + 14)
             form.addRow(_WORDS[name][0], box)
         form.addRow("Ta&ble", self.table)
         form.addRow("C&ontrols", self.controls)
@@ -101,7 +104,7 @@ class Editor(QDialog):
         layout = column(middle, row(hint, None, self.save, close), margin=8)
         layout.insertLayout(0, heading)
         self.setLayout(layout)
-        self.resize(46 * line, 34 * line)
+        self.resize(54 * line, 40 * line)
 
     def _add(self) -> None:
         self._player.add_step(Script(controls=main_controls(self._player)))
@@ -137,6 +140,8 @@ class Editor(QDialog):
         if self.title.text() != player.lesson.title:
             self.title.setText(player.lesson.title)
         _list(self.steps, [f"{n}. {one.script.title}" for n, one in enumerate(player.steps, 1)])
+        self._no_steps.show_text("" if player.steps else "No steps yet. Press Add step.")
+        self._no_controls.show_text("" if step else "Each step offers controls of its own.")
         with QSignalBlocker(self.steps):
             self.steps.setCurrentRow(player.index)
         for part in (self._form, self.record, self.remove, self.save):
@@ -150,6 +155,8 @@ class Editor(QDialog):
         if step is not None:
             self.table.show_options(_tables(step), step.script.table or "")
             self._show_controls(step)
+        else:
+            _list(self.controls, [])
 
     def _show_controls(self, step: LessonStep) -> None:
         offered = dict(OTHER_CONTROLS)

@@ -3,13 +3,13 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QObject, QSize
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from segviewer.gui.lessons.card import Card
 from segviewer.gui.lessons.editor import main_controls
-from segviewer.gui.widgets import action, column
+from segviewer.gui.widgets import BUTTON_ICON, action, column
 
 if TYPE_CHECKING:
     from segviewer.gui.window import Window
@@ -26,13 +26,17 @@ class Presenter(QObject):
         self._player = lessons.player
         new = partial(action, window)
         self.present = new(
-            "&Present", self._toggle, "F5", "presentation", "Start or stop presenting"
+            "&Present",
+            self._toggle,
+            ("F5", QKeySequence.StandardKey.FullScreen),
+            "presentation",
+            "Start or stop presenting",
         )
         self.panes = {
             new(
                 "Fill the screen with the i&mage", partial(self._fill, 0), "F6"
             ): window.source_pane,
-            new("Fill the screen with the p&lot", partial(self._fill, 1), "F7"): window.space_pane,
+            new("Fill the screen with the plo&t", partial(self._fill, 1), "F7"): window.space_pane,
         }
         self.actions = [self.present, *self.panes]
         for one in self.actions:
@@ -70,6 +74,10 @@ class Presenter(QObject):
         size = f"* {{ font-size: {window.fontInfo().pointSizeF() * _LARGER_TEXT:.1f}pt; }}"
         for part in filter(None, (window.centralWidget(), window.status)):
             part.setStyleSheet(size if self._is_presenting else "")
+        side = round(BUTTON_ICON * (_LARGER_TEXT if self._is_presenting else 1))
+        for one in (*self.card.buttons.values(), *window.timeline.buttons.values()):
+            one.setIconSize(QSize(side, side))
+        window.timeline.sentence.set_lines(2 if self._is_presenting else 1)
         for fill, pane in self.panes.items():
             fill.setChecked(fill.isChecked() and self._is_presenting)
             pane.canvas.item.enlargement = _LARGER_MARKS if self._is_presenting else 1
@@ -111,8 +119,8 @@ class Presenter(QObject):
         for part in (window.menuBar(), window.toolbar, window.tools):
             if part.isHidden() != presenting:
                 part.setVisible(not presenting)
+        window.pictures.fill_with(filling)
         for pane, name in (window.source_pane, "image"), (window.space_pane, "plot"):
-            pane.setVisible(filling in (None, pane))
             pane.controls.setVisible(not presenting or is_whole or name in offered)
         window.space_pane.on_axes.setVisible(not presenting)
         # Elsewhere these keys scroll tables and move sliders.

@@ -9,10 +9,10 @@ from pkgutil import resolve_name
 from typing import Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from segviewer.gui import dialogs
-from segviewer.gui.widgets import action, action_button, described, label
+from segviewer.gui.widgets import action, action_button, described, label, menu
 from segviewer.io.images import IMAGE_SUFFIXES
 from segviewer.io.inputs import Picture, load_source
 from segviewer.tuning.measures import MEASURES, score_text
@@ -66,14 +66,8 @@ class TuningActions(QObject):
         self.batch = new("Se&gment a folder…", partial(self.show, "batch"), "Ctrl+B")
         shortcuts = self.pin, self.compare, self.three, self.sweep
         self.buttons = [action_button(one, with_text=True) for one in shortcuts]
-        self.menu = QMenu("&Tune", window)
-        for group in (
-            [self.load_truth, self.disagreement, self.remove_truth],
-            list(shortcuts),
-            [self.tune, self.batch],
-        ):
-            self.menu.addSeparator()
-            self.menu.addActions(group)
+        truths = self.load_truth, self.disagreement, self.remove_truth
+        self.menu = menu("&Tune", window, *truths, None, *shortcuts, None, self.tune, self.batch)
         workspace.sight_changed.connect(self._refresh)
         workspace.run_changed.connect(self._refresh)
 

@@ -5,6 +5,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
 from segviewer.gui.fields import NumberBox
+from segviewer.gui.widgets import letters
 from segviewer.workspace.workspace import Workspace
 
 
@@ -43,5 +44,5 @@ class ToolDialog(QDialog):
 def count_box(name: str, tip: str, limits: tuple[int, int], value: int) -> NumberBox:
     made = NumberBox(name, tip, limits, whole=True)
     made.setValue(value)
-    made.setFixedWidth(7 * made.fontMetrics().horizontalAdvance("0"))
+    made.setFixedWidth(letters(made, 7))
     return made

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFormLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from segviewer.gui.tuning.jobs import FolderField, JobDialog
-from segviewer.gui.widgets import column, described, label, push_button, row
+from segviewer.gui.widgets import Note, column, described, label, push_button, row
 from segviewer.render.palette import slot_colors
 from segviewer.settings.classes import LabelClass
 from segviewer.tuning.batches import Batch, BatchProgress, batch
@@ -33,6 +33,7 @@ class ClassTable(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().hide()
         self.setTabKeyNavigation(False)
+        self.note = Note(self.viewport())
 
     def show_labels(
         self, count: int, named: Sequence[LabelClass], totals: Sequence[ClassCount] = ()
@@ -77,7 +78,12 @@ class BatchDialog(JobDialog):
         self.done_batch: Batch | None = None
         self._named_for: object = None
         self.out = FolderField("Results", "The folder for labels, overlays and the table.")
-        self.origin, self.naming = label(role="faint"), label(role="faint", wrap=True)
+        self.origin = label(role="faint")
+        self.naming = label(f"{_NAMING} Run then rewrites only the table.", "faint", wrap=True)
+        self.report.setPlaceholderText(
+            "Run writes labels and an overlay for each image, and one table of areas. "
+            "A summary will be shown here."
+        )
         self.classes = ClassTable()
         self.use = push_button(
             "Use in the window", "Take the shared centres and levels into the window.", self._use
@@ -120,10 +126,12 @@ class BatchDialog(JobDialog):
         waiting = (
             "Classes can be named after a first run."
             if self.shares
-            else "Classes need shared centres."
+            else "Classes need k-means with shared centres, so that labels match across images."
         )
-        named = f"{_NAMING} Run then rewrites only the table."
-        self.naming.setText(named if self.classes.rowCount() else waiting)
+        has_labels = self.classes.rowCount() > 0
+        self.classes.note.show_text("" if has_labels else waiting)
+        self.classes.horizontalHeader().setVisible(has_labels)
+        self.naming.setVisible(has_labels)
 
     def job(self, tell: Callable[[Any], None]) -> Callable[[], Batch]:
         settings = self.workspace.settings.replace(classes=self.classes.classes())

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QSizePolicy
 
 from segviewer.gui.plot import Plot
-from segviewer.gui.widgets import described
+from segviewer.gui.widgets import described, letters
 from segviewer.render.drawing import HIGHLIGHT
 
 _MOST_TICKS = 6
@@ -20,7 +20,7 @@ class Chart(Plot):
         described(self, name, tip)
         self.setMinimumHeight(80)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.plotItem.getAxis("left").setWidth(9 * self.fontMetrics().horizontalAdvance("0"))
+        self.plotItem.getAxis("left").setWidth(letters(self, 9))
         self.marked: int | None = None
 
     def show_lines(
@@ -34,8 +34,9 @@ class Chart(Plot):
     ) -> None:
         """Values are evenly spaced, under their `ticks`. `marked` indexes the suggested one."""
         self.plotItem.clear()
+        self.show_note("" if np.isfinite(lines).any() else f"{title}: no values so far.")
         self.marked = marked
-        self.plotItem.setLabel("left", title)
+        self.plotItem.getAxis("left").setLabel(title)
         shown = list(enumerate(ticks))[:: -(-len(ticks) // _MOST_TICKS) or 1]
         self.plotItem.getAxis("bottom").setTicks([shown])
         self.box.setXRange(-0.4, len(ticks) - 0.6, padding=0)

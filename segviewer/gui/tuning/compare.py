@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from segviewer.core.arrays import Doubles
-from segviewer.gui.canvas import Canvas, Drag
 from segviewer.gui.fields import Choice
+from segviewer.gui.pointer import PointerCanvas
 from segviewer.gui.tables import Table
 from segviewer.gui.tuning.base import ToolDialog
-from segviewer.gui.widgets import Line, button, column, described, label, push_button, row
+from segviewer.gui.widgets import Caption, button, column, described, label, push_button, row
 from segviewer.io.workspaces import Area, View
 from segviewer.workspace.comparing import (
     THREE_METHODS,
@@ -22,7 +22,7 @@ from segviewer.workspace.comparing import (
     subjects,
 )
 from segviewer.workspace.sight import Sight
-from segviewer.workspace.tools import Gesture
+from segviewer.workspace.tools import Drag, Gesture
 from segviewer.workspace.views.disagreement import DISAGREEMENT, LEGEND, drawer_for
 from segviewer.workspace.views.drawing import Drawing
 from segviewer.workspace.views.image import IMAGE_MODES
@@ -44,11 +44,10 @@ class Slot(QWidget):
         self.choice.activated.connect(self._choose)
         self.use = push_button("Use", "Take these settings into the window.", self._use)
         self.unpin = push_button("Unpin", "Forget this pin.", self._unpin)
-        self.problem = Line("error")
-        self.canvas = Canvas(f"Result {letter}", dialog.draw, dialog.workspace.workers)
+        self.canvas = PointerCanvas(f"Result {letter}", dialog.draw, dialog.workspace.workers)
         described(self.canvas, f"Result {letter}", "The wheel zooms and a drag pans, in all alike.")
         self.canvas.navigated.connect(self._navigate)
-        parts = label(letter, "title"), self.choice, self.use, self.unpin, self.problem
+        parts = label(letter, "title"), self.choice, self.use, self.unpin, None
         self.setLayout(row(*parts))
 
     def _choose(self) -> None:
@@ -80,16 +79,15 @@ class CompareDialog(ToolDialog):
         self.mode.show_options(_MODES, workspace.view.image or "mean")
         for choice in (self.arrangement, self.mode):
             choice.activated.connect(self.refresh)
-        self.hint = Line("faint")
+        self.hint = Caption("faint")
         fit = button(
             "Fit", "Show everything.", partial(self.show_area, None), "fit-to-screen-outline"
         )
         self.slots = [Slot(self, letter) for letter in "ABC"]
         self.slots[0].canvas.drag_for = self._drag_for
         self.slots[0].canvas.gestured.connect(self._move_wipe)
-        self.settings = described(Table(""), "Differing settings", "The settings that differ.")
-        self.scores = described(
-            Table(""),
+        self.settings = Table("Differing settings", "The settings that differ.")
+        self.scores = Table(
             "Times and scores",
             "Times are with nothing cached. Cost, silhouette and Ncut compare only results with "
             "the same tokens and features.",
@@ -161,7 +159,9 @@ class CompareDialog(ToolDialog):
 
         outcomes = [self._done.get(subject) for subject in wanted]
         for slot, outcome in zip(self.shown, outcomes, strict=True):
-            slot.problem.show_text(outcome if isinstance(outcome, str) else "")
+            slot.canvas.note.show_text(
+                "" if isinstance(outcome, Compared) else outcome or "Working…"
+            )
         compared = [one if isinstance(one, Compared) else None for one in outcomes]
         self._show_pictures(compared)
         letters = [slot.letter for slot in self.shown]
@@ -204,9 +204,14 @@ class CompareDialog(ToolDialog):
         sights = [Sight(one.frame, view) if one else None for one in compared]
         is_wipe = self.arrangement.currentData() == "wipe"
         hint = (
-            LEGEND if view.image in DISAGREEMENT else "Drag the line: A is on its left." * is_wipe
+            LEGEND
+            if view.image in DISAGREEMENT
+            else "Drag the line: A is on its left."
+            if is_wipe
+            else ""
         )
-        self.hint.show_text("Working…" if self._running or self.workspace.run.is_working else hint)
+        hidden = [slot.canvas.note.text() for slot in self.shown[1:] if is_wipe]
+        self.hint.show_text("".join(hidden) or hint)
 
         first, second = sights[:2]
         can_wipe = (

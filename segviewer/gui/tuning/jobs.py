@@ -9,7 +9,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QCheckBox,
     QLineEdit,
     QPlainTextEdit,
     QProgressBar,
@@ -19,7 +18,7 @@ from PySide6.QtWidgets import (
 from segviewer.core.errors import Error
 from segviewer.gui import dialogs
 from segviewer.gui.tuning.base import ToolDialog
-from segviewer.gui.widgets import described, push_button, row
+from segviewer.gui.widgets import check_box, described, push_button, row
 from segviewer.settings import Settings
 from segviewer.tuning.sharing import is_frozen, sharing_obstacle
 from segviewer.workspace.workspace import Workspace
@@ -32,6 +31,7 @@ class FolderField(QWidget):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         self.edit = described(QLineEdit(), name, tip)
+        self.edit.setPlaceholderText(tip.removesuffix("."))
         self.browse = push_button("Choose…", tip, self._browse)
         self.browse.setAccessibleName(f"Choose: {name}")
         self.setLayout(row(self.edit, self.browse))
@@ -56,7 +56,7 @@ class JobDialog(ToolDialog):
     def __init__(self, workspace: Workspace, window: QWidget, title: str, verb: str) -> None:
         super().__init__(workspace, window, title)
         self.images = FolderField("Images", "The folder of images.")
-        self.shared = described(QCheckBox("Share centres"), "Share centres", _SHARING)
+        self.shared = check_box("Share centres", _SHARING)
         self.shared.setChecked(True)
         self.start = push_button(verb, f"{title}, on all cores.", self._start)
         self.cancel = push_button("Cancel", "Stop the work.", self.stop)
@@ -110,6 +110,7 @@ class JobDialog(ToolDialog):
             self._fail(str(error))
             return
         self.report.clear()
+        self.report.setPlaceholderText("Working…")
         self.progress.setRange(0, 0)
         self._set_running(True)
         self.worker.call(work, self._finish, self._fail)

@@ -16,7 +16,16 @@ from segviewer.gui.fields import Choice, NumberBox
 from segviewer.gui.painting import as_qimage
 from segviewer.gui.tuning.base import ToolDialog, count_box
 from segviewer.gui.tuning.charts import Chart
-from segviewer.gui.widgets import Line, button, column, described, label, push_button, row
+from segviewer.gui.widgets import (
+    Caption,
+    button,
+    column,
+    described,
+    label,
+    letters,
+    push_button,
+    row,
+)
 from segviewer.io.workspaces import Document
 from segviewer.settings.declaration import Parameter
 from segviewer.tuning.measures import MEASURES, OWN_SCORES, score_text
@@ -159,7 +168,7 @@ class SweepDialog(ToolDialog):
         self.across = AxisRow(workspace, "Across", _ALONE, self.restart)
         self.down = AxisRow(workspace, "Down", _DOWN, self.restart)
         self.go = push_button("Stop", "Stop the sweep, or run it again.", self._stop_or_restart)
-        self.sheet, self.status = ContactSheet(), Line("faint")
+        self.sheet, self.status = ContactSheet(), Caption("faint")
         self.score = Choice("Score", "The score that is plotted, and written under each tile.")
         self.score.activated.connect(self._show_plots)
         self.charts = [
@@ -175,7 +184,7 @@ class SweepDialog(ToolDialog):
         for chart in self.charts:
             stack.setStretchFactor(chart, 1)
         side.setLayout(stack)
-        side.setFixedWidth(46 * self.fontMetrics().horizontalAdvance("0"))
+        side.setFixedWidth(letters(self, 46))
         top = row(self.across, None, self.down, None, self.go)
         self.setLayout(column(top, row(self.sheet, side), self.status, margin=6))
         self.resize(1240, 680)
@@ -301,7 +310,7 @@ class SweepDialog(ToolDialog):
                 title, list(map(value_text, across)), lines, rows.index(active), marked
             )
             chart.plotItem.showLabel("bottom", False)
-        self.charts[len(curves) - 1].plotItem.setLabel("bottom", self._labels[name])
+        self.charts[len(curves) - 1].plotItem.getAxis("bottom").setLabel(self._labels[name])
         self._show_captions(score, [one.tile.place for one in found])
 
     def _show_captions(self, score: str, starred: list[tuple[int, ...]]) -> None:

@@ -55,8 +55,12 @@ class TuneDialog(JobDialog):
         self.parameters.setTabKeyNavigation(False)
         self.origin = label(role="faint")
         self.chart = Chart("Trials", "The score of each trial, on all the images.")
-        self.chart.show_lines("Score", [], [])
-        self.chart.plotItem.setLabel("bottom", "Trial")
+        self.chart.show_note("Each trial's score will be plotted here.")
+        self.report.setPlaceholderText(
+            "Choose a folder of images and one of ground truth, tick what to vary, and press "
+            "Search. The best settings and their scores will be listed here."
+        )
+        self.chart.plotItem.getAxis("bottom").setLabel("Trial")
         self.use = push_button(
             "Use these settings", "Take the best settings into the window.", self._use
         )

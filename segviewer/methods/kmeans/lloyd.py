@@ -8,7 +8,7 @@ import numpy as np
 
 from segviewer.core.arrays import Doubles, Floats, Ints, rounded
 from segviewer.core.errors import Error
-from segviewer.core.text import counted
+from segviewer.core.text import counted, number_text
 from segviewer.features.space import FeatureSpace
 from segviewer.methods.kmeans.kernels import assign, nearest_centres, squared_distances
 from segviewer.methods.kmeans.starts import (
@@ -152,7 +152,7 @@ def _conclude(best: KMeansStep, sizes: Doubles, method: KMeans, starts: int) -> 
         )
         notes = (f"{counted(found, 'segment')}, not {wanted}: {reason}.",)
 
-    text = f"Done, at a cost of {best.progress:,.6g}"
+    text = f"Done, at a cost of {number_text(best.progress or 0, 6)}"
     text += f": start {best.restart + 1} of {starts} was best." if starts > 1 else "."
     last = replace(best, text=text, trail=trail, assigned_to=trail[-1])
     fitted = method.replace(k=len(trail[-1]), centers=last.centers, max_iterations=0)

@@ -16,7 +16,7 @@ from segviewer.workspace.explain.base import OFFER_AXES, Explainer, Layer
 from segviewer.workspace.explain.zones import cluster_colors, zone_raster
 from segviewer.workspace.projection import Projection
 from segviewer.workspace.sight import Sight
-from segviewer.workspace.tools import Gesture, Tool
+from segviewer.workspace.tools import ALT_KEY, Gesture, Tool
 from segviewer.workspace.workspace import Workspace
 
 
@@ -90,7 +90,7 @@ class KMeansExplainer(Explainer):
             "Centres",
             "target",
             "C",
-            "Click to place starts; drag; Alt-click removes.",
+            f"Click to place a start, or drag one. {ALT_KEY}-click removes it.",
             _place_centre,
             "live",
         ),

@@ -40,6 +40,12 @@ def tools_for(workspace: Workspace) -> tuple[Tool, ...]:
     return SELECTION_TOOLS + own + explainer.tools
 
 
+def every_tool() -> list[Tool]:
+    explainers = map(explainer_named, _EXPLAINERS)
+    own = [tool for one in explainers for tool in one.image_tools + one.tools]
+    return list(dict.fromkeys([*SELECTION_TOOLS, *IMAGE_TOOLS, *DOT_TOOLS, *own]))
+
+
 def active_tool(workspace: Workspace) -> Tool:
     """The chosen tool, or Select where the present method or source lacks it."""
     tools = tools_for(workspace)
