@@ -21,7 +21,7 @@ from segviewer.gui.widgets import (
 from segviewer.settings.declaration import Parameter, is_wide
 
 _SLIDER_STEPS = 200
-_NAME_LETTERS, _BOX_LETTERS = 15, 9
+_NAME_LETTERS, _BOX_LETTERS = 16, 9
 
 
 class ParameterRow(QWidget):

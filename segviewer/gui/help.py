@@ -27,13 +27,16 @@ class HelpActions(QObject):
         self.menu = menu("&Help", window, tour, self.keys, None, self.about)
 
     def _show_keys(self) -> None:
-        rows = [("Tools", tool.label, tool.key) for tool in every_tool()]
-        rows += _with_keys("Tools", self._tool_keys)
-        rows += [("In a picture", *entry) for entry in POINTER_KEYS.items()]
-        for title in self._window.menuBar().actions():
-            if title.iconText() != "Tools":
-                rows += _with_keys(title.iconText(), [title])
-        self.sheet = self.sheet or KeySheet(self._window, rows)
+        if self.sheet is None:
+            # The Tools menu lists only the present method's tools.
+            menus = [one for one in self._window.menuBar().actions() if one.iconText() != "Tools"]
+            rows = [
+                *(("Tools", tool.label, tool.key) for tool in every_tool()),
+                *_with_keys("Tools", self._tool_keys),
+                *(("In a picture", *entry) for entry in POINTER_KEYS.items()),
+                *_with_keys("", menus),
+            ]
+            self.sheet = KeySheet(self._window, rows)
         self.sheet.show()
         self.sheet.activateWindow()
 
@@ -50,7 +53,7 @@ class HelpActions(QObject):
 def _with_keys(where: str, actions: list[QAction]) -> Iterator[tuple[str, str, str]]:
     for one in actions:
         if isinstance(inner := one.menu(), QMenu):
-            yield from _with_keys(where, inner.actions())
+            yield from _with_keys(one.iconText(), inner.actions())
         elif keys := one.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
             yield where, one.iconText().removesuffix("…"), keys
 

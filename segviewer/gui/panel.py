@@ -93,7 +93,8 @@ class Section(Fold):
             one.setVisible(self.shows(name, value) and not can_never_apply)
             if one.isHidden():
                 continue
-            one.offer_reset(getattr(usual, name), self.resets and value != getattr(usual, name))
+            can_reset = self.resets or one.parameter.kind is tuple  # A list has no other control.
+            one.offer_reset(getattr(usual, name), can_reset and value != getattr(usual, name))
             choices = {
                 choice: _sentence(why)
                 for (part, owner, choice), why in refused.items()
@@ -190,6 +191,7 @@ class LevelSection(Section):
         self.channels = button(
             "Choose channels…", "Choose which of the image's channels are used and shown."
         )
+        self.channels.setProperty("role", "framed")
         self.channels.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.channels.setMenu(QMenu(self))
         self.channels.menu().aboutToShow.connect(self.list_channels)

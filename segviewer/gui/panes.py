@@ -12,7 +12,7 @@ from segviewer.core.text import counted, size_text
 from segviewer.gui.fields import Choice
 from segviewer.gui.keyboard import Splitter
 from segviewer.gui.pointer import PointerCanvas
-from segviewer.gui.widgets import Caption, button, column, label, row
+from segviewer.gui.widgets import Caption, button, column, label, letters, row
 from segviewer.render.drawing import HIGHLIGHT, Markers
 from segviewer.render.viewport import Viewport
 from segviewer.settings.features import FEATURE_NAMES
@@ -60,7 +60,7 @@ class Pane(QWidget):
         workspace.sight_changed.connect(self.refresh)
         workspace.hover_changed.connect(self._show_hover)
 
-    def add_controls(self, *controls: QWidget) -> None:
+    def add_controls(self, *controls: QWidget | None) -> None:
         fit = button(
             "Fit",
             "Show everything. The wheel zooms, and the middle button pans.",
@@ -194,13 +194,15 @@ class SpacePane(Pane):
             self._cluster_on_axes,
         )
         self.on_axes.setCheckable(True)
+        self.on_axes.setProperty("role", "framed")
         self.plot.activated.connect(self._choose_plot)
         for axis in self.axes:
             axis.activated.connect(self._choose_axes)
             axis.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            axis.setMaximumWidth(letters(axis, 26))
         self.colors.activated.connect(self._choose_colors)
         self.canvas.drawn.connect(self._describe)
-        self.add_controls(self.plot, *self.axes)
+        self.add_controls(self.plot, *self.axes, None)
         self.header.setStretchFactor(self.controls, 1)
         self.footer.addWidget(self.on_axes)
 
@@ -325,8 +327,8 @@ class Pictures(Splitter):
 
     def _refresh(self) -> None:
         if (frame := self._workspace.frame) is not None:
-            plotted = chosen_axes(frame, self._workspace.view)
-            is_same = frame.backdrop is None and plotted == ("plane", dot_axes(frame))
+            plotted = chosen_axes(frame, self._workspace.view)[1]
+            is_same = frame.backdrop is None and plotted == dot_axes(frame)
             self.distinct = [self._space] if is_same else [self._source, self._space]
         shown = [self._filling] if self._filling else self.distinct
         panes = self._source, self._space

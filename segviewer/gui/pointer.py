@@ -91,7 +91,7 @@ class PointerCanvas(Canvas):
 
     def show_sight(self, sight: Sight | None, area: Area | None = None) -> None:
         if sight is None:
-            self._press = None
+            self._key_position = self._press = None
         super().show_sight(sight, area)
 
     def show_hover(self, marks: Sequence[Mark]) -> None:

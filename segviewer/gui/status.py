@@ -36,7 +36,8 @@ class Status(QStatusBar):
         self._watch.timeout.connect(self._show_activity)
         for event in (workspace.run_changed, workspace.sight_changed, workspace.message_changed):
             event.connect(self._refresh)
-        workspace.hover_changed.connect(self._show_pointer)
+        for event in (workspace.hover_changed, workspace.sight_changed):
+            event.connect(self._show_pointer)
 
     def watch(self) -> None:
         """Say what the workers are doing, if they are still at it in a moment."""
@@ -92,7 +93,7 @@ class Status(QStatusBar):
 
     def _show_pointer(self) -> None:
         frame, token = self._workspace.frame, self._workspace.hover
-        self.pointer.setVisible(token is not None)
+        self.pointer.setVisible(frame is not None and token is not None)
         if frame is not None and token is not None:
             space = frame.space
             values = space.unweighted(space.planes[:, token])

@@ -5,14 +5,17 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import (
+    QColor,
     QGuiApplication,
+    QIcon,
     QKeyEvent,
     QKeySequence,
+    QPixmap,
 )
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
 from segviewer.core.text import number_text
-from segviewer.gui.widgets import Note, described
+from segviewer.gui.widgets import Note, described, letters
 from segviewer.io.tables import csv_text
 
 Index = QModelIndex | QPersistentModelIndex
@@ -85,6 +88,11 @@ class Table(QTableView):
                 place, metrics.horizontalAdvance(max(heading, "-0.0000000", key=len)) + 22
             )
 
+    def fit_columns(self) -> None:
+        self.resizeColumnsToContents()
+        for place in range(self.content.columnCount()):
+            self.setColumnWidth(place, self.columnWidth(place) + letters(self, 2))
+
     def chosen_rows(self) -> list[int]:
         spans = self.selectionModel().selection().toList()
         return sorted({place for span in spans for place in range(span.top(), span.bottom() + 1)})
@@ -102,3 +110,12 @@ class Table(QTableView):
             self.copy()
         else:
             super().keyPressEvent(event)
+
+
+def swatch(color: QColor) -> QIcon:
+    """A square that keeps its colour in a selected row, where Qt would tint it."""
+    square, made = QPixmap(16, 16), QIcon()
+    square.fill(color)
+    for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
+        made.addPixmap(square, mode)
+    return made

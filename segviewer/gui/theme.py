@@ -1,5 +1,6 @@
 """Light and dark colours, and icons."""
 
+import json
 from dataclasses import dataclass
 
 import qtawesome
@@ -36,16 +37,20 @@ class Theme:
                 palette.setColor(one, QColor(color))
         disabled = QColor(self.faint)
         disabled.setAlpha(150)
-        for one in (role.WindowText, role.Text, role.ButtonText, role.Highlight, role.Accent):
+        for one in (role.WindowText, role.Text, role.ButtonText):
             palette.setColor(QPalette.ColorGroup.Disabled, one, disabled)
+        for one in (role.Highlight, role.Accent):
+            palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(self.line))
         return palette
 
     def style_sheet(self) -> str:
+        tick = json.dumps(resource("check.svg").as_posix(), ensure_ascii=False)
         return f"""
             QToolBar {{ border: 0; spacing: 2px; padding: 2px 4px; background: {self.window}; }}
             QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px; }}
             QToolButton:hover, QToolButton:focus {{ border-color: {self.faint}; }}
             QToolButton:checked {{ background: #40{self.accent[1:]}; border-color: {self.accent}; }}
+            QToolButton[role="framed"]:!hover:!focus:!checked {{ border-color: {self.line}; }}
             QToolButton::menu-indicator {{ image: none; }}
             QToolButton[role="section"] {{
                 font-weight: bold; background: none; border-color: transparent;
@@ -56,14 +61,22 @@ class Theme:
             QLabel[role="title"] {{ font-weight: bold; }}
             QLabel[role="faint"] {{ color: {self.faint}; }}
             QLabel[role="error"] {{ color: {self.error}; font-weight: bold; }}
-            QCheckBox::indicator:unchecked {{
-                width: 12px; height: 12px; border: 1px solid {self.faint}; background: {self.paper};
+            QCheckBox::indicator, QAbstractItemView::indicator {{
+                width: 0.8em; height: 0.8em; border-radius: 3px;
+                border: 1px solid {self.faint}; background: {self.paper};
             }}
-            QCheckBox::indicator:unchecked:disabled {{ border-color: {self.line}; }}
+            QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
+                border-color: {self.accent}; background: {self.accent}; image: url({tick});
+            }}
+            QCheckBox::indicator:disabled {{ border-color: {self.line}; }}
+            QCheckBox::indicator:checked:disabled {{ background: {self.line}; }}
             QSplitter::handle {{ background: {self.window}; }}
             QSplitter::handle:hover, QSplitter::handle:focus {{ background: {self.accent}; }}
-            QTableView, QTreeView {{ border: 0; gridline-color: {self.line}; }}
-            QTableView::indicator:unchecked {{ border: 1px solid {self.faint}; }}
+            QTableView, QTreeView {{
+                border: 0; gridline-color: {self.line};
+                selection-background-color: #50{self.accent[1:]}; selection-color: {self.ink};
+            }}
+            QMenu::separator {{ height: 1px; margin: 3px 8px; background: {self.line}; }}
             QStatusBar::item {{ border: 0; }}
         """
 

@@ -84,6 +84,8 @@ class LayerBar(QWidget):
         self._workspace = workspace
         self.boxes: dict[str, QCheckBox] = {}
         self._row = row()
+        self._row.setSpacing(10)
+        self._row.setContentsMargins(0, 0, 6, 0)
         self.setLayout(self._row)
         workspace.sight_changed.connect(self._refresh)
 

@@ -2,13 +2,17 @@
 
 import base64
 import hashlib
+import math
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field, ValidationError, field_validator
 
+from segviewer.core.arrays import Bools
 from segviewer.core.errors import Error
 from segviewer.core.resources import resource
 from segviewer.io.files import FilePath, load_json, reading, write_json
@@ -27,7 +31,7 @@ from segviewer.settings.whole import versioned_content
 
 LESSON_SUFFIX = ".seglesson"
 FORMAT = "segviewer-lesson"
-VERSION = 1
+VERSION = 2  # 2 added "selection".
 
 # What a step can offer beside parameters.
 OTHER_CONTROLS = {
@@ -67,6 +71,7 @@ class Script(Saved):
     tool: str = "select"
     timeline: int | None = Field(default=None, ge=0)
     probe: SavedFocus = SavedFocus()
+    selection: str = Field(default="", repr=False)  # See `packed_mask`.
     table: str | None = None
 
     @field_validator("controls")
@@ -101,6 +106,20 @@ class _Content(Saved):
     title: str
     steps: tuple[dict[str, Any], ...] = Field(min_length=1)
     images: dict[str, str] = Field(default_factory=dict)
+
+
+def packed_mask(mask: Bools) -> str:
+    """One bit for each pixel or dot, in reading order, compressed with zlib, in base64."""
+    return base64.b64encode(zlib.compress(np.packbits(mask).tobytes())).decode()
+
+
+def unpacked_mask(text: str, shape: tuple[int, ...]) -> Bools:
+    count = math.prod(shape)
+    try:
+        packed = zlib.decompressobj().decompress(base64.b64decode(text), count // 8 + 1)
+    except (ValueError, zlib.error) as error:
+        raise Error("The step's selection is damaged.") from error
+    return np.unpackbits(np.frombuffer(packed, np.uint8), count=count).reshape(shape).view(np.bool_)
 
 
 def built_in_lessons() -> list[Path]:

@@ -97,6 +97,8 @@ def document_content(document: Document, folder: Path) -> dict[str, Any]:
             inputs[role]["path"] = PurePath(
                 os.path.relpath(file, folder) if same_drive else file
             ).as_posix()
+        elif picture.origin == "array":  # It carries its own pixels, so its folder stays private.
+            inputs[role]["path"] = picture.file.name
     return {
         "inputs": inputs,
         "settings": to_saved(document.settings),

@@ -40,6 +40,10 @@ class Tokens(ABC):
     def pick(self, values: Array) -> Array:
         """Undo `paint`: give each token the value that its pixels share."""
 
+    def covered_by(self, mask: Bools) -> Bools:
+        """Mark the tokens that lie at least half inside a mask of the source's shape."""
+        return np.asarray(self.pool(mask[None])[0] >= 0.5)
+
     def at(self, rows: Array, columns: Array) -> Array:
         """Return the tokens at some pixels."""
         return self.token_map[rows, columns]
@@ -84,6 +88,9 @@ class Singles(Tokens):
 
     def pick(self, values: Array) -> Array:
         return values.reshape(-1) if self.mask is None else values[self.mask]
+
+    def covered_by(self, mask: Bools) -> Bools:
+        return self.pick(mask)
 
     def at(self, rows: Array, columns: Array) -> Array:
         return rows * self.shape[1] + columns if self.mask is None else super().at(rows, columns)

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from segviewer.core.sources import Image, Source
+from segviewer.core.sources import Image, Points, Source
 from segviewer.features.obstacles import without_obstacles
 from segviewer.settings import KMeans, Settings
+from segviewer.settings.declaration import declared
+from segviewer.settings.methods import METHODS, AnyMethod
 from segviewer.settings.parts import with_values
 
 
@@ -36,11 +38,23 @@ def carried_over(settings: Settings, old: Source | None, new: Source) -> Setting
     """Keep what suits a new source. Centres and levels suit only one with the same channels."""
     if old is None or _layout(old) != _layout(new):
         settings = without_axes(settings).replace(levels={})
-    if old is not None and type(old) is not type(
-        new
-    ):  # No length carries over from pixels to dots.
+    if old is not None and type(old) is not type(new):  # Lengths in pixels mean nothing to dots.
         settings = Settings(method=type(settings.method)())
     return without_obstacles(new, settings)
+
+
+def fresh_method(name: str, settings: Settings, source: Source | None) -> AnyMethod:
+    """A method's defaults. Dots keep their number of clusters, as one can see what it should be."""
+    method = METHODS[name]()
+    count = getattr(settings.method, "k", None) or getattr(settings.method, "regions", None)
+    if isinstance(source, Points) and count:
+        asked = {
+            own: count
+            for own, parameter in declared(type(method)).items()
+            if own in ("k", "regions") and parameter.admits(count)
+        }
+        return method.replace(**asked)
+    return method
 
 
 def _layout(source: Source) -> object:

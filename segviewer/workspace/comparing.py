@@ -17,6 +17,7 @@ from segviewer.settings.methods import METHODS
 from segviewer.tuning.assessment import assess
 from segviewer.tuning.measures import MEASURES, OWN_SCORES, score_text
 from segviewer.tuning.reports import value_text
+from segviewer.workspace.changes import fresh_method
 from segviewer.workspace.frames import Frame, make_backdrop, make_frame
 from segviewer.workspace.truth import load_truths
 from segviewer.workspace.workspace import Workspace
@@ -54,7 +55,10 @@ def subjects(workspace: Workspace) -> dict[str, tuple[str, Subject]]:
     for name, model in METHODS.items():
         other = settings
         if name != settings.method.name and workspace.source is not None:
-            other = without_obstacles(workspace.source, settings.replace(method=model()))
+            other = without_obstacles(
+                workspace.source,
+                settings.replace(method=fresh_method(name, settings, workspace.source)),
+            )
         found[name] = model.title, Subject(inputs, other)
     return found
 

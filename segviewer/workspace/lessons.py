@@ -1,11 +1,21 @@
 """Plays a lesson in a workspace, and records the workspace as a lesson's steps."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from segviewer.io.lessons import Lesson, LessonStep, SavedFocus, Script, Spot
+from segviewer.core.arrays import Bools
+from segviewer.io.lessons import (
+    Lesson,
+    LessonStep,
+    SavedFocus,
+    Script,
+    Spot,
+    packed_mask,
+    unpacked_mask,
+)
 from segviewer.tokens.sets import Tokens
 from segviewer.workspace.events import Event
 from segviewer.workspace.explain.registry import active_tool
@@ -101,7 +111,7 @@ class Player:
         self.changed.emit()
 
     def _recorded(self, script: Script) -> LessonStep:
-        workspace, probe = self.workspace, SavedFocus()
+        workspace, probe, selection = self.workspace, SavedFocus(), ""
         if (frame := workspace.frame) is not None and frame.reduction == 1:
             focus = workspace.focus
             spots = {
@@ -109,8 +119,12 @@ class Player:
                 "token": None if focus.token is None else _spot_of(frame.tokens, focus.token),
             }
             probe = SavedFocus.model_validate(vars(focus) | spots)
+            if (sight := workspace.sight) and sight.selected is not None:
+                selection = packed_mask(frame.tokens.paint(sight.selected))
         state = {"tool": active_tool(workspace).name, "timeline": workspace.run.position}
-        return LessonStep(script.replace(probe=probe, **state), workspace.document)
+        return LessonStep(
+            script.replace(probe=probe, selection=selection, **state), workspace.document
+        )
 
     def _notice_opening(self) -> None:
         workspace, step = self.workspace, self._awaited
@@ -137,6 +151,9 @@ class Player:
             if step.script.timeline is not None:
                 workspace.seek(step.script.timeline)
             workspace.set_focus(**focus)
+            if step.script.selection:
+                final = workspace.run.final
+                workspace.select(final, partial(_selected, step.script.selection, final.tokens))
 
 
 def _spot_of(tokens: Tokens, token: int) -> Spot:
@@ -154,3 +171,7 @@ def _token_at(tokens: Tokens, spot: Spot | None) -> int | None:
 def _focus_of(probe: SavedFocus, tokens: Tokens) -> dict[str, Any]:
     pair = tuple(token for spot in probe.pair if (token := _token_at(tokens, spot)) is not None)
     return dict(probe) | {"pair": pair, "token": _token_at(tokens, probe.token)}
+
+
+def _selected(packed: str, tokens: Tokens) -> Bools:
+    return tokens.covered_by(unpacked_mask(packed, tokens.shape))

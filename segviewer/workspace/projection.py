@@ -65,7 +65,7 @@ class Projection:
         widths = np.diff(ends, axis=1)
         ends += np.where(widths > 0, 0.07 * widths, 1) * [-1, 1]
         left, right, low, high = ends.ravel().tolist()
-        return (left, right, -0.45, 1.1) if self.kind == "histogram" else (left, right, low, high)
+        return left, right, low, high
 
     @cached_property
     def lattice(self) -> tuple[float, float]:
@@ -229,7 +229,7 @@ def _turned(
     offset = -camera @ (low + high) / 2
     lines = tuple(
         (
-            f"{column.title} {low[i] + column.origin:.3g} to {high[i] + column.origin:.3g}",
+            f"{names[i]}: {low[i] + column.origin:.3g} to {high[i] + column.origin:.3g}",
             np.array([low, low + (high - low) * np.eye(3)[i]]) @ camera.T + offset,
         )
         for i, column in enumerate(columns)

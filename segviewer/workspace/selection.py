@@ -23,7 +23,7 @@ class Selection:
             return self.chosen
         if tokens.shape != self.tokens.shape:
             return None
-        return np.asarray(tokens.pool(self.tokens.paint(self.chosen)[None])[0] >= 0.5)
+        return tokens.covered_by(self.tokens.paint(self.chosen))
 
 
 def combined(

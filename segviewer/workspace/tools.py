@@ -10,7 +10,6 @@ import numpy as np
 from segviewer.core.arrays import Array, Bools, Doubles
 from segviewer.core.errors import Error
 from segviewer.io.inputs import dots_of, polygon_mask
-from segviewer.tokens.sets import Singles
 from segviewer.workspace.frames import Frame
 from segviewer.workspace.selection import Combine
 from segviewer.workspace.workspace import Workspace
@@ -85,10 +84,7 @@ def _select_within(workspace: Workspace, gesture: Gesture) -> None:
             return np.asarray(np.arange(frame.tokens.count) == token)
         if projection is not None:
             return projection.within(gesture.points)
-        inside = polygon_mask(gesture.points[:, ::-1], frame.tokens.shape)
-        if isinstance(frame.tokens, Singles):
-            return frame.tokens.pick(inside)
-        return np.asarray(frame.tokens.pool(inside[None])[0] >= 0.5)
+        return frame.tokens.covered_by(polygon_mask(gesture.points[:, ::-1], frame.tokens.shape))
 
     workspace.select(frame, find, gesture.combine)
 

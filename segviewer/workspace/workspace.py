@@ -15,8 +15,14 @@ from segviewer.io.inputs import Inputs, Picture, load_source
 from segviewer.io.opening import at_frame
 from segviewer.io.workspaces import Document, View
 from segviewer.settings import Settings
-from segviewer.settings.methods import METHODS, AnyMethod
-from segviewer.workspace.changes import carried_over, changed, consistent, without_axes
+from segviewer.settings.methods import AnyMethod
+from segviewer.workspace.changes import (
+    carried_over,
+    changed,
+    consistent,
+    fresh_method,
+    without_axes,
+)
 from segviewer.workspace.events import Event
 from segviewer.workspace.frames import Frame
 from segviewer.workspace.history import History
@@ -233,7 +239,8 @@ class Workspace:
         """Each method comes back as it was left."""
         self._methods[self.settings.method.name] = without_axes(self.settings).method
         if name != self.settings.method.name:
-            settings = self.settings.replace(method=self._methods.get(name) or METHODS[name]())
+            method = self._methods.get(name) or fresh_method(name, self.settings, self.source)
+            settings = self.settings.replace(method=method)
             self.edit(
                 settings=without_obstacles(self.source, settings) if self.source else settings
             )

@@ -70,3 +70,9 @@ def test_text_that_is_no_table_is_refused(ui):
     QGuiApplication.clipboard().setText("1 2\n3 four")
     ui.trigger(ui.window.files.paste)
     assert "line 2" in ui.window.status.error.text() and ui.workspace.inputs.dots == ()
+
+
+def test_the_number_of_clusters_goes_with_the_dots_to_another_method(ui):
+    ui.sample("moons")
+    ui.method("ncut")
+    assert ui.window.result.sizes.tolist() == [140, 140]

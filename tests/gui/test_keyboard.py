@@ -184,7 +184,7 @@ def test_help_lists_the_keys_and_names_the_version(launch, stripes, answers):
     ui = launch(stripes)
     ui.trigger(ui.window.help.keys)
     rows = ui.window.findChild(KeySheet).table.content.rows
-    assert {("Tools", "Erase", "E"), ("File", "Labels", "Ctrl+E")} <= set(rows)
+    assert {("Tools", "Erase", "E"), ("Export", "Labels", "Ctrl+E")} <= set(rows)
     ui.trigger(ui.window.help.about)
     assert "BSD-3-Clause" in answers.questions[0]
     ui.trigger(ui.window.lessons.first)

@@ -96,7 +96,7 @@ def test_it_asks_before_the_users_dots_are_lost_and_only_then(user, answers):
     user.key(Key.Key_R, CTRL)
     assert (lessons.player.index, answers.questions) == (1, [])
     user.key(Key.Key_D)
-    user.click(user.image, (5, 0))
+    user.click(user.space, (5, 0))
     answers.button = Button.Cancel
     user.key(Key.Key_PageUp, CTRL)
     assert (lessons.player.index, len(user.workspace.inputs.dots)) == (1, 4)
@@ -122,6 +122,8 @@ def test_a_teacher_writes_a_lesson_that_plays_without_the_image(
     user, answers, stripes_file, tmp_path
 ):
     lessons = user.window.lessons
+    user.click(user.image, (100, 20))
+    lit = user.selected
     user.tool("pair")
     user.click(user.image, (10, 20))
     user.key(Key.Key_Home)
@@ -157,6 +159,7 @@ def test_a_teacher_writes_a_lesson_that_plays_without_the_image(
         (20 * 120 + 10,),
     )
     assert user.window.result.labels.shape == (80, 120)
+    assert lit.any() and (user.selected == lit).all()
     assert card.text.text() == "Three <i>stripes"
     assert card.controls.method.isVisible() and "k" in offered(user)
 
@@ -216,3 +219,10 @@ def test_every_built_in_step_runs_and_fits(user, path):
         assert window.pictures.width() > 0.65 * window.width()
         assert card.page.verticalScrollBar().maximum() == 0
         assert card.page.widget().width() <= card.page.viewport().width()
+
+
+def test_a_step_that_offers_starting_centres_lets_them_be_cleared(user):
+    lessons, _ = begin(user, built_in_lessons()[3])
+    user.trigger(lessons.next)
+    user.press(offered(user)["centers"].resetter)
+    assert user.workspace.settings.method.centers is None

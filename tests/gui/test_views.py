@@ -251,3 +251,15 @@ def test_a_blended_picture_lies_where_the_labels_do(reduction):
     places = (grid.centres[:, ::-1] + 0.5) / reduction - 0.5
     assert np.allclose(grid.blend(ramp, reduction)[..., :2].reshape(-1, 2), places, atol=0.04)
     assert np.abs(grid.sample(ramp, reduction)[..., :2].reshape(-1, 2) - places).max() <= 0.501
+
+
+def test_the_pointers_readout_is_never_of_an_earlier_result(launch, stripes):
+    ui = launch(stripes, sv.KMeans(k=3))
+    readout = ui.window.status.pointer
+    column = int(ui.window.result.labels[40].argmax())
+    ui.hover(ui.image, (column, 40))
+    assert readout.text().startswith("segment 3")
+    ui.type(ui.row("k").box, "1")
+    assert readout.text().startswith("segment 1")
+    ui.sample("blobs")
+    assert not readout.isVisible()

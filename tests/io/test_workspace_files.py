@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import PIL.Image
@@ -8,7 +9,7 @@ from examples import bands, every_method
 
 import segviewer as sv
 from segviewer.core.cache import Cache
-from segviewer.io.inputs import Inputs, Picture, Stroke, load_source
+from segviewer.io.inputs import Inputs, Picture, Stroke, embedded_inputs, load_source
 from segviewer.io.workspaces import Document, read_document, write_document
 
 
@@ -40,6 +41,16 @@ def test_a_workspace_reopens_to_the_same_labels(folder, method):
     before = sv.segment(load_source(document.inputs, Cache()), document.settings).labels
     assert np.array_equal(sv.segment(*sv.read_workspace(folder / "a.segviewer")).labels, before)
     assert not before[0].any() and before[1:23, 1:34].all()
+
+
+@pytest.mark.parametrize("from_array", [False, True])
+def test_folders_above_the_workspace_stay_private(folder, from_array):
+    document = document_in(folder)
+    if from_array:
+        document = Document(embedded_inputs(sv.read_image(document.inputs.image.file)))
+    write_document(replace(document, pins=(replace(document, pins=()),)), folder / "a.segviewer")
+    assert folder.parent.name not in (folder / "a.segviewer").read_text()
+    assert sv.read_workspace(folder / "a.segviewer")[0].shape == bands()[0].shape[:2]
 
 
 def test_dots_survive_exactly(tmp_path):

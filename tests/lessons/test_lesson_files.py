@@ -9,7 +9,15 @@ import pytest
 import segviewer as sv
 from segviewer.core.cache import Cache
 from segviewer.io.inputs import Inputs, Picture, embedded_inputs, load_source
-from segviewer.io.lessons import Lesson, LessonStep, Script, read_lesson, write_lesson
+from segviewer.io.lessons import (
+    Lesson,
+    LessonStep,
+    Script,
+    packed_mask,
+    read_lesson,
+    unpacked_mask,
+    write_lesson,
+)
 from segviewer.io.workspaces import Document
 from segviewer.workspace.truth import load_truths
 
@@ -29,6 +37,23 @@ def test_a_version_1_file_still_opens():
     assert (labels == labels[0, 0]).tolist() == [[True] * 4 + [False] * 4] * 4
     assert second.document.inputs.dots == ((0,), (1,), (9,))
     assert (second.script.tool, second.script.probe.place) == ("probe", (0.2,))
+
+
+def test_a_version_2_file_still_opens():
+    first = read_lesson(VERSION_1.with_name("lesson-v2.seglesson")).steps[0]
+    assert np.argwhere(unpacked_mask(first.script.selection, (4, 8))).tolist() == [[0, 1], [3, 6]]
+
+
+@pytest.mark.parametrize("shape", [(1,), (8,), (13,), (5, 7), (64, 64)])
+def test_a_selection_survives_exactly(shape):
+    mask = np.random.default_rng(0).random(shape) < 0.5
+    assert np.array_equal(unpacked_mask(packed_mask(mask), shape), mask)
+
+
+@pytest.mark.parametrize("text", ["é", "abc", "abcd"])
+def test_a_damaged_selection_is_explained(text):
+    with pytest.raises(sv.Error, match="selection is damaged"):
+        unpacked_mask(text, (4, 8))
 
 
 def test_own_images_travel_inside_once_and_exactly(tmp_path):
@@ -71,7 +96,8 @@ def test_a_changed_image_is_not_saved_in_place_of_the_recorded_one(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"version": 2}, "upgrade segviewer"),
+        ({"version": 3}, "upgrade segviewer"),
+        ({"steps": [{"table": "chair"}]}, 'no table "chair"'),
         ({"format": "segviewer-workspace"}, "not a segviewer lesson"),
         ({"steps": []}, "steps: .*at least 1"),
         ({"steps": [{}, {"controls": ["kk"]}]}, 'step 2: .*no control "kk"'),

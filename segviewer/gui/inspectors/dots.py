@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView
 from segviewer.gui.fields import parse_number
 from segviewer.gui.inspectors.base import Inspector
 from segviewer.gui.tables import Index, Rows, Table
-from segviewer.gui.widgets import action, button, check_box, column, row
+from segviewer.gui.widgets import action, check_box, column, push_button, row
 from segviewer.io.inputs import dots_of
 from segviewer.io.tables import parse_points
 from segviewer.workspace.sight import Sight
@@ -54,13 +54,13 @@ class DotInspector(Inspector):
         self.table.addAction(remove)
         self.one_coordinate = check_box("One coordinate", "Dots have x alone.")
         self.one_coordinate.clicked.connect(self._set_width)
-        self.paste = button(
+        self.paste = push_button(
             "Paste", "Replace the dots with those on the clipboard, one to a line.", self._paste
         )
         buttons = row(
             self.paste,
-            button("Remove", "Remove the chosen rows.", self._remove),
-            button("Clear", "Remove every dot.", partial(workspace.replace_dots, ())),
+            push_button("Remove", "Remove the chosen rows.", self._remove),
+            push_button("Clear", "Remove every dot.", partial(workspace.replace_dots, ())),
         )
         self.setLayout(row(self.table, column(self.one_coordinate, buttons, None, margin=4)))
 

@@ -7,7 +7,7 @@ from typing import Any
 from segviewer.core.cache import Cache
 from segviewer.gui.inspectors.base import Inspector
 from segviewer.gui.tables import Index, Role, Rows, Table
-from segviewer.gui.widgets import Caption, column
+from segviewer.gui.widgets import Caption, column, row
 from segviewer.io.inputs import Picture
 from segviewer.tuning.measures import MEASURES, OBJECT_SCORES, OWN_SCORES, score_text
 from segviewer.workspace.sight import Sight
@@ -52,7 +52,7 @@ class ScoreInspector(Inspector):
         self.table.setSelectionBehavior(Table.SelectionBehavior.SelectItems)
         self.table.selectionModel().currentChanged.connect(self._explain)
         self.caption = Caption("faint")
-        self.setLayout(column(self.table, self.caption))
+        self.setLayout(column(self.table, row(self.caption, margin=3)))
 
     def subject(self, sight: Sight) -> object:
         return sight.frame, self.workspace.inputs.truth, self.workspace.run.is_working
@@ -77,7 +77,7 @@ class ScoreInspector(Inspector):
         ]
         headings = [text for title in groups for text in (title, "")]
         self.table.show_rows(headings, rows, "Only a finished result has scores.")
-        self.table.resizeColumnsToContents()
+        self.table.fit_columns()
 
     def _explain(self, index: Index) -> None:
         if meaning := index.data(Role.ToolTipRole):

@@ -12,7 +12,7 @@ from segviewer.core.arrays import Array, Bytes, Doubles
 from segviewer.core.groups import group_means, group_sizes, look_up
 from segviewer.core.text import number_text
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.tables import Index, Rows, Table
+from segviewer.gui.tables import Index, Rows, Table, swatch
 from segviewer.gui.widgets import action, column
 from segviewer.workspace.frames import Frame
 from segviewer.workspace.sight import Sight
@@ -35,7 +35,7 @@ class _SegmentRows(Rows):
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role == Qt.ItemDataRole.DecorationRole and index.column() == 0:
-            return QColor(*self.colors[int(self.rows[index.row()][0])].tolist())
+            return swatch(QColor(*self.colors[int(self.rows[index.row()][0])].tolist()))
         return super().data(index, role)
 
     def text(self, value: Any, column: int) -> str:

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFormLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
+from segviewer.gui.tables import swatch
 from segviewer.gui.tuning.jobs import FolderField, JobDialog
 from segviewer.gui.widgets import Note, column, described, label, push_button, row
 from segviewer.render.palette import slot_colors
@@ -46,9 +47,9 @@ class ClassTable(QTableWidget):
                 QTableWidgetItem(text)
                 for text in (str(place + 1), share, own.name if own else "", "")
             ]
-            cells[LABEL].setData(Qt.ItemDataRole.DecorationRole, QColor(*tint))
+            cells[LABEL].setIcon(swatch(QColor(*tint)))
             if totals and totals[place].color:
-                cells[MEAN].setData(Qt.ItemDataRole.DecorationRole, QColor(totals[place].hex_color))
+                cells[MEAN].setIcon(swatch(QColor(totals[place].hex_color)))
             is_counted = own is None or own.counted
             cells[COUNTED].setCheckState(
                 Qt.CheckState.Checked if is_counted else Qt.CheckState.Unchecked

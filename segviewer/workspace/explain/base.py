@@ -30,6 +30,7 @@ class Explainer:
     image_tools: tuple[Tool, ...] = ()
     scatters = True  # Whether a segment's pixels may lie all over the image.
     uses_strokes = False
+    histogram_floor = -0.07  # In heights of the tallest bar.
     progress_name = "cost"
 
     def shows(self, sight: Sight, name: str) -> bool:

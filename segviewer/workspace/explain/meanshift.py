@@ -72,6 +72,7 @@ class MeanShiftExplainer(Explainer):
         ),
     )
     progress_name = "mean shift"
+    histogram_floor = -0.45  # The derivative and the shift go below zero.
 
     def point_colors(self, frame: Frame) -> str:
         """Hundreds of regions of the joint domain overlap on a plot, and would look like noise."""

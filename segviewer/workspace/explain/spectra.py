@@ -43,7 +43,8 @@ def profile_of(sight: Sight) -> Profile | None:
     step = sight.frame.method_step
     if not isinstance(step, CutStep):
         return None
-    split = split_in_view(sight) or next(iter(step.splits), None)
+    on_eigenvectors = (split for split in step.splits if split.eigenvectors is not None)
+    split = split_in_view(sight) or next(on_eigenvectors, None)
 
     def compute() -> Profile | None:
         if split is not None:

@@ -62,9 +62,10 @@ def _draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Dr
         marks += [Lines("axis", line[None], arrows=True), Label(title, line[1])]
     marks += [mark for mark in explained if mark.name != "edges"]
     marks += pair_marks(sight, projection)
-    return Drawing(
-        sight, viewport, projection.bounds, tuple(rasters), tuple(marks), projection, pile
-    )
+    bounds = projection.bounds
+    if projection.kind == "histogram":
+        bounds = *bounds[:2], explainer.histogram_floor, 1.1
+    return Drawing(sight, viewport, bounds, tuple(rasters), tuple(marks), projection, pile)
 
 
 def point_colors(frame: Frame, view: View) -> str:
