@@ -90,7 +90,7 @@ class Slider(QSlider):
                 self.setValue(value)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength)
+        handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self)
         limits, span = (self.minimum(), self.maximum()), self.width() - handle
         along = round(event.position().x() - handle / 2)
         if abs(QStyle.sliderPositionFromValue(*limits, self.value(), span) - along) > handle / 2:

@@ -83,7 +83,8 @@ class FileActions(QObject):
         )
         self.recent.aboutToShow.connect(self.list_recent)
         for title, group in ("Images", IMAGES), ("Dots", POINT_SETS):
-            self.samples.addSection(title)
+            self.samples.addSeparator()
+            self.samples.addAction(title).setEnabled(False)  # A heading.
             for name, sample in group.items():
                 self.samples.addAction(
                     action(window, sample.title, partial(self.open_sample, name))

@@ -83,7 +83,7 @@ class Status(QStatusBar):
                 counted(run.final.count, "segment"),
                 seconds,
             ]
-            parts += [f"{selection.count:,} selected"] if selection else []
+            parts += [f"{selection.count:,} selected (Esc clears)"] if selection else []
             parts += [workspace.message] if workspace.message and not problem else run.result.notes
             self.summary.show_text(" · ".join(parts))
         elif run.error:

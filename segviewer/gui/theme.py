@@ -70,11 +70,20 @@ class Theme:
             }}
             QCheckBox::indicator:disabled {{ border-color: {self.line}; }}
             QCheckBox::indicator:checked:disabled {{ background: {self.line}; }}
+            QSlider {{ min-height: 16px; }}
+            QSlider::groove {{ height: 4px; border-radius: 2px; background: {self.line}; }}
+            QSlider::sub-page:enabled {{ border-radius: 2px; background: {self.accent}; }}
+            QSlider::handle {{
+                width: 12px; margin: -5px 0; border-radius: 7px;
+                border: 1px solid {self.faint}; background: white;
+            }}
+            QSlider::handle:focus {{ border-color: {self.ink}; background: {self.accent}; }}
+            QSlider::handle:disabled {{ border-color: {self.line}; background: {self.window}; }}
             QSplitter::handle {{ background: {self.window}; }}
             QSplitter::handle:hover, QSplitter::handle:focus {{ background: {self.accent}; }}
             QTableView, QTreeView {{
                 border: 0; gridline-color: {self.line};
-                selection-background-color: #50{self.accent[1:]}; selection-color: {self.ink};
+                selection-background-color: #30{self.accent[1:]}; selection-color: {self.ink};
             }}
             QMenu::separator {{ height: 1px; margin: 3px 8px; background: {self.line}; }}
             QStatusBar::item {{ border: 0; }}
