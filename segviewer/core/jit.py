@@ -15,8 +15,13 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
 
 
-def jit(function: Kernel) -> Kernel:
+def jit(function: Kernel, **options: object) -> Kernel:
     try:
-        return cast(Kernel, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Kernel, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # No folder is writable, so there is nowhere to keep compiled code.
-        return cast(Kernel, numba.njit(**_OPTIONS)(function))
+        return cast(Kernel, numba.njit(**_OPTIONS, **options)(function))
+
+
+def inlined(function: Kernel) -> Kernel:
+    """For a piece of an inner loop. It counts no references to arrays, and so can make none."""
+    return jit(function, forceinline=True, _nrt=False)

@@ -25,6 +25,7 @@ from segviewer.tokens.sets import Singles
 
 _EXACT_TOKENS = 3000  # Up to this many, every token climbs over every other, with no binning.
 _CELLS_PER_BANDWIDTH = {"epanechnikov": (6, 32), "gaussian": (2, 5)}  # Coarse, then fine.
+_RUNGS_PER_OCTAVE = 3  # Cells come in fixed sizes, so that near bandwidths share their bins.
 _FIRST_CLIMBERS = 1000
 _VOTERS = 6
 # With more axes nearly every bin is by a border, so after this many paths the nearest decides.
@@ -90,7 +91,7 @@ def _usual_bandwidth(space: FeatureSpace, method: MeanShift) -> float:
     return rounded(bandwidth / (_EPANECHNIKOV_PER_GAUSSIAN if method.kernel == "gaussian" else 1))
 
 
-def joint_planes(space: FeatureSpace, method: MeanShift) -> Floats:
+def _joint_planes(space: FeatureSpace, method: MeanShift) -> Floats:
     """The features, then any positions, scaled so that one bandwidth serves both."""
     if method.spatial_bandwidth is None:
         return space.planes
@@ -100,7 +101,7 @@ def joint_planes(space: FeatureSpace, method: MeanShift) -> Floats:
 
 def _in_feature_space(space: FeatureSpace, method: MeanShift) -> Run:
     bandwidth, axes = float(method.bandwidth), len(space.axes)
-    bins, paths = _terrain(joint_planes(space, method), axes, method)
+    bins, paths = _terrain(space, method)
 
     # Half of the first climbers go by the tokens' numbers, and half cover the space evenly.
     drawn = sample_indices(space.tokens.count, _DRAWN_PATHS)
@@ -159,16 +160,23 @@ def _in_feature_space(space: FeatureSpace, method: MeanShift) -> Run:
     )
 
 
-def _terrain(planes: Floats, axes: int, method: MeanShift) -> tuple[Bins, Paths]:
+def _terrain(space: FeatureSpace, method: MeanShift) -> tuple[Bins, Paths]:
     """Return the places where paths may start, and the density that they climb."""
-    bandwidth, is_gaussian = float(method.bandwidth), method.kernel == "gaussian"
-    is_exact = planes.shape[1] <= _EXACT_TOKENS
+    planes, bandwidth = _joint_planes(space, method), float(method.bandwidth)
+    is_exact, spatial_axes = planes.shape[1] <= _EXACT_TOKENS, len(planes) - len(space.axes)
     # Fine bins pay in few dimensions only. In many, coarse ones are single tokens already.
     divisions = _CELLS_PER_BANDWIDTH[method.kernel][: 1 if is_exact or len(planes) > 3 else 2]
+    planes_key = space.key, spatial_axes and (bandwidth, method.spatial_bandwidth)
 
     def prepare(index: int, _: int) -> tuple[Bins, Density]:
-        bins = unbinned(planes) if is_exact else binned(planes, bandwidth / divisions[index])
-        return bins, build_density(bins, bandwidth, is_gaussian, len(planes) - axes)
+        rung = round(_RUNGS_PER_OCTAVE * np.log2(bandwidth / divisions[index]))
+        bins = space.scene.cache.get(
+            (planes_key, "bins", None if is_exact else rung),
+            lambda: (
+                unbinned(planes) if is_exact else binned(planes, 2 ** (rung / _RUNGS_PER_OCTAVE))
+            ),
+        )
+        return bins, build_density(bins, bandwidth, method.kernel == "gaussian", spatial_axes)
 
     prepared = map_chunks(prepare, len(divisions), 1)
     return prepared[0][0], Paths(prepared[0][1], prepared[-1][1], sharing=not is_exact)
