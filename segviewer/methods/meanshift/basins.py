@@ -47,7 +47,7 @@ def nearest_climbers(
     starts: Doubles, modes: Ints, points: Doubles, bandwidth: float, voters: int
 ) -> tuple[Array, Array]:
     """Return each point's nearest start, and whether the starts around it all reached one mode."""
-    tree = cKDTree(starts)
+    tree = cKDTree(starts, leafsize=32)
     ranks = list(range(1, min(voters, len(starts)) + 1))
     answers = map_chunks(lambda a, b: tree.query(points[a:b], ranks), len(points), 1024)
     distances, nearest = (np.concatenate(part) for part in zip(*answers, strict=True))

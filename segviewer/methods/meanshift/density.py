@@ -6,13 +6,15 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from segviewer.core.arrays import Array, Doubles, Floats, sample_indices
-from segviewer.core.jit import jit
+from segviewer.core.jit import inlined, jit
 from segviewer.core.work import map_chunks
 from segviewer.methods.meanshift.bins import Bins
 from segviewer.methods.meanshift.profile import gaussian
 
 _GAUSSIAN_REACH = 5
 _BLOCK = 64
+_LONGEST_SPAN = 1024
+_ZEROS, _WEIGHTS, _SHARPNESS = -3, -2, -1
 _CROWDED_WINDOW = 1500
 _ORDER_BITS = 40
 
@@ -20,11 +22,13 @@ _ORDER_BITS = 40
 class Density(NamedTuple):
     """Points in compact blocks with bounding boxes, so that a window sees near blocks only.
 
-    blocks: (blocks, axes + 2, points): coordinates, weight, and how sharp the window's edge is.
+    table: (rows, points). The rows are the coordinates, zeros, the weights, and how sharp the
+        window's edge is at each point.
+    boxes: (2, axes, blocks), the lowest and highest coordinates in each block.
     spatial_axes: this many last axes form a second window, whose weight multiplies the first's.
     """
 
-    blocks: Floats
+    table: Floats
     boxes: Floats
     bandwidth: float
     reach: float
@@ -38,15 +42,15 @@ def build_density(bins: Bins, bandwidth: float, is_gaussian: bool, spatial_axes:
     order = np.sort(_z_order(bins.points)[kept] << 20 | kept) & 0xFFFFF
     # A bin that straddles the window's edge counts in part. Otherwise paths stall on the grid.
     sharpness = 1 / (2 * bandwidth * np.maximum(bins.widths, 1e-7 * bandwidth))
-    table = np.array([*bins.points.T, weights, np.minimum(sharpness, 1e38)], np.float32)
-    table = table.take(np.pad(order, (0, -len(order) % _BLOCK), mode="edge"), axis=1)
-    table[-2, len(order) :] = 0
-    table = table.reshape(len(table), -1, _BLOCK)
-    boxes = np.array([table[:-2].min(axis=2), table[:-2].max(axis=2)])
+    rows = *bins.points.T, np.zeros_like(weights), weights, np.minimum(sharpness, 1e38)
+    whole_blocks = np.pad(order, (0, -len(order) % _BLOCK), mode="edge")
+    table = np.array(rows, np.float32).take(whole_blocks, axis=1)
+    table[_WEIGHTS, len(order) :] = 0
+    starts = np.arange(0, table.shape[1], _BLOCK)
+    boxes = np.array([end.reduceat(table[:_ZEROS], starts, 1) for end in (np.minimum, np.maximum)])
     edge = bandwidth * _GAUSSIAN_REACH if is_gaussian else bandwidth + bins.widths.max() / 2
     reach = 1.0001 * float(edge) * (2**0.5 if spatial_axes and not is_gaussian else 1)
-    blocks = np.ascontiguousarray(table.transpose(1, 0, 2))
-    return Density(blocks, boxes, bandwidth, reach, is_gaussian, spatial_axes)
+    return Density(table, boxes, bandwidth, reach, is_gaussian, spatial_axes)
 
 
 def evaluate(density: Density, places: Doubles) -> tuple[Doubles, Doubles]:
@@ -105,59 +109,88 @@ def _evaluate(density: Density, places: Floats, heights: Doubles, shifts: Double
 @jit
 def mean_shift(density: Density, here: Floats, shift: Doubles) -> float:
     """Write the mean shift vector at a place into `shift`, and return the density there."""
-    blocks, boxes, axes = density.blocks, density.boxes, here.size
-    zero, half, one = np.float32(0), np.float32(0.5), np.float32(1)
-    limit = np.float32(density.bandwidth**2 * (1 + 4e-7))  # A point at exactly h is inside.
-    per_limit, reach = np.float32(density.bandwidth**-2), np.float32(density.reach**2)
-    gaps = np.zeros(len(blocks), np.float32)
-    for axis in range(axes):
-        value = here[axis]
-        for block in range(len(blocks)):
-            gap = max(boxes[0, axis, block] - value, value - boxes[1, axis, block], zero)
+    boxes, blocks = density.boxes, density.boxes.shape[2]
+    gaps = np.zeros(blocks, np.float32)
+    for axis in range(here.size):
+        value, shift[axis] = here[axis], 0
+        for block in range(blocks):
+            gap = max(boxes[0, axis, block] - value, value - boxes[1, axis, block], np.float32(0))
             gaps[block] += gap * gap
 
-    # Each slot of a block has sums of its own, which are added up only at the end.
-    sums, scratch = np.zeros((axes + 2, _BLOCK), np.float32), np.zeros((3, _BLOCK), np.float32)
-    squared, other, weights = scratch[0], scratch[1], scratch[2]
-    for block in range(len(blocks)):
-        if gaps[block] > reach:
+    scratch, reach = np.empty((3, _LONGEST_SPAN), np.float32), np.float32(density.reach**2)
+    total = height = 0.0
+    block = 0
+    while block < blocks:  # Near blocks that follow each other are taken as one span.
+        first, last = block, min(blocks, block + _LONGEST_SPAN // _BLOCK)
+        while block < last and gaps[block] <= reach:
+            block += 1
+        if block == first:
+            block += 1
             continue
-        for axis in range(axes):
-            if axis == axes - density.spatial_axes:
-                for slot in range(_BLOCK):
-                    other[slot], squared[slot] = squared[slot], zero
-            value = here[axis]
-            for slot in range(_BLOCK):
-                squared[slot] += (blocks[block, axis, slot] - value) ** 2
+        start, size = np.uint64(first * _BLOCK), (block - first) * _BLOCK
         if density.is_gaussian:
-            for slot in range(_BLOCK):
-                share = gaussian((squared[slot] + other[slot]) * per_limit)
-                weights[slot] = blocks[block, axes, slot] * share
-                sums[axes + 1, slot] += weights[slot]
+            weight, rise = _add_span(density, True, start, size, here, scratch, shift)
         else:
-            for slot in range(_BLOCK):
-                inside = limit - max(squared[slot], other[slot])
-                share = min(one, max(zero, inside * blocks[block, axes + 1, slot] + half))
-                weights[slot] = blocks[block, axes, slot] * share
-                profile = (one - squared[slot] * per_limit) * (one - other[slot] * per_limit)
-                sums[axes + 1, slot] += weights[slot] * profile if profile * share > zero else zero
-        for slot in range(_BLOCK):
-            sums[axes, slot] += weights[slot]
-            squared[slot] = zero
-        for axis in range(axes):
-            value = here[axis]
-            for slot in range(_BLOCK):
-                sums[axis, slot] += weights[slot] * (blocks[block, axis, slot] - value)
-
-    total = _row_sum(sums, axes)
-    for axis in range(axes):
-        shift[axis] = _row_sum(sums, axis) / total if total > 0 else 0
-    return _row_sum(sums, axes + 1)
+            weight, rise = _add_span(density, None, start, size, here, scratch, shift)
+        total, height = total + weight, height + rise
+    for axis in range(here.size):
+        shift[axis] = shift[axis] / total if total > 0 else 0
+    return height
 
 
-@jit
-def _row_sum(sums: Floats, row: int) -> float:
-    total = 0.0
-    for slot in range(_BLOCK):
-        total += sums[row, slot]
-    return total
+@inlined
+def _add_span(
+    density: Density,
+    is_gaussian: bool | None,
+    start: np.uint64,
+    size: int,
+    here: Floats,
+    scratch: Floats,
+    shift: Doubles,
+) -> tuple[float, float]:
+    """Add some points' weighted offsets to `shift`. Return their weight, and their density.
+
+    The first three features, which are usually all, go through one fused loop. `scratch` holds
+    squared distances on the other features and in space, and then the weights.
+    """
+    table, features = density.table, here.size - density.spatial_axes
+    zero, half, one = np.float32(0), np.float32(0.5), np.float32(1)
+    limit = np.float32(density.bandwidth**2 * (1 + 4e-7))  # A point at exactly h is inside.
+    per_limit = one / np.float32(density.bandwidth**2)
+    for slot in range(size):
+        scratch[0, slot] = scratch[1, slot] = zero
+    for axis in range(min(features, 3), here.size):
+        value, window = here[axis], int(axis >= features)
+        for slot in range(size):
+            scratch[window, slot] += (table[axis, start + np.uint64(slot)] - value) ** 2
+
+    row_b, here_b = (1, here[1]) if features > 1 else (_ZEROS, zero)
+    row_c, here_c = (2, here[2]) if features > 2 else (_ZEROS, zero)
+    total = height = sum_a = sum_b = sum_c = zero
+    here_a = here[0]
+    for slot in range(size):
+        at = start + np.uint64(slot)
+        a, b, c = table[0, at] - here_a, table[row_b, at] - here_b, table[row_c, at] - here_c
+        in_range, in_space = scratch[0, slot] + a * a + b * b + c * c, scratch[1, slot]
+        if is_gaussian is not None:
+            weight = table[_WEIGHTS, at] * gaussian((in_range + in_space) * per_limit)
+            height += weight
+        else:
+            inside = (limit - max(in_range, in_space)) * table[_SHARPNESS, at]
+            weight = table[_WEIGHTS, at] * min(one, max(zero, inside + half))
+            profile = (one - in_range * per_limit) * (one - in_space * per_limit)
+            height += weight * profile if profile * weight > zero else zero
+        scratch[2, slot] = weight
+        total += weight
+        sum_a += weight * a
+        sum_b += weight * b
+        sum_c += weight * c
+
+    for axis in range(min(features, 3)):
+        shift[axis] += (sum_a, sum_b, sum_c)[axis]
+    for axis in range(min(features, 3), here.size):
+        value, moved = here[axis], zero
+        for slot in range(size):
+            moved += scratch[2, slot] * (table[axis, start + np.uint64(slot)] - value)
+        shift[axis] += moved
+    return float(total), float(height)

@@ -102,10 +102,10 @@ def _follow(
             ):
                 met[path] = known_places[found]
                 break
-            if pace >= _GENTLE and len(coarse.blocks) < len(fine.blocks):
+            if pace >= _GENTLE and coarse.table.size < fine.table.size:
                 heights[at - 1] = mean_shift(coarse, here, shift)
                 pace = _length(shift) / coarse.bandwidth
-            if pace < _GENTLE or len(coarse.blocks) >= len(fine.blocks):
+            if pace < _GENTLE or coarse.table.size >= fine.table.size:
                 heights[at - 1] = mean_shift(fine, here, shift)
                 pace = _length(shift) / coarse.bandwidth
             for axis in range(axes):
