@@ -1,5 +1,6 @@
 """A tab under the pictures, which works only while it is seen."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
@@ -13,6 +14,7 @@ from segviewer.workspace.sight import Sight
 from segviewer.workspace.workspace import Workspace
 
 T = TypeVar("T")
+_PAUSE_SECONDS = 0.012
 
 
 class Inspector(QWidget):
@@ -24,10 +26,10 @@ class Inspector(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self._worker = workspace.workers.add("replace")
+        self._worker, self._pause = (workspace.workers.add("replace") for _ in range(2))
         self._subject: object = None
-        workspace.sight_changed.connect(self._refresh_if_seen)
-        workspace.run_changed.connect(self._refresh_if_seen)
+        workspace.sight_changed.connect(self.refresh_soon)
+        workspace.run_changed.connect(self.refresh_soon)
 
     def subject(self, sight: Sight) -> object:
         """What the content depends on. While it stays equal, `refresh` is not called."""
@@ -42,16 +44,17 @@ class Inspector(QWidget):
         self._worker.call(partial(work, sight), receive)
 
     def showEvent(self, _: QShowEvent) -> None:
-        self._refresh_if_seen()
+        self.refresh_soon()
 
-    def _refresh_if_seen(self) -> None:
-        sight = self.workspace.sight
-        if not self.isVisible():
+    def refresh_soon(self) -> None:
+        """The pictures go first: filling a tab at the same time would hold them up."""
+        if self.isVisible():
+            self._pause.call(partial(time.sleep, _PAUSE_SECONDS), self._refresh_if_changed)
+        else:
             self._subject = None
-        elif (
-            sight is not None
-            and sight.frame.reduction == 1
-            and (subject := self.subject(sight)) != self._subject
-        ):
-            self._subject = subject
+
+    def _refresh_if_changed(self, _: None) -> None:
+        sight = self.workspace.sight
+        if sight and sight.frame.reduction == 1 and self.subject(sight) != self._subject:
+            self._subject = self.subject(sight)
             self.refresh(sight)

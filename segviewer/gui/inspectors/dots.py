@@ -96,7 +96,7 @@ class DotInspector(Inspector):
         self.workspace.replace_dots(
             [dot[:1] if is_one else (*dot, 0) for dot in self.workspace.inputs.dots]
         )
-        self._refresh_if_seen()
+        self.refresh_soon()
 
     def _paste(self) -> None:
         with self.workspace.complaining():
