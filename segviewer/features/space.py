@@ -9,6 +9,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Doubles, Floats, rounded, spread
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_memory
+from segviewer.core.work import TOKENS_PER_CHUNK, map_chunks
 from segviewer.features.scene import DotScene, Scene
 from segviewer.settings import Features
 from segviewer.tokens.sets import Tokens
@@ -119,8 +120,12 @@ def build_space(scene: Scene, features: Features) -> FeatureSpace:
         way_out = "Turn some features off, or use superpixels."
         check_memory(4 * size[0] * size[1], f"{size[0]} features of {size[1]:,} tokens", way_out)
         planes = np.empty(size, np.float32)
-        for plane, part, axis in zip(planes, parts, axes, strict=True):
-            np.multiply(part, np.float32(axis.factor), out=plane)
+
+        def weigh(start: int, stop: int) -> None:
+            for plane, part, axis in zip(planes, parts, axes, strict=True):
+                np.multiply(part[start:stop], np.float32(axis.factor), out=plane[start:stop])
+
+        map_chunks(weigh, size[1], 16 * TOKENS_PER_CHUNK)
         return planes
 
     planes = scene.cache.get((scene.key, "space", resolved), stack)

@@ -1,15 +1,18 @@
 """Texture, local direction and local scale: what the neighbourhood of each pixel looks like."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Floats
-from segviewer.core.work import checkpoint
+from segviewer.core.work import checkpoint, map_chunks
 
 WAVELENGTHS = (3, 6, 12)
 ANGLES = (0, 30, 60, 90, 120, 150)
 _ENVELOPE = 0.56  # σ per wavelength, which gives a Gabor filter a bandwidth of one octave.
 _FAINTEST = 0.1  # Contrast in L* below which a pattern is taken for noise.
+_BAND_ROWS = 192
 _BLOB_SIGMAS = (1, 2, 4, 8, 16)
 
 
@@ -35,30 +38,41 @@ def texture_planes(lightness: Floats, scale: float) -> Floats:
     planes = np.empty((len(WAVELENGTHS), len(ANGLES), *lightness.shape), np.float32)
     for by_angle, wavelength in zip(planes, WAVELENGTHS, strict=True):
         detail = lightness - blur(lightness, wavelength / 2)  # So that flat areas give nothing.
-        for plane, angle in zip(by_angle, np.radians(ANGLES), strict=True):
-            checkpoint()
-            energy = _gabor_magnitude(detail, wavelength, angle)
-            plane[:] = blur(np.log(energy + np.float32(_FAINTEST)), scale)
-    return planes.reshape(-1, *lightness.shape)
+        map_chunks(partial(_log_energies, detail, wavelength, by_angle), len(detail), _BAND_ROWS)
+    flat = planes.reshape(-1, *lightness.shape)
+    for plane in flat:
+        checkpoint()
+        plane[:] = blur(plane, scale)
+    return flat
 
 
-def _gabor_magnitude(plane: Array, wavelength: float, angle: float) -> Array:
-    """Respond to stripes that run at `angle`. The complex filter is separable."""
+def _log_energies(plane: Floats, wavelength: float, out: Floats, start: int, stop: int) -> None:
+    """Fill some rows of `out`, which has a plane for each angle."""
     sigma = _ENVELOPE * wavelength
-    offsets = np.arange(-round(3 * sigma), round(3 * sigma) + 1)
+    reach = round(3 * sigma)
+    offsets = np.arange(-reach, reach + 1)
     envelope = np.exp(-(offsets**2) / (2 * sigma**2))
-    across, down = (
-        envelope / envelope.sum() * np.exp(2j * np.pi * offsets * part / wavelength)
-        for part in (np.sin(angle), np.cos(angle))
-    )
+    top = max(0, start - reach)
+    band, own = plane[top : stop + reach], slice(start - top, stop - top)
 
     def filtered(along_row: Array, along_column: Array) -> Array:
-        return cv2.sepFilter2D(plane, -1, along_row.astype("f4"), along_column.astype("f4"))
+        return cv2.sepFilter2D(band, -1, along_row.astype("f4"), along_column.astype("f4"))[own]
 
-    real = filtered(across.real, down.real) - filtered(across.imag, down.imag)
-    imaginary = filtered(across.real, down.imag) + filtered(across.imag, down.real)
-    # OpenCV's magnitude rounds by where an array lies in memory, so results would not repeat.
-    return np.asarray(np.sqrt(real * real + imaginary * imaginary))
+    # The complex filter is separable, and its mirror image is made of the same four parts.
+    for angle in (angle for angle in ANGLES if angle <= 90):
+        across, down = (
+            envelope / envelope.sum() * np.exp(2j * np.pi * offsets * part / wavelength)
+            for part in (np.sin(np.radians(angle)), np.cos(np.radians(angle)))
+        )
+        even, odd = filtered(across.real, down.real), filtered(across.imag, down.imag)
+        odd_across, odd_down = filtered(across.imag, down.real), filtered(across.real, down.imag)
+        responses = {angle: (even - odd, odd_across + odd_down)}
+        if 0 < angle < 90:
+            responses[180 - angle] = even + odd, odd_across - odd_down
+        for each, (real, imaginary) in responses.items():
+            # OpenCV's magnitude rounds by where an array lies in memory, and would not repeat.
+            energy = np.sqrt(real * real + imaginary * imaginary)
+            np.log(energy + np.float32(_FAINTEST), out=out[ANGLES.index(each), start:stop])
 
 
 def direction_planes(lightness: Floats, scale: float) -> Floats:

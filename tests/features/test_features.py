@@ -211,3 +211,23 @@ def test_a_senseless_choice_is_refused_and_can_be_reset(source, settings, reason
     with pytest.raises(sv.Error, match=reason):
         sv.segment(source, sv.Settings(**settings))
     sv.segment(source, without_obstacles(source, sv.Settings(**settings)))
+
+
+@pytest.mark.parametrize("shape", [(400, 50), (193, 45), (45, 60)], ids=str)
+def test_texture_matches_plain_gabor_filters(shape):
+    from scipy.signal import correlate
+
+    lightness = 100 * np.random.default_rng(0).random(shape, np.float32)
+    planes = iter(texture.texture_planes(lightness, 1))
+    for wavelength in texture.WAVELENGTHS:
+        sigma = 0.56 * wavelength
+        reach = round(3 * sigma)
+        down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1]
+        envelope = np.exp(-(down**2 + across**2) / (2 * sigma**2))
+        detail = np.pad(lightness - texture.blur(lightness, wavelength / 2), reach, "reflect")
+        for angle in np.radians(texture.ANGLES):
+            wave = np.exp(2j * np.pi * (across * np.sin(angle) + down * np.cos(angle)) / wavelength)
+            energy = np.abs(correlate(detail, envelope / envelope.sum() * wave, "valid"))
+            np.testing.assert_allclose(
+                next(planes), texture.blur(np.log(energy + 0.1), 1), atol=1e-3
+            )

@@ -5,7 +5,10 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import MeanShift as Peer
 
 import segviewer as sv
-from segviewer.methods.meanshift.bins import binned
+from segviewer import pipeline
+from segviewer.core.cache import Cache
+from segviewer.methods.meanshift.bins import binned, unbinned
+from segviewer.methods.meanshift.density import build_density, evaluate
 
 every_kernel = pytest.mark.parametrize("kernel", ["epanechnikov", "gaussian"])
 
@@ -156,3 +159,33 @@ def test_clouds_that_mirror_each_other_stay_apart(kernel):
     points = np.random.default_rng(0).normal(centres.repeat(2000, axis=0), 2)
     result = sv.cluster(points, sv.MeanShift(bandwidth=8, kernel=kernel))
     assert np.abs(result.centers[result.labels - 1] - centres.repeat(2000, axis=0)).max() < 1
+
+
+@every_kernel
+@pytest.mark.parametrize(("features", "spatial"), [(1, 0), (2, 0), (3, 0), (7, 0), (1, 2), (4, 2)])
+def test_the_density_and_the_shift_match_their_definitions(kernel, features, spatial):
+    random = np.random.default_rng(features)
+    points = random.normal(size=(2500, features + spatial)).astype(np.float32)
+    places, h = points[:20] + 0.1, 1.5
+    density = build_density(unbinned(points.T), h, kernel == "gaussian", spatial)
+    heights, shifts = evaluate(density, places)
+
+    squares = ((points - places[:, None]).astype(float) / h) ** 2
+    parts = np.array([squares[..., :features].sum(-1), squares[..., features:].sum(-1)])
+    profile = (np.exp(-parts / 2) if kernel == "gaussian" else np.maximum(1 - parts, 0)).prod(0)
+    weights = profile if kernel == "gaussian" else profile > 0
+    np.testing.assert_allclose(heights, profile.sum(1), rtol=1e-3)
+    np.testing.assert_allclose(
+        shifts, weights @ points / weights.sum(1)[:, None] - places, atol=1e-3
+    )
+
+
+@pytest.mark.parametrize("tokens", [sv.Pixels(), sv.Superpixels(count=4000)], ids=lambda t: t.name)
+def test_bins_kept_from_other_bandwidths_change_no_label(tokens):
+    image, cache = sv.Image(small_photo(3)), Cache()
+    spatial = None if tokens.name == "pixels" else 12
+    for bandwidth in 8, 8.2, 11, 8.1:
+        method = sv.MeanShift(bandwidth=bandwidth, spatial_bandwidth=spatial)
+        settings = sv.Settings(method=method, tokens=tokens)
+        warm = pipeline.finish(pipeline.run(image, settings, cache))
+        assert np.array_equal(warm.labels, sv.segment(image, settings).labels)
