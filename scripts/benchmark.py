@@ -3,20 +3,19 @@
 python scripts/benchmark.py BSDS_FOLDER [JOB ...]
 """
 
-import argparse
 import os
 import platform
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple, TypeVar
 
 import cv2
 import numpy as np
 from benchmark_photos import slic_and_cut
+from bsds import enlarged, parser_with_folder, photographs
 from scipy.sparse import diags_array
 from skimage.color import rgb2lab
 from sklearn import cluster, manifold
@@ -29,7 +28,7 @@ T = TypeVar("T")
 
 class Photo(NamedTuple):
     pixels: Array
-    truth: Path
+    truths: list[Array]
 
 
 class Race(NamedTuple):
@@ -56,14 +55,6 @@ def timed(
 def quick_lab(pixels: Array) -> Array:
     """The quickest conversion that a peer's user has."""
     return cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab).reshape(-1, 3)
-
-
-def enlarged(pixels: Array, megapixels: float) -> Array:
-    """A larger copy with a sensor's noise, so that it has as many colours as a real one."""
-    factor = (megapixels * 1e6 / pixels[..., 0].size) ** 0.5
-    large = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
-    noise = np.random.default_rng(0).integers(-4, 5, large.shape, np.int16)
-    return np.asarray(np.clip(large + noise, 0, 255), np.uint8)
 
 
 def kmeans_races(job: str, images: list[Array], with_faiss: bool) -> Iterator[Race]:
@@ -219,7 +210,7 @@ def superpixel_ncut(photos: list[Photo]) -> Iterator[Race]:
     ours, theirs = (
         np.mean(
             [
-                sv.score(labels, sv.read_labels(photo.truth)).covering
+                sv.score(labels, photo.truths).covering
                 for (labels, _), photo in zip(done, photos, strict=True)
             ]
         )
@@ -279,15 +270,11 @@ JOBS = {job.__name__: job for job in (kmeans, joint, meanshift, ncut, superpixel
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="BSDS500, with images/val and groundTruth/val")
+    parser = parser_with_folder(__doc__)
     parser.add_argument("jobs", nargs="*", help=f"some of {', '.join(JOBS)}; by default all")
     arguments = parser.parse_args()
-    files = sorted((arguments.folder / "images" / "val").glob("*.jpg"))[::10]
-    truths = arguments.folder / "groundTruth" / "val"
-    photos = [
-        Photo(sv.read_image(file).pixels.copy(), truths / f"{file.stem}.mat") for file in files
-    ]
+    every_tenth = photographs(arguments.folder, "val", 10)
+    photos = [Photo(image.pixels.copy(), truths) for image, truths in every_tenth]
     warnings.simplefilter("ignore")  # The peers' solvers complain a good deal.
     for method in (sv.KMeans(), sv.NormalizedCut()):
         sv.segment(photos[0].pixels, method)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import cv2
 import numpy as np
-from bsds import in_grey, parser_with_folder, photographs
+from bsds import enlarged, in_grey, parser_with_folder, photographs
 from skimage import graph, segmentation
 
 import segviewer as sv
@@ -70,17 +70,12 @@ def peer_grid() -> dict[str, Segmenter]:
     }
 
 
-def enlarged(pixels: Array, megapixels: float) -> Array:
-    factor = np.sqrt(megapixels * 1e6 / (pixels.shape[0] * pixels.shape[1]))
-    return cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
-
-
 def measure(segmenter: Segmenter, split: str, given: argparse.Namespace) -> str:
     """Return the cells of a row. The median time leaves out compiling, which only the first has."""
     scores, counts, seconds = [], [], []
     for image, truths in photographs(given.folder, split, given.every):
         pixels = in_grey(image).pixels.repeat(3, axis=2) if given.grey else image.pixels
-        pixels = enlarged(pixels, given.megapixels) if given.megapixels else pixels
+        pixels = enlarged(pixels, given.megapixels, noise=0) if given.megapixels else pixels
         start = time.perf_counter()
         found = segmenter(pixels).astype(np.int32, copy=False)
         seconds.append(time.perf_counter() - start)

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 import PIL.Image
-from benchmark import enlarged
+from bsds import enlarged
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget

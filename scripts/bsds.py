@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 import segviewer as sv
 from segviewer.core.arrays import Array
@@ -28,3 +29,11 @@ def photographs(folder: Path, split: str, every: int = 1) -> Iterator[tuple[sv.I
     for path in paths[::every]:
         truths = sv.read_labels(folder / "groundTruth" / split / f"{path.stem}.mat")
         yield sv.read_image(path), list(truths)
+
+
+def enlarged(pixels: Array, megapixels: float, noise: int = 4) -> Array:
+    """A larger copy with a sensor's noise, so that it has as many colours as a real one."""
+    factor = (megapixels * 1e6 / pixels[..., 0].size) ** 0.5
+    large = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
+    grain = np.random.default_rng(0).integers(-noise, noise + 1, large.shape, np.int16)
+    return np.asarray(np.clip(large + grain, 0, 255), np.uint8)

@@ -24,6 +24,7 @@ from segviewer.maps.contours import CONTRAST_NAMES, DISCS, disc_contrasts, stron
 from segviewer.maps.weights import Weights, fitted_weights
 from segviewer.merging.adjacency import measure_adjacency
 from segviewer.merging.hierarchy import EVIDENCE_NAMES, build_hierarchy
+from segviewer.render.overlays import boundaries
 from segviewer.settings import Levels
 from segviewer.tokens.superpixels import find_superpixels
 
@@ -51,10 +52,7 @@ def regress(evidence: Array, targets: Array, importance: Array, least: float | N
 
 
 def near_boundary(truth: Array) -> Array:
-    boundary = np.zeros(truth.shape, np.bool_)
-    boundary[:-1] |= truth[1:] != truth[:-1]
-    boundary[:, :-1] |= truth[:, 1:] != truth[:, :-1]
-    return cv2.dilate(boundary.view(np.uint8), NEAR)
+    return cv2.dilate(boundaries(truth).view(np.uint8), NEAR)
 
 
 def fit_contours(folder: Path) -> Weights:

@@ -57,9 +57,8 @@ def run(arguments: Namespace) -> int:
     if arguments.workers is not None and arguments.workers < 1:
         raise Error(f"--workers must be 1 or more, not {arguments.workers}")
     settings = chosen_settings(arguments)
-    saved = (
-        settings.classes if shared_label_count(settings) else ()
-    )  # They name those centres only.
+    # Saved classes name the centres that were saved with them, and no others.
+    saved = settings.classes if shared_label_count(settings) else ()
     classes = parse_classes(saved, arguments.classes or (), arguments.leave_out or ())
     pool = ThreadPoolExecutor(arguments.workers) if arguments.workers else nullcontext()
     with pool as executor, Bar("images") as bar:

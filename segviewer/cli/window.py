@@ -7,13 +7,14 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from segviewer.cli.options import add_input_options, add_settings_options, chosen_settings
 from segviewer.core.errors import Error
 
 if TYPE_CHECKING:
     from segviewer.core.cache import Cache
+    from segviewer.gui.window import Window
     from segviewer.io.workspaces import Document
 
 SUMMARY = "Explore how an image is segmented. Without FILE, the window opens on a sample."
@@ -55,49 +56,55 @@ def run(arguments: Namespace) -> int:
         raise Error(
             f"Qt cannot start ({error}); python scripts/run.py installs what it needs"
         ) from error
+    figures = {
+        view: path for name, (view, _) in _FIGURES.items() if (path := getattr(arguments, name))
+    }
+    if not (figures or arguments.animation):
+        _show(new_window(on_screen=True), arguments)
+    _draw(new_window(on_screen=False), arguments, figures)
+    print(f"wrote {', '.join(filter(None, [*figures.values(), arguments.animation]))}")
+    return 0
+
+
+def _show(window: "Window", arguments: Namespace) -> NoReturn:
+    """A file that will not open gets a message in the window, over a sample."""
     from PySide6.QtWidgets import QApplication
 
     from segviewer.io.lessons import LESSON_SUFFIX
     from segviewer.io.workspaces import SUFFIX
     from segviewer.workspace.samples import FIRST_SAMPLE, SAMPLES
 
-    figures = {
-        view: path for name, (view, _) in _FIGURES.items() if (path := getattr(arguments, name))
-    }
-    on_screen = not (figures or arguments.animation)
-    window = new_window(on_screen)
-    workspace, path = window.workspace, Path(arguments.file or "")
-    is_own_file = path.suffix.lower() in (SUFFIX, LESSON_SUFFIX)
-    load = partial(_document, arguments, workspace.files)
-    if on_screen and is_own_file:
-        workspace.edit(inputs=SAMPLES[FIRST_SAMPLE].document().inputs)
-        window.show()
+    workspace, path, sample = window.workspace, Path(arguments.file or ""), SAMPLES[FIRST_SAMPLE]
+    if path.suffix.lower() in (SUFFIX, LESSON_SUFFIX):
+        workspace.edit(inputs=sample.document().inputs)
         window.files.open_path(path, partial(chosen_settings, arguments))
-    elif on_screen:
-        workspace.open(load, otherwise=SAMPLES[FIRST_SAMPLE].document)
-        window.show()
     else:
-        if path.suffix.lower() == LESSON_SUFFIX:
-            window.files.open_path(path)
-        else:
-            document = load()
-            workspace.open(lambda: document)
-        window.show_unseen()
-        if problem := workspace.run.error or (workspace.message_is_error and workspace.message):
-            raise Error(problem)
-        for view, out in figures.items():
-            window.save_figure(out, view, None if view == "window" else arguments.figure_size)
-        if arguments.animation:
-            window.save_animation(arguments.animation)
-        window.close()
-        print(f"wrote {', '.join(filter(None, [*figures.values(), arguments.animation]))}")
-        return 0
-
+        workspace.open(partial(_document, arguments, workspace.files), otherwise=sample.document)
+    window.show()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     status = QApplication.exec()
     # A worker may be deep in a kernel or the compiler. Files are all written, so do not wait.
     sys.stdout.flush()
     os._exit(status)
+
+
+def _draw(window: "Window", arguments: Namespace, figures: dict[str, str]) -> None:
+    from segviewer.io.lessons import LESSON_SUFFIX
+
+    workspace, path = window.workspace, Path(arguments.file or "")
+    if path.suffix.lower() == LESSON_SUFFIX:
+        window.files.open_path(path)
+    else:
+        document = _document(arguments, workspace.files)
+        workspace.open(lambda: document)
+    window.show_unseen()
+    if problem := workspace.run.error or (workspace.message_is_error and workspace.message):
+        raise Error(problem)
+    for view, out in figures.items():
+        window.save_figure(out, view, None if view == "window" else arguments.figure_size)
+    if arguments.animation:
+        window.save_animation(arguments.animation)
+    window.close()
 
 
 def _document(arguments: Namespace, cache: "Cache") -> "Document":

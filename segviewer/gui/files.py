@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
 from segviewer.core.errors import Error
 from segviewer.gui import dialogs
+from segviewer.gui.recent import RecentMenu
 from segviewer.gui.widgets import action
 from segviewer.io.files import natural_order
 from segviewer.io.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES, images_in
@@ -38,7 +39,6 @@ _OWN = SUFFIX, LESSON_SUFFIX, ".json"
 _EVERYTHING = {
     "All that segviewer opens": (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, *POINT_SUFFIXES, *_OWN)
 }
-_MOST_RECENT = 10
 _Button = QMessageBox.StandardButton
 
 
@@ -78,10 +78,8 @@ class FileActions(QObject):
             (keys.SaveAs, "Ctrl+Shift+S"),
         )
         self.save_settings = action(window, "Save se&ttings…", self._save_settings)
-        self.recent, self.samples, self.presets = (
-            QMenu(title, window) for title in ("Open &recent", "Sa&mples", "Pre&sets")
-        )
-        self.recent.aboutToShow.connect(self.list_recent)
+        self.recent = RecentMenu(window, self.open_path)
+        self.samples, self.presets = QMenu("Sa&mples", window), QMenu("Pre&sets", window)
         for title, group in ("Images", IMAGES), ("Dots", POINT_SETS):
             self.samples.addSeparator()
             self.samples.addAction(title).setEnabled(False)  # A heading.
@@ -128,11 +126,10 @@ class FileActions(QObject):
             self._workspace.choose_tool("add" if name == "blank" else "select")
 
     def open_mime(self, data: QMimeData) -> None:
+        is_table = data.hasText() and "\t" in data.text()  # Cells come as a picture too.
         if local := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]:
             self.open_path(Path(local[0]))
-        elif data.hasImage() and not (
-            data.hasText() and "\t" in data.text()
-        ):  # Cells come as a picture too.
+        elif data.hasImage() and not is_table:
             if self.may_discard():
                 self._workspace.open(partial(_pasted, QImage(data.imageData())), keep_settings=True)
         else:
@@ -150,11 +147,10 @@ class FileActions(QObject):
 
     def save_workspace(self, choose: bool = False) -> bool:
         workspace = self._workspace
-        path = None if choose else workspace.path
-        if (
-            path := path
-            or dialogs.ask_save(self._window, "Save workspace", workspace.stem, [SUFFIX])
-        ) is None:
+        path = workspace.path
+        if choose or path is None:
+            path = dialogs.ask_save(self._window, "Save workspace", workspace.stem, [SUFFIX])
+        if path is None:
             return False
         try:
             write_document(workspace.document, path)
@@ -163,17 +159,8 @@ class FileActions(QObject):
             return False
         workspace.mark_saved(path)
         workspace.say(f"Saved {path.name}.")
-        self._remember(path)
+        self.recent.remember(path)
         return True
-
-    def list_recent(self) -> None:
-        self.recent.clear()
-        for path in _recent_paths():
-            self.recent.addAction(
-                action(self.recent, path.replace("&", "&&"), partial(self.open_path, Path(path)))
-            )
-        if self.recent.isEmpty():
-            self.recent.addAction("No files yet").setEnabled(False)
 
     def _refresh(self) -> None:
         workspace = self._workspace
@@ -186,11 +173,7 @@ class FileActions(QObject):
         if self._listed != workspace.openings:
             self._listed = workspace.openings
             if path := workspace.path or (picture.file if picture and is_file else None):
-                self._remember(path)
-
-    def _remember(self, path: Path) -> None:
-        paths = dict.fromkeys([str(path.absolute()), *_recent_paths()])
-        dialogs.preferences().setValue("recent", list(paths)[:_MOST_RECENT])
+                self.recent.remember(path)
 
     def _ask_and_open(self) -> None:
         if path := dialogs.ask_open(self._window, "Open", _EVERYTHING):
@@ -204,14 +187,7 @@ class FileActions(QObject):
         located: dict[str, Path] = {}
         for picture, problem in problems.items():
             if picture.path not in located:
-                text = f"{path.name}: {problem}. Choose the image to use."
-                agreed = (
-                    dialogs.ask(self._window, text, _Button.Open | _Button.Cancel) == _Button.Open
-                )
-                if not (
-                    chosen := agreed
-                    and dialogs.ask_open(self._window, f"Find {picture.file.name}", _PICTURES)
-                ):
+                if (chosen := self._locate(picture, f"{path.name}: {problem}.")) is None:
                     self._workspace.complain(f"Cannot open {path}: {problem}.")
                     return
                 located[picture.path] = chosen
@@ -221,6 +197,12 @@ class FileActions(QObject):
             ),
             path,
         )
+
+    def _locate(self, picture: Picture, problem: str) -> Path | None:
+        text, buttons = f"{problem} Choose the image to use.", _Button.Open | _Button.Cancel
+        if dialogs.ask(self._window, text, buttons) != _Button.Open:
+            return None
+        return dialogs.ask_open(self._window, f"Find {picture.file.name}", _PICTURES)
 
     def _step_in_folder(self, by: int) -> None:
         picture = self._workspace.inputs.image
@@ -240,20 +222,13 @@ class FileActions(QObject):
             self._workspace.attach(role, path, **{feature: 1})
 
     def _use_settings(self, read: Callable[[], Settings]) -> None:
-        try:
+        with self._workspace.complaining():
             self._workspace.edit(settings=read())
-        except Error as error:
-            self._workspace.complain(str(error))
 
     def _save_settings(self) -> None:
         workspace = self._workspace
         if path := dialogs.ask_save(self._window, "Save settings", "settings", [".json"]):
             workspace.write(partial(write_settings, workspace.settings, path), path)
-
-
-def _recent_paths() -> list[str]:
-    stored = dialogs.preferences().value("recent", [], list)
-    return [str(path) for path in stored] if isinstance(stored, list) else []
 
 
 def _with_problems(

@@ -69,9 +69,8 @@ class Status(QStatusBar):
     def _refresh(self) -> None:
         workspace, run, frame = self._workspace, self._workspace.run, self._workspace.frame
         problem = workspace.message if workspace.message_is_error else run.error or ""
-        if (
-            problem or not run.is_working
-        ):  # An error stays until a run that works, so nothing jumps.
+        # An error stays until a run that works, so that nothing jumps.
+        if problem or not run.is_working:
             self.error.setText(problem and f"⚠ {problem}")
             self.error.setVisible(bool(problem))
         if run.final is not None and run.result is not None:

@@ -29,7 +29,9 @@ from segviewer.gui.lessons.actions import LessonActions
 from segviewer.gui.lessons.presenter import Presenter
 from segviewer.gui.menus import add_menus, add_toolbar
 from segviewer.gui.panel import Panel
-from segviewer.gui.panes import Pictures, SourcePane, SpacePane
+from segviewer.gui.panes.pictures import Pictures
+from segviewer.gui.panes.source import SourcePane
+from segviewer.gui.panes.space import SpacePane
 from segviewer.gui.status import Status
 from segviewer.gui.theme import app_icon
 from segviewer.gui.timeline import Timeline

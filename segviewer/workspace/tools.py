@@ -106,7 +106,7 @@ def image_places(gesture: Gesture) -> tuple[tuple[float, float], ...]:
     return tuple((row, column) for column, row in gesture.points.round(1).tolist())
 
 
-def _dot_columns(workspace: Workspace, gesture: Gesture) -> tuple[Doubles, Doubles]:
+def _dots_and_place(workspace: Workspace, gesture: Gesture) -> tuple[Doubles, Doubles]:
     """Return the dots, and where the gesture puts one, to the digits that a pixel can tell."""
     projection, dots = gesture.drawing.projection, np.array(workspace.inputs.dots, float)
     dots = dots if dots.size else np.empty((0, 2))
@@ -121,7 +121,7 @@ def _on_canvas(dots: Doubles) -> Doubles:
 
 
 def _add_dots(workspace: Workspace, gesture: Gesture) -> None:
-    _, place = _dot_columns(workspace, gesture)
+    _, place = _dots_and_place(workspace, gesture)
     added = place[None]
     if gesture.phase != "click":
         radius = _SPRAY_PIXELS * gesture.drawing.viewport.pixel[: place.size]
@@ -131,7 +131,7 @@ def _add_dots(workspace: Workspace, gesture: Gesture) -> None:
 
 
 def _move_dot(workspace: Workspace, gesture: Gesture) -> None:
-    dots, place = _dot_columns(workspace, gesture)
+    dots, place = _dots_and_place(workspace, gesture)
     if "dot" not in gesture.notes:
         held = gesture.grabbed(_on_canvas(dots))
         gesture.notes["dot"] = -1 if held is None else held
@@ -141,7 +141,7 @@ def _move_dot(workspace: Workspace, gesture: Gesture) -> None:
 
 
 def _remove_dots(workspace: Workspace, gesture: Gesture) -> None:
-    dots, _ = _dot_columns(workspace, gesture)
+    dots, _ = _dots_and_place(workspace, gesture)
     away = np.linalg.norm(
         (_on_canvas(dots) - gesture.points[-1]) / gesture.drawing.viewport.pixel, axis=1
     )

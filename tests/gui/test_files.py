@@ -76,7 +76,7 @@ def test_a_name_with_markup_stays_text(launch, stripes_file):
     assert showing
     for label in showing:
         assert label.textFormat() == Qt.TextFormat.PlainText and "<b>" not in label.toolTip()
-    ui.window.files.list_recent()
+    ui.window.files.recent.refresh()
     assert ui.window.files.recent.actions()[0].text().endswith("<b>x&&y.png")
 
 

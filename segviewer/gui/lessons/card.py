@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QWidget
 
 from segviewer.gui.fields import Choice
-from segviewer.gui.panel import Section
+from segviewer.gui.sections import Section
 from segviewer.gui.widgets import Caption, action_button, column, label, letters, row
 from segviewer.io.lessons import Script
 from segviewer.settings.methods import METHODS

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from segviewer.gui import dialogs
 from segviewer.gui.fields import Choice
-from segviewer.gui.panel import is_main
+from segviewer.gui.sections import is_main
 from segviewer.gui.widgets import Note, column, described, label, push_button, row
 from segviewer.io.lessons import OTHER_CONTROLS, TABLES, LessonStep, Script
 from segviewer.settings.declaration import declared

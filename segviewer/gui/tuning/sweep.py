@@ -1,24 +1,21 @@
 """A contact sheet of one or two parameters, with plots and a suggested value."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QIcon, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QToolButton, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
 
-from segviewer.core.arrays import Bytes
 from segviewer.core.text import counted
-from segviewer.gui.fields import Choice, NumberBox
-from segviewer.gui.painting import as_qimage
-from segviewer.gui.tuning.base import ToolDialog, count_box
+from segviewer.gui.fields import Choice
+from segviewer.gui.tuning.base import ToolDialog
 from segviewer.gui.tuning.charts import Chart
+from segviewer.gui.tuning.sweep_axis import SweepAxis
+from segviewer.gui.tuning.sweep_sheet import ContactSheet
 from segviewer.gui.widgets import (
     Caption,
-    button,
     column,
     described,
     label,
@@ -27,131 +24,17 @@ from segviewer.gui.widgets import (
     row,
 )
 from segviewer.io.workspaces import Document
-from segviewer.settings.declaration import Parameter
 from segviewer.tuning.measures import MEASURES, OWN_SCORES, score_text
-from segviewer.tuning.ranges import Range
 from segviewer.tuning.reports import value_text
 from segviewer.tuning.suggestions import RULES, best_scoring, curve_value, suggest
 from segviewer.tuning.sweeps import Tile
-from segviewer.workspace.contact_sheet import PicturedTile, first_range, pictured_tiles, sweepable
+from segviewer.workspace.contact_sheet import PicturedTile, pictured_tiles, sweepable
 from segviewer.workspace.workspace import Workspace
 
 _ALONE, _ACROSS, _DOWN = 12, 5, 3  # Steps at first: of one parameter, and of each of two.
-_COLUMNS_ALONE = 4
-_SMALLEST_PICTURE = 110
 _SETTLE_MILLISECONDS = 60
 _CURVE_TITLES = {"segments": "Segments", "eigengap": "Eigengap"}
-_PREFERRED_SCORES = ("dice", "covering")
-
-
-class AxisRow(QWidget):
-    """A parameter and its values."""
-
-    def __init__(
-        self, workspace: Workspace, name: str, steps: int, changed: Callable[[], None]
-    ) -> None:
-        super().__init__()
-        self._workspace = workspace
-        self._range: Range | None = None
-        self.choice = Choice(
-            name, f"The parameter that changes {name.lower()} the sheet.", letters=13
-        )
-        self.low = NumberBox(f"{name}: from", "The first value.", (0, 1), whole=False)
-        self.high = NumberBox(f"{name}: to", "The last value.", (0, 1), whole=False)
-        self.steps = count_box(f"{name}: steps", "How many values to try.", (2, 24), steps)
-        self.choice.activated.connect(changed)
-        for box in (self.low, self.high, self.steps):
-            box.setFixedWidth(self.steps.width())
-            box.valueChanged.connect(changed)
-        self.setLayout(
-            row(
-                label(name, "title"),
-                self.choice,
-                self.low,
-                label("to"),
-                self.high,
-                label("in"),
-                self.steps,
-                label("steps"),
-            )
-        )
-
-    def offer(self, parameters: dict[str, Parameter], optional: bool) -> None:
-        options = {"": "Nothing"} if optional else {}
-        self.choice.show_options(
-            options | {n: p.about.label for n, p in parameters.items()}, self.choice.currentData()
-        )
-        parameter = parameters.get(self.choice.currentData())
-        if parameter != (self._range and self._range.parameter):
-            self._range = first_range(self._workspace, parameter) if parameter else None
-            for box, end in ((self.low, "low"), (self.high, "high")) if parameter else ():
-                box.blockSignals(True)
-                box.setRange(
-                    *(parameter.about.limits if parameter and parameter.about.limits else (0, 1))
-                )
-                box.setValue(getattr(self._range, end))
-                box.blockSignals(False)
-        for box in (self.low, self.high, self.steps):
-            box.setEnabled(self._range is not None and not self._range.choices)
-
-    def forget_range(self) -> None:
-        self._range = None
-
-    def values(self) -> dict[str, tuple[Any, ...]]:
-        if self._range is None:
-            return {}
-        parameter, ends = self._range.parameter, sorted([self.low.value(), self.high.value()])
-        chosen = Range(parameter, ends[0], ends[1], self._range.choices)
-        return {parameter.name: chosen.spaced(round(self.steps.value()))}
-
-
-class ContactSheet(QScrollArea):
-    """A button for each tile, sized so that all fit if they can."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Contact sheet")
-        self.setWidgetResizable(True)
-        self.buttons: dict[tuple[int, ...], QToolButton] = {}
-        self._columns, self._aspect = 1, 1.0
-
-    def lay_out(self, counts: list[int], choose: Callable[[tuple[int, ...]], None]) -> None:
-        self._columns = counts[0] if len(counts) == 2 else min(counts[0], _COLUMNS_ALONE)
-        grid, self.buttons = QGridLayout(), {}
-        grid.setSpacing(2)
-        grid.setContentsMargins(2, 2, 2, 2)
-        for index, backwards in enumerate(product(*map(range, counts[::-1]))):
-            made = self.buttons[backwards[::-1]] = button(
-                "…", "Waiting.", partial(choose, backwards[::-1])
-            )
-            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-            made.setCheckable(True)
-            made.setEnabled(False)
-            grid.addWidget(made, *divmod(index, self._columns))
-        page = QWidget()
-        page.setLayout(grid)
-        self.setWidget(page)
-        self._fit()
-
-    def show_picture(self, place: tuple[int, ...], picture: Bytes) -> None:
-        self.buttons[place].setIcon(QIcon(QPixmap.fromImage(as_qimage(picture))))
-        if (aspect := picture.shape[0] / picture.shape[1]) != self._aspect:
-            self._aspect = aspect
-            self._fit()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit()
-
-    def _fit(self) -> None:
-        rows, room = -(-len(self.buttons) // self._columns) or 1, self.maximumViewportSize()
-        caption = 2 * self.fontMetrics().height() + 16
-        width = max(_SMALLEST_PICTURE, (room.width() - 4) // self._columns - 14)
-        height = max(_SMALLEST_PICTURE * 2 // 3, (room.height() - 4) // rows - caption - 3)
-        height = min(height, round(width * self._aspect) + 1)
-        for made in self.buttons.values():
-            made.setIconSize(QSize(width, height))
-            made.setFixedSize(width + 12, height + caption)
+_PREFERRED_SCORES = ("dice", "covering", "silhouette")
 
 
 class SweepDialog(ToolDialog):
@@ -165,8 +48,8 @@ class SweepDialog(ToolDialog):
         self._is_running, self._opening = False, workspace.openings
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._settle.timeout.connect(self._show_plots)
-        self.across = AxisRow(workspace, "Across", _ALONE, self.restart)
-        self.down = AxisRow(workspace, "Down", _DOWN, self.restart)
+        self.across = SweepAxis(workspace, "Across", _ALONE, self.restart)
+        self.down = SweepAxis(workspace, "Down", _DOWN, self.restart)
         self.go = push_button("Stop", "Stop the sweep, or run it again.", self._stop_or_restart)
         self.sheet, self.status = ContactSheet(), Caption("faint")
         self.score = Choice("Score", "The score that is plotted, and written under each tile.")
@@ -270,19 +153,21 @@ class SweepDialog(ToolDialog):
         if self.suggested:
             self._adopt(self.suggested.place)
 
+    def _offer_scores(self) -> str:
+        """Return the score to plot: the user's choice, or the most telling one that there is."""
+        tiles = self.tiles.values()
+        if present := [score for score in MEASURES if any(score in tile.scores for tile in tiles)]:
+            usual = next(score for score in (*_PREFERRED_SCORES, *present) if score in present)
+            is_same = [self.score.itemData(index) for index in range(self.score.count())] == present
+            options = {score: MEASURES[score].heading for score in present}
+            self.score.show_options(options, self.score.currentData() if is_same else usual)
+        return str(self.score.currentData() or "silhouette")
+
     def _show_plots(self) -> None:
         if not self._values:
             return
         tiles, (name, *_), (across, *down) = self.tiles, self._values, self._values.values()
-        present = [score for score in MEASURES if any(score in t.scores for t in tiles.values())]
-        if present:
-            usual = next(
-                (s for s in (*_PREFERRED_SCORES, "silhouette") if s in present), present[0]
-            )
-            is_same = [self.score.itemData(index) for index in range(self.score.count())] == present
-            options = {score: MEASURES[score].heading for score in present}
-            self.score.show_options(options, self.score.currentData() if is_same else usual)
-        score = self.score.currentData() or "silhouette"
+        score = self._offer_scores()
 
         # With two parameters, the suggestion is for the row in use, or else the middle one.
         rows = list(product(*(range(len(values)) for values in down)))

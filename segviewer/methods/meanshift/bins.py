@@ -36,27 +36,29 @@ def unbinned(planes: Floats) -> Bins:
 
 def binned(planes: Floats, cell: float) -> Bins:
     """Bin with cells of side `cell`, or wider if that would make more than MAX_BINS."""
-    axes, count = planes.shape
-    room = min(count, MAX_BINS)
-    members = np.empty(count, np.int32)
     cell = max(cell, 1e-12 * max(float(planes.max()), -float(planes.min())))  # Cells are int64.
-    while True:
-        slots = np.full(1 << (2 * room).bit_length(), -1, np.int32)
-        keys, sums = np.empty(room, np.int64), np.zeros((room, axes + 2))
-        found = 0
-        for start in range(0, count, _SLICE):
-            checkpoint()
-            stop = min(count, start + _SLICE)
-            found = _fill(planes, 1 / cell, slots, keys, sums, members, found, start, stop)
-            if found < 0:
-                break
-        else:
-            break
+    members = np.empty(planes.shape[1], np.int32)
+    while (sums := _sum_cells(planes, cell, members)) is None:
         cell *= 1.5
-    weights = sums[:found, axes].copy()
-    points = sums[:found, :axes] / weights[:, None]
-    variances = np.maximum(sums[:found, axes + 1] / weights - (points**2).sum(axis=1), 0)
+    axes, weights = len(planes), sums[:, -2].copy()
+    points = sums[:, :axes] / weights[:, None]
+    variances = np.maximum(sums[:, -1] / weights - (points**2).sum(axis=1), 0)
     return Bins(points, weights, np.minimum(np.sqrt(12 * variances / axes), cell), members, cell)
+
+
+def _sum_cells(planes: Floats, cell: float, members: Ints) -> Doubles | None:
+    """Return each cell's sums of coordinates, of ones and of squares. None if too many are used."""
+    axes, count = planes.shape
+    room, found = min(count, MAX_BINS), 0
+    slots = np.full(1 << (2 * room).bit_length(), -1, np.int32)
+    keys, sums = np.empty(room, np.int64), np.zeros((room, axes + 2))
+    for start in range(0, count, _SLICE):
+        checkpoint()
+        stop = min(count, start + _SLICE)
+        found = _fill(planes, 1 / cell, slots, keys, sums, members, found, start, stop)
+        if found < 0:
+            return None
+    return sums[:found]
 
 
 @jit

@@ -33,7 +33,7 @@ def _draw(sight: Sight, viewport: Viewport, truth: Picture | None, files: Cache)
     if sight.view.image not in DISAGREEMENT:
         return draw_source(sight, viewport)
     if truth is None or frame.backdrop is None or frame.reduction > 1:
-        outlines = replace(sight, view=sight.view.model_copy(update={"image": "outlines"}))
+        outlines = replace(sight, view=sight.view.replace(image="outlines"))
         return draw_source(outlines, viewport)
 
     def compute() -> tuple[Bytes, ...]:

@@ -1,0 +1,123 @@
+"""What both panes do: show the sight, follow the pointer, and pass gestures to the tool."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from segviewer.core.arrays import Doubles
+from segviewer.gui.pointer import PointerCanvas
+from segviewer.gui.widgets import Caption, button, column, label, row
+from segviewer.render.drawing import HIGHLIGHT, Markers
+from segviewer.render.viewport import Viewport
+from segviewer.workspace.explain.registry import active_tool
+from segviewer.workspace.sight import Sight
+from segviewer.workspace.tools import Drag, Gesture
+from segviewer.workspace.views.drawing import Drawing
+from segviewer.workspace.workspace import Workspace
+
+_WAITING = "Waiting for the first step…"
+_NO_DOTS = "Click or drag here with the Add tool (D), or type into the Dots table."
+
+
+class Pane(QWidget):
+    def __init__(
+        self,
+        workspace: Workspace,
+        title: str,
+        draw: Callable[[Sight, Viewport], Drawing],
+        area_name: str,
+    ) -> None:
+        super().__init__()
+        self.workspace, self._area_name = workspace, area_name
+        self.canvas = PointerCanvas(title, draw, workspace.workers)
+        self.canvas.drag_for = self._drag_for
+        self.canvas.note.show_text(_WAITING)
+        self.caption = Caption("faint", lines=2)
+        self.title = label(title, "title")
+        self.controls = QWidget()
+        self.header, self.footer = row(self.title, None, self.controls), row(self.caption)
+        self.setLayout(column(self.header, self.canvas, self.footer, margin=3))
+        self._own_drag = False
+        self.canvas.navigated.connect(self._remember_area)
+        self.canvas.pointed.connect(self._point)
+        self.canvas.gestured.connect(self._act)
+        self.canvas.drawn.connect(self._show_hover)
+        workspace.sight_changed.connect(self.refresh)
+        workspace.hover_changed.connect(self._show_hover)
+
+    def add_controls(self, *controls: QWidget | None) -> None:
+        fit = button(
+            "Fit",
+            "Show everything. The wheel zooms, and the middle button pans.",
+            self.fit,
+            "fit-to-screen-outline",
+        )
+        self.controls.setLayout(row(*controls, fit))
+
+    def fit(self) -> None:
+        self.workspace.set_view(**{self._area_name: None})
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        self.canvas.brush_radius = workspace.brush_radius
+        self.canvas.show_sight(workspace.sight, getattr(workspace.view, self._area_name))
+        self.canvas.note.show_text(self._why_empty())
+        pans = active_tool(workspace).drag == "pan"
+        self.canvas.viewport().setCursor(
+            Qt.CursorShape.ArrowCursor if pans else Qt.CursorShape.CrossCursor
+        )
+
+    def takes_drag(self, drawing: Drawing, point: Doubles) -> bool:
+        """Whether a drag from here is the pane's own, whatever the tool."""
+        return False
+
+    def own_drag(self, gesture: Gesture) -> None:
+        pass
+
+    def _why_empty(self) -> str:
+        if (frame := self.workspace.frame) is None:
+            return _WAITING
+        if frame.tokens.count:
+            return ""
+        return (
+            _NO_DOTS if frame.backdrop is None else f"There are no {frame.tokens.noun}s to segment."
+        )
+
+    def _drag_for(self, drawing: Drawing, point: Doubles) -> Drag:
+        self._own_drag = self.takes_drag(drawing, point)
+        tool = active_tool(self.workspace)
+        if tool.drag == "live" and drawing.projection is not None and not self._own_drag:
+            self.canvas.hold_still()
+        return "live" if self._own_drag else tool.drag
+
+    def _act(self, gesture: Gesture) -> None:
+        if self._own_drag and gesture.phase != "click":
+            self.own_drag(gesture)
+        elif gesture.frame.reduction == 1 or active_tool(self.workspace).drag == "brush":
+            with self.workspace.complaining():
+                active_tool(self.workspace).act(self.workspace, gesture)
+
+    def _remember_area(self) -> None:
+        self.workspace.set_view(**{self._area_name: self.canvas.area})
+
+    def _is_current(self, drawing: Drawing) -> bool:
+        frame = self.workspace.frame
+        return frame is not None and frame.tokens is drawing.sight.frame.tokens
+
+    def _point(self, point: Doubles | None) -> None:
+        drawing = self.canvas.drawing
+        if point is not None and drawing is not None and self._is_current(drawing):
+            self.workspace.set_hover(drawing.token_at(point))
+        else:
+            self.workspace.set_hover(None)
+
+    def _show_hover(self) -> None:
+        drawing, token = self.canvas.drawing, self.workspace.hover
+        if drawing is None or token is None or not self._is_current(drawing):
+            self.canvas.show_hover([])
+        else:
+            self.canvas.show_hover(
+                [Markers("hover", drawing.points_of(np.array([token])), HIGHLIGHT, 15, "ring")]
+            )

@@ -1,0 +1,47 @@
+"""The pane of the image, or of the dots as they lie."""
+
+from segviewer.core.arrays import Doubles
+from segviewer.core.text import counted, size_text
+from segviewer.gui.fields import Choice
+from segviewer.gui.panes.base import Pane
+from segviewer.workspace.explain.registry import explainer_for
+from segviewer.workspace.tools import Gesture
+from segviewer.workspace.views.disagreement import DISAGREEMENT, LEGEND, drawer_for
+from segviewer.workspace.views.drawing import Drawing
+from segviewer.workspace.views.image import IMAGE_MODES, image_mode
+from segviewer.workspace.workspace import Workspace
+
+
+class SourcePane(Pane):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Image", drawer_for(workspace), "image_area")
+        self.mode = Choice("Show", "How the segments are shown on the image.", letters=13)
+        self.mode.activated.connect(self._choose_mode)
+        self.add_controls(self.mode)
+
+    def refresh(self) -> None:
+        super().refresh()
+        frame, picture = self.workspace.frame, self.workspace.inputs.image
+        self.title.setText("Image" if picture else "Dots")
+        self.mode.setVisible(picture is not None)
+        modes = IMAGE_MODES | (explainer_for(frame).image_modes(frame) if frame else {})
+        modes |= DISAGREEMENT if self.workspace.inputs.truth else {}
+        self.mode.show_options(modes, image_mode(frame, self.workspace.view) if frame else "")
+        if frame is None:
+            text = ""
+        elif frame.backdrop is None or picture is None:
+            text = counted(frame.tokens.count, "dot")
+        elif self.mode.currentData() in DISAGREEMENT:
+            text = LEGEND
+        else:
+            text = f"{picture.file.name} · {size_text(frame.backdrop.picture.shape)}"
+        self.caption.show_text(text)
+
+    def _choose_mode(self) -> None:
+        self.workspace.set_view(image=self.mode.currentData())
+
+    def takes_drag(self, drawing: Drawing, point: Doubles) -> bool:
+        return drawing.is_on_wipe(point)
+
+    def own_drag(self, gesture: Gesture) -> None:
+        self.workspace.set_view(wipe=gesture.drawing.wipe_at(gesture.points[-1]))

@@ -1,0 +1,154 @@
+"""The pane of the feature space, with its choice of plot and axes."""
+
+import numpy as np
+from PySide6.QtWidgets import QSizePolicy
+
+from segviewer.core.arrays import Doubles
+from segviewer.gui.fields import Choice
+from segviewer.gui.panes.base import Pane
+from segviewer.gui.widgets import button, letters
+from segviewer.settings.features import FEATURE_NAMES
+from segviewer.workspace.axes import EIGENVECTOR, available_axes, chosen_axes
+from segviewer.workspace.explain.base import OFFER_AXES
+from segviewer.workspace.explain.registry import active_tool, explainer_for
+from segviewer.workspace.tools import Gesture
+from segviewer.workspace.views.drawing import Drawing
+from segviewer.workspace.views.space import draw_space, point_colors
+from segviewer.workspace.workspace import Workspace
+
+_PLOTS = {"plane": "Two axes", "histogram": "Histogram", "principal": "Principal", "3d": "3-D"}
+
+
+_POINT_COLORS = {"own": "Own colours", "segment": "By segment"}
+
+
+_DEGREES_PER_PIXEL = 0.5
+
+
+class SpacePane(Pane):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Feature space", draw_space, "plot_area")
+        self.plot = Choice(
+            "Plot",
+            "Two features, one as a histogram, the principal components, or three.",
+            letters=7,
+        )
+        self.axes = [
+            Choice(f"{name} axis", f"The feature along the {name} axis.", letters=4)
+            for name in "xyz"
+        ]
+        self.colors = Choice(
+            "Point colours", "Colour points as their tokens are, or by segment.", letters=9
+        )
+        self.on_axes = button(
+            "Cluster on these axes",
+            "Run the method on exactly the plotted features, so that the plot hides nothing.",
+            self._cluster_on_axes,
+        )
+        self.on_axes.setCheckable(True)
+        self.on_axes.setProperty("role", "framed")
+        self.plot.activated.connect(self._choose_plot)
+        for axis in self.axes:
+            axis.activated.connect(self._choose_axes)
+            axis.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            axis.setMaximumWidth(letters(axis, 26))
+        self.colors.activated.connect(self._choose_colors)
+        self.canvas.drawn.connect(self._describe)
+        self.add_controls(self.plot, *self.axes, None)
+        self.header.setStretchFactor(self.controls, 1)
+        self.footer.addWidget(self.on_axes)
+
+    def refresh(self) -> None:
+        super().refresh()
+        frame, view = self.workspace.frame, self.workspace.view
+        if frame is None:
+            return
+        kind, names = chosen_axes(frame, view)
+        available = available_axes(frame)
+        few = {
+            name: "There are too few features."
+            for name, needs in (("plane", 2), ("3d", 3))
+            if len(available) < needs
+        }
+        self.plot.show_options(_PLOTS, kind, few)
+        for index, axis in enumerate(self.axes):
+            axis.setVisible(index < len(names))
+            if index < len(names):
+                axis.show_options({name: name for name in available}, names[index])
+        self.colors.show_options(_POINT_COLORS, point_colors(frame, view))
+        self.colors.setVisible(frame.backdrop is not None)  # Dots have no colours of their own.
+        is_limited = self.workspace.settings.features.only is not None
+        can_limit = bool(names) and not any(name.startswith(EIGENVECTOR) for name in names)
+        self.on_axes.setChecked(is_limited)
+        self.on_axes.setEnabled(is_limited or (can_limit and set(names) != set(frame.space.names)))
+
+    def _describe(self) -> None:
+        drawing = self.canvas.drawing
+        assert drawing is not None and drawing.projection is not None
+        sight, projection = drawing.sight, drawing.projection
+        explainer, dimensions = explainer_for(sight.frame), len(sight.frame.space.axes)
+        wanted = [
+            layer
+            for layer in explainer.layers
+            if layer.needs_whole_space and explainer.shows(sight, layer.name)
+        ]
+        hidden = explainer.hidden_axes(sight.frame)
+        dimensions += hidden
+        if wanted and hidden:
+            text = f"{wanted[0].label} cannot be drawn in the joint domain."
+        elif wanted and not projection.is_whole:
+            text = f"{wanted[0].label} {OFFER_AXES}"
+        elif any(name.startswith(EIGENVECTOR) for name in projection.names):
+            text = "Eigenvectors of the whole graph."
+        elif projection.linear is None:
+            text = "The method does not use all these axes."
+        elif (shown := len(set(projection.names)) or min(2, dimensions)) < dimensions:
+            text = f"Shows {shown} of the method's {dimensions} dimensions."
+        else:
+            text = "Drag to turn." if projection.kind == "3d" else "Shows all that the method sees."
+        self.caption.show_text(text)
+
+    def _choose_plot(self) -> None:
+        kind, frame = self.plot.currentData(), self.workspace.frame
+        assert frame is not None
+        # A lone feature is a histogram until a second axis is asked for by name.
+        alone = kind == "plane" and len(frame.space.axes) == 1
+        self.workspace.set_view(
+            plot=kind, axes=self.workspace.view.axes or frame.space.names * alone
+        )
+
+    def _choose_axes(self) -> None:
+        self.workspace.set_view(
+            axes=tuple(axis.currentData() for axis in self.axes if not axis.isHidden())
+        )
+
+    def _choose_colors(self) -> None:
+        self.workspace.set_view(point_colors=self.colors.currentData())
+
+    def _cluster_on_axes(self) -> None:
+        workspace, frame = self.workspace, self.workspace.frame
+        features = workspace.settings.features
+        if features.only is not None or frame is None:
+            workspace.set_values(only=None)
+            return
+        kind, names = chosen_axes(frame, workspace.view)
+        needed = {available_axes(frame)[name] for name in names} if frame.backdrop else set()
+        weights = {name: getattr(features, name) or 1 for name in FEATURE_NAMES if name in needed}
+        workspace.set_view(plot=kind, axes=names)
+        workspace.set_values(only=tuple(dict.fromkeys(names)), **weights)
+
+    def takes_drag(self, drawing: Drawing, point: Doubles) -> bool:
+        return (
+            drawing.projection is not None
+            and drawing.projection.kind == "3d"
+            and active_tool(self.workspace).drag == "pan"
+        )
+
+    def own_drag(self, gesture: Gesture) -> None:
+        across, up = (
+            (gesture.points[-1] - gesture.points[0])
+            / gesture.drawing.viewport.pixel
+            * _DEGREES_PER_PIXEL
+        )
+        around, above = gesture.drawing.sight.view.turn
+        self.workspace.set_view(turn=((around + across) % 360, float(np.clip(above - up, -90, 90))))
