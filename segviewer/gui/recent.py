@@ -17,6 +17,7 @@ class RecentMenu(QMenu):
         super().__init__("Open &recent", window)
         self._open_path = open_path
         self.aboutToShow.connect(self.refresh)
+        self.refresh()
 
     def remember(self, path: Path) -> None:
         paths = dict.fromkeys([str(path.absolute()), *_recent_paths()])

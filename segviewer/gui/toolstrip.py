@@ -3,9 +3,9 @@
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QToolButton, QWidget
 
-from segviewer.gui.widgets import Caption, action, action_button, check_box, row
+from segviewer.gui.widgets import Caption, action, action_button, check_box, menu, row
 from segviewer.workspace.explain.registry import active_tool, explainer_named, tools_for
 from segviewer.workspace.tools import SELECTION_TOOLS
 from segviewer.workspace.workspace import Workspace
@@ -28,8 +28,8 @@ class ToolStrip(QWidget):
             action(self, "Larger brush", partial(self._size_brush, _BRUSH_STEP), "]"),
         ]
         self.addActions(self.others)
-        self.menu = QMenu("T&ools", self)
-        self.menu.aboutToShow.connect(self._list_tools)
+        self.menu = menu("T&ools", self, None, *self.others)
+        self._below_tools = self.menu.actions()[0]
         workspace.document_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -45,6 +45,7 @@ class ToolStrip(QWidget):
                 )
                 self.tools[name].setCheckable(True)
                 self.addAction(self.tools[name])
+                self.menu.insertAction(self._below_tools, self.tools[name])
                 self.buttons[name] = action_button(
                     self.tools[name], with_text=tool not in SELECTION_TOOLS
                 )
@@ -52,16 +53,10 @@ class ToolStrip(QWidget):
             if self._row.indexOf(self.buttons[name]) != place:
                 self._row.insertWidget(place, self.buttons[name])
         for name, one in self.tools.items():
-            one.setEnabled(name in tools)
+            one.setVisible(name in tools)  # That turns its key off too.
             one.setChecked(name == active.name)
             self.buttons[name].setVisible(name in tools)
         self.hint.show_text(active.hint)
-
-    def _list_tools(self) -> None:
-        self.menu.clear()
-        self.menu.addActions([self.tools[tool.name] for tool in tools_for(self._workspace)])
-        self.menu.addSeparator()
-        self.menu.addActions(self.others)
 
     def _escape(self) -> None:
         if active_tool(self._workspace) is SELECTION_TOOLS[0]:

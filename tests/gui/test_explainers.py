@@ -28,6 +28,8 @@ def test_only_the_present_methods_tools_and_layers_show(launch, stripes):
             ui.window.tools.buttons[tool].isVisible() and ui.window.layers.boxes[layer].isVisible()
         )
         assert not ui.window.tools.buttons["centres"].isVisible()
+        ui.key(Qt.Key.Key_C)
+        assert ui.workspace.tool == "select"
         assert not ui.window.layers.boxes["cells"].isVisible()
 
 

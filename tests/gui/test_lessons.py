@@ -18,38 +18,38 @@ HALVES = Path(__file__).parents[1] / "data" / "lesson-v1.seglesson"
 
 
 @pytest.fixture
-def user(launch, stripes_file):
+def ui(launch, stripes_file):
     return launch(stripes_file, sv.KMeans(k=3))
 
 
-def begin(user, path=HALVES):
-    user.window.files.open_path(path)
-    user.window.wait()
-    return user.window.lessons, user.window.presenter.card
+def begin(ui, path=HALVES):
+    ui.window.files.open_path(path)
+    ui.window.wait()
+    return ui.window.lessons, ui.window.presenter.card
 
 
-def offered(user):
-    rows = user.window.findChildren(ParameterRow)
+def offered(ui):
+    rows = ui.window.findChildren(ParameterRow)
     return {row.parameter.name: row for row in rows if row.isVisible()}
 
 
-def test_the_menu_lists_and_starts_the_built_in_lessons(user):
-    menu = user.window.lessons.menu
+def test_the_menu_lists_and_starts_the_built_in_lessons(ui):
+    menu = ui.window.lessons.menu
     menu.popup(QPoint())
     assert menu.actions()[10].text() == "11. Evaluation"
     QTest.mouseClick(
         menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[3]).center()
     )
-    user.window.wait()
-    assert user.window.presenter.card.title.text() == "The choice of K"
-    assert len(user.window.result.centers) == 5
+    ui.window.wait()
+    assert ui.window.presenter.card.title.text() == "The choice of K"
+    assert len(ui.window.result.centers) == 5
 
 
-def test_a_step_sets_the_window_up_and_reset_restores_it(user):
-    lessons, card = begin(user)
+def test_a_step_sets_the_window_up_and_reset_restores_it(ui):
+    lessons, card = begin(ui)
 
     def state():
-        workspace = user.workspace
+        workspace = ui.workspace
         return (
             workspace.settings.method.k,
             workspace.tool,
@@ -58,171 +58,171 @@ def test_a_step_sets_the_window_up_and_reset_restores_it(user):
         )
 
     assert state() == (2, "pair", 1, (0, 31))
-    assert user.window.inspectors.currentWidget().title == "Two tokens"
+    assert ui.window.inspectors.currentWidget().title == "Two tokens"
     assert (card.text.text(), card.text.textFormat()) == (
         "One half is <b>dark</b>.",
         Qt.TextFormat.PlainText,
     )
-    assert list(offered(user)) == ["k"]
-    user.type(offered(user)["k"].box, "1")
-    user.key(Key.Key_V)
+    assert list(offered(ui)) == ["k"]
+    ui.type(offered(ui)["k"].box, "1")
+    ui.key(Key.Key_V)
     assert state()[:2] == (1, "select")
-    user.press(card.buttons[lessons.reset])
+    ui.press(card.buttons[lessons.reset])
     assert state() == (2, "pair", 1, (0, 31))
 
     assert not card.answer.isVisible()
-    user.key(Key.Key_F9)
+    ui.key(Key.Key_F9)
     assert (card.answer.isVisible(), card.answer.text()) == (True, "Two.")
-    user.press(card.buttons[lessons.next])
-    assert (user.workspace.focus.place, lessons.reveal.isChecked()) == ((0.2,), False)
-    user.choose(card.controls.method, "kmeans")
-    assert user.window.result.settings.method.name == "kmeans"
-    user.press(card.buttons[lessons.everything])
-    assert "restarts" in offered(user)
+    ui.press(card.buttons[lessons.next])
+    assert (ui.workspace.focus.place, lessons.reveal.isChecked()) == ((0.2,), False)
+    ui.choose(card.controls.method, "kmeans")
+    assert ui.window.result.settings.method.name == "kmeans"
+    ui.press(card.buttons[lessons.everything])
+    assert "restarts" in offered(ui)
 
 
-def test_leaving_or_opening_something_else_brings_the_panel_back(user):
-    lessons, card = begin(user)
-    user.press(card.buttons[lessons.leave])
-    assert user.window.panel.isVisible() and not card.isVisible()
-    begin(user)
-    user.sample("blobs")
-    assert user.window.panel.isVisible() and not card.isVisible()
+def test_leaving_or_opening_something_else_brings_the_panel_back(ui):
+    lessons, card = begin(ui)
+    ui.press(card.buttons[lessons.leave])
+    assert ui.window.panel.isVisible() and not card.isVisible()
+    begin(ui)
+    ui.sample("blobs")
+    assert ui.window.panel.isVisible() and not card.isVisible()
 
 
-def test_it_asks_before_the_users_dots_are_lost_and_only_then(user, answers):
-    lessons, _ = begin(user)
-    user.key(Key.Key_PageDown, CTRL)
-    user.key(Key.Key_R, CTRL)
+def test_it_asks_before_the_users_dots_are_lost_and_only_then(ui, answers):
+    lessons, _ = begin(ui)
+    ui.key(Key.Key_PageDown, CTRL)
+    ui.key(Key.Key_R, CTRL)
     assert (lessons.player.index, answers.questions) == (1, [])
-    user.key(Key.Key_D)
-    user.click(user.space, (5, 0))
+    ui.key(Key.Key_D)
+    ui.click(ui.space, (5, 0))
     answers.button = Button.Cancel
-    user.key(Key.Key_PageUp, CTRL)
-    assert (lessons.player.index, len(user.workspace.inputs.dots)) == (1, 4)
+    ui.key(Key.Key_PageUp, CTRL)
+    assert (lessons.player.index, len(ui.workspace.inputs.dots)) == (1, 4)
     answers.button = Button.Discard
-    user.key(Key.Key_R, CTRL)
-    assert (len(answers.questions), len(user.workspace.inputs.dots)) == (2, 3)
+    ui.key(Key.Key_R, CTRL)
+    assert (len(answers.questions), len(ui.workspace.inputs.dots)) == (2, 3)
 
 
-def test_a_dropped_lesson_opens_and_a_bad_one_is_explained(user, tmp_path):
+def test_a_dropped_lesson_opens_and_a_bad_one_is_explained(ui, tmp_path):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(HALVES))])
     rest = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(9, 9), *rest))
-    QApplication.sendEvent(user.window, QDropEvent(QPointF(9, 9), *rest))
-    user.window.wait()
+    QApplication.sendEvent(ui.window, QDragEnterEvent(QPointF(9, 9), *rest))
+    QApplication.sendEvent(ui.window, QDropEvent(QPointF(9, 9), *rest))
+    ui.window.wait()
     (tmp_path / "bad.seglesson").write_text("{")
-    lessons, _ = begin(user, tmp_path / "bad.seglesson")
+    lessons, _ = begin(ui, tmp_path / "bad.seglesson")
     assert lessons.player.lesson.title == "Halves"
-    assert "not valid JSON" in user.workspace.message
+    assert "not valid JSON" in ui.workspace.message
 
 
 def test_a_teacher_writes_a_lesson_that_plays_without_the_image(
-    user, answers, stripes_file, tmp_path
+    ui, answers, stripes_file, tmp_path
 ):
-    lessons = user.window.lessons
-    user.click(user.image, (100, 20))
-    lit = user.selected
-    user.tool("pair")
-    user.click(user.image, (10, 20))
-    user.key(Key.Key_Home)
-    user.trigger(lessons.write)
+    lessons = ui.window.lessons
+    ui.click(ui.image, (100, 20))
+    lit = ui.selected
+    ui.tool("pair")
+    ui.click(ui.image, (10, 20))
+    ui.key(Key.Key_Home)
+    ui.trigger(lessons.write)
     editor = lessons.editor
-    user.press(editor.add)
+    ui.press(editor.add)
     QTest.keyClicks(editor.words["text"], "Three <i>stripes")
     editor.controls.setCurrentRow(0)
     QTest.keyClick(editor.controls, Key.Key_Space)
-    user.sample("blobs")
-    user.press(editor.add)
-    user.press(editor.up)
-    user.press(editor.add)
+    ui.sample("blobs")
+    ui.press(editor.add)
+    ui.press(editor.up)
+    ui.press(editor.add)
     answers.button = Button.Yes
-    user.press(editor.remove)
+    ui.press(editor.remove)
     assert editor.steps.count() == 2
 
     answers.button = Button.Cancel
-    assert not user.window.close()
+    assert not ui.window.close()
     answers.path = tmp_path / "mine.seglesson"
-    user.press(editor.save)
+    ui.press(editor.save)
     editor.close()
     stripes_file.unlink()
 
-    user.trigger(lessons.leave)
-    user.trigger(lessons.open)
-    assert len(user.workspace.inputs.dots) == 270
-    user.key(Key.Key_PageDown, CTRL)
-    workspace, card = user.workspace, user.window.presenter.card
+    ui.trigger(lessons.leave)
+    ui.trigger(lessons.open)
+    assert len(ui.workspace.inputs.dots) == 270
+    ui.key(Key.Key_PageDown, CTRL)
+    workspace, card = ui.workspace, ui.window.presenter.card
     assert (workspace.tool, workspace.run.index, workspace.focus.pair) == (
         "pair",
         0,
         (20 * 120 + 10,),
     )
-    assert user.window.result.labels.shape == (80, 120)
-    assert lit.any() and (user.selected == lit).all()
+    assert ui.window.result.labels.shape == (80, 120)
+    assert lit.any() and (ui.selected == lit).all()
     assert card.text.text() == "Three <i>stripes"
-    assert card.controls.method.isVisible() and "k" in offered(user)
+    assert card.controls.method.isVisible() and "k" in offered(ui)
 
 
-def test_presenting_enlarges_hides_and_comes_back(user):
-    window = user.window
+def test_presenting_enlarges_hides_and_comes_back(ui):
+    window = ui.window
 
     def sizes():
         text = window.timeline.sentence.fontMetrics().height()
-        return text, user.space.item.enlargement, user.space.drawing.viewport.density
+        return text, ui.space.item.enlargement, ui.space.drawing.viewport.density
 
     before = sizes()
-    user.key(Key.Key_F5)
+    ui.key(Key.Key_F5)
     assert all(now > then for now, then in zip(sizes(), before, strict=True))
     assert window.isFullScreen() and not window.toolbar.isVisible()
-    assert set(offered(user)) == {"k", "start", "restarts"}
-    user.key(Key.Key_L)
-    assert user.workspace.tool == "lasso"
+    assert set(offered(ui)) == {"k", "start", "restarts"}
+    ui.key(Key.Key_L)
+    assert ui.workspace.tool == "lasso"
 
-    user.key(Key.Key_F7)
-    assert user.space.width() > 0.98 * window.width() and not user.image.isVisible()
-    user.key(Key.Key_F6)
-    assert user.image.height() > 0.85 * window.height() and not user.space.isVisible()
-    user.key(Key.Key_Escape)
+    ui.key(Key.Key_F7)
+    assert ui.space.width() > 0.98 * window.width() and not ui.image.isVisible()
+    ui.key(Key.Key_F6)
+    assert ui.image.height() > 0.85 * window.height() and not ui.space.isVisible()
+    ui.key(Key.Key_Escape)
     assert sizes() == before
-    assert all(part.isVisible() for part in (window.toolbar, window.panel, user.space))
+    assert all(part.isVisible() for part in (window.toolbar, window.panel, ui.space))
     assert not window.isFullScreen()
-    user.key(Key.Key_Escape)
-    assert user.workspace.tool == "select"
+    ui.key(Key.Key_Escape)
+    assert ui.workspace.tool == "select"
 
 
-def test_page_keys_step_the_timeline_and_then_the_lesson(user):
-    lessons, _ = begin(user)
-    user.key(Key.Key_F5)
-    for index in range(2, len(user.workspace.run.steps)):
-        user.key(Key.Key_PageDown)
-        assert (lessons.player.index, user.workspace.run.index) == (0, index)
-    user.key(Key.Key_PageDown)
+def test_page_keys_step_the_timeline_and_then_the_lesson(ui):
+    lessons, _ = begin(ui)
+    ui.key(Key.Key_F5)
+    for index in range(2, len(ui.workspace.run.steps)):
+        ui.key(Key.Key_PageDown)
+        assert (lessons.player.index, ui.workspace.run.index) == (0, index)
+    ui.key(Key.Key_PageDown)
     assert lessons.player.index == 1
-    user.key(Key.Key_Home)
-    user.key(Key.Key_PageUp)
+    ui.key(Key.Key_Home)
+    ui.key(Key.Key_PageUp)
     assert lessons.player.index == 0
 
 
 @pytest.mark.parametrize("path", built_in_lessons(), ids=lambda path: path.stem)
-def test_every_built_in_step_runs_and_fits(user, path):
-    lessons, card = begin(user, path)
-    window = user.window
+def test_every_built_in_step_runs_and_fits(ui, path):
+    lessons, card = begin(ui, path)
+    window = ui.window
     for index, step in enumerate(read_lesson(path).steps):
         lessons.go_to(index)
-        user.trigger(lessons.reveal)
-        assert window.result is not None and not user.workspace.message_is_error
+        ui.trigger(lessons.reveal)
+        assert window.result is not None and not ui.workspace.message_is_error
         assert window.tools.tools[step.script.tool].isChecked()
-        assert len(user.workspace.focus.pair) == len(step.script.probe.pair)
-        assert (user.workspace.focus.token is None) == (step.script.probe.token is None)
+        assert len(ui.workspace.focus.pair) == len(step.script.probe.pair)
+        assert (ui.workspace.focus.token is None) == (step.script.probe.token is None)
         assert window.size().toTuple() == (1366, 768)
         assert window.pictures.width() > 0.65 * window.width()
         assert card.page.verticalScrollBar().maximum() == 0
         assert card.page.widget().width() <= card.page.viewport().width()
 
 
-def test_a_step_that_offers_starting_centres_lets_them_be_cleared(user):
-    lessons, _ = begin(user, built_in_lessons()[3])
-    user.trigger(lessons.next)
-    user.press(offered(user)["centers"].resetter)
-    assert user.workspace.settings.method.centers is None
+def test_a_step_that_offers_starting_centres_lets_them_be_cleared(ui):
+    lessons, _ = begin(ui, built_in_lessons()[3])
+    ui.trigger(lessons.next)
+    ui.press(offered(ui)["centers"].resetter)
+    assert ui.workspace.settings.method.centers is None

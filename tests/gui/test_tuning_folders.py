@@ -26,9 +26,9 @@ def folder(stripes, tmp_path):
 
 
 def dialog_on(launch, folder, name, k=3):
-    app = launch(folder / "0.png", sv.KMeans(k=k))
-    app.trigger(getattr(app.window.tuning, name))
-    return app, app.window.tuning.dialogs[name]
+    ui = launch(folder / "0.png", sv.KMeans(k=k))
+    ui.trigger(getattr(ui.window.tuning, name))
+    return ui, ui.window.tuning.dialogs[name]
 
 
 def fractions(folder, name):
@@ -37,59 +37,59 @@ def fractions(folder, name):
 
 
 def test_a_search_leads_to_a_batch_of_areas(launch, answers, folder, tmp_path, monkeypatch):
-    app, dialog = dialog_on(launch, folder, "tune", k=1)
-    app.press(dialog.start)
+    ui, dialog = dialog_on(launch, folder, "tune", k=1)
+    ui.press(dialog.start)
     assert "Choose a folder" in dialog.report.toPlainText()
 
     monkeypatch.setattr(dialogs, "ask_folder", lambda *_: tmp_path / "masks")
-    app.press(dialog.masks.browse)
+    ui.press(dialog.masks.browse)
     QTest.keyClicks(dialog.suffix, "_m")
-    app.type(dialog.trials, "6")
-    app.press(dialog.start)
+    ui.type(dialog.trials, "6")
+    ui.press(dialog.start)
     assert "cross-validated" in dialog.report.toPlainText()
     assert dialog.progress.value() == 6
 
     answers.path = tmp_path / "tuned.json"
-    app.press(dialog.save)
-    app.press(dialog.use)
-    assert sv.read_settings(answers.path) == app.workspace.settings
+    ui.press(dialog.save)
+    ui.press(dialog.use)
+    assert sv.read_settings(answers.path) == ui.workspace.settings
 
-    app.trigger(app.window.tuning.batch)
-    app.press(app.window.tuning.dialogs["batch"].start)
+    ui.trigger(ui.window.tuning.batch)
+    ui.press(ui.window.tuning.dialogs["batch"].start)
     assert fractions(folder, "object") == pytest.approx([40 / 120, 30 / 110, 20 / 100])
     labels = sv.read_labels(folder / "segmented" / "0.png")[0]
-    assert np.array_equal(labels, app.window.result.labels)
+    assert np.array_equal(labels, ui.window.result.labels)
 
 
 def test_classes_are_named_after_a_first_run(launch, folder):
     (folder / "<b>bad.png").write_text("not an image")
-    app, dialog = dialog_on(launch, folder, "batch")
-    app.press(dialog.start)
+    ui, dialog = dialog_on(launch, folder, "batch")
+    ui.press(dialog.start)
     assert "<b>bad.png" in dialog.report.toPlainText()
     red, _, blue = sv.read_labels(folder / "segmented" / "0.png")[0][0, ::40] - 1
 
     table = dialog.classes
-    app.press_row(table, red, NAME)
+    ui.press_row(table, red, NAME)
     QTest.keyClick(table, Qt.Key.Key_R)
     editor = table.indexWidget(table.currentIndex())
     QTest.keyClicks(editor, "ed")
     QTest.keyClick(editor, Qt.Key.Key_Return)
     QApplication.processEvents()
     cell = table.visualRect(table.model().index(blue, COUNTED))
-    app.press(table.viewport(), QPoint(cell.left() + 10, cell.center().y()))
-    app.press(dialog.start)
+    ui.press(table.viewport(), QPoint(cell.left() + 10, cell.center().y()))
+    ui.press(dialog.start)
     assert "kept 3" in dialog.report.toPlainText()
     assert fractions(folder, "red") == pytest.approx([40 / 80, 30 / 70, 20 / 60])
 
-    app.type(app.row("k").box, "4")
+    ui.type(ui.row("k").box, "4")
     assert table.rowCount() == 0
 
 
 def test_a_batch_is_cancelled_and_run_again(launch, folder):
-    app, dialog = dialog_on(launch, folder, "batch")
+    ui, dialog = dialog_on(launch, folder, "batch")
     QTest.mouseClick(dialog.start, Qt.MouseButton.LeftButton)
     assert not dialog.start.isEnabled()
-    app.press(dialog.cancel)
+    ui.press(dialog.cancel)
     assert dialog.report.toPlainText() == "Stopped."
-    app.press(dialog.start)
+    ui.press(dialog.start)
     assert len(fractions(folder, "label 1")) == 3

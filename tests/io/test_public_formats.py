@@ -18,6 +18,12 @@ def formats(test_data):
     return test_data / "formats"
 
 
+def matching(folder, pattern):
+    paths = list(folder.glob(pattern))
+    assert paths, pattern
+    return paths
+
+
 def unit(pixels):
     bits = 12 if pixels.dtype == np.uint16 and pixels.max() < 4096 else 8 * pixels.itemsize
     return pixels if pixels.dtype.kind == "f" else pixels / (2**bits - 1)
@@ -70,9 +76,8 @@ def test_everyday_pictures_match_pillows_colour_management(formats, folder):
     ],
 )
 def test_the_same_picture_in_other_encodings(formats, original, others, loss):
-    expected, paths = sv.read_image(formats / original).pixels, list(formats.glob(others))
-    assert paths
-    for path in paths:
+    expected = sv.read_image(formats / original).pixels
+    for path in matching(formats, others):
         assert difference(sv.read_image(path).pixels, expected) <= loss, path
 
 
@@ -81,7 +86,7 @@ def test_the_same_picture_in_other_encodings(formats, original, others, loss):
     ["tiff_microscopy/*", "tiff_pillow/1*", "*/shapes_hyper.tif", "*/*planar_16bit*", "*/spring*"],
 )
 def test_measurements_keep_their_values(formats, pattern):
-    for path in formats.glob(pattern):
+    for path in matching(formats, pattern):
         stored, pixels = tifffile.imread(path), sv.read_image(path).pixels
         if stored.ndim == 3 and len(stored) == 3:
             stored = np.moveaxis(stored, 0, -1)
@@ -91,7 +96,7 @@ def test_measurements_keep_their_values(formats, pattern):
 
 @pytest.mark.parametrize("pattern", ["*/capitol.tif", "*/*g4[._]*", "*/issue_2278*"])
 def test_bilevel_tiffs_match_opencv(formats, pattern):
-    for path in formats.glob(pattern):
+    for path in matching(formats, pattern):
         assert difference(sv.read_image(path).pixels, cv2.imread(str(path))[..., ::-1]) < 1, path
 
 

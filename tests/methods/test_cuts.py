@@ -92,7 +92,7 @@ def test_strokes_separate_their_object(tokens):
     assert np.array_equal(labels, np.where(truth == 2, 1, 2))
 
 
-def test_the_sweep_matches_plain_sums():
+def test_every_thresholds_cut_matches_plain_sums():
     _, weights = random_graph(6)
     vector = np.random.default_rng(0).normal(size=weights.shape[0])
     expected = [plain_ncut(weights, vector <= value) for value in np.sort(vector)[:-1]]
