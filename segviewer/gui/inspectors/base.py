@@ -48,13 +48,17 @@ class Inspector(QWidget):
 
     def refresh_soon(self) -> None:
         """The pictures go first: filling a tab at the same time would hold them up."""
-        if self.isVisible():
-            self._pause.call(partial(time.sleep, _PAUSE_SECONDS), self._refresh_if_changed)
-        else:
+        if not self.isVisible():
             self._subject = None
+        elif self._new_sight():
+            self._pause.call(partial(time.sleep, _PAUSE_SECONDS), self._refresh_now)
 
-    def _refresh_if_changed(self, _: None) -> None:
+    def _new_sight(self) -> Sight | None:
         sight = self.workspace.sight
-        if sight and sight.frame.reduction == 1 and self.subject(sight) != self._subject:
+        is_new = sight and sight.frame.reduction == 1 and self.subject(sight) != self._subject
+        return sight if is_new else None
+
+    def _refresh_now(self, _: None) -> None:
+        if sight := self._new_sight():
             self._subject = self.subject(sight)
             self.refresh(sight)
