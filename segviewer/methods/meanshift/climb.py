@@ -168,14 +168,16 @@ def _terrain(space: FeatureSpace, method: MeanShift) -> tuple[Bins, Paths]:
     divisions = _CELLS_PER_BANDWIDTH[method.kernel][: 1 if is_exact or len(planes) > 3 else 2]
     planes_key = space.key, spatial_axes and (bandwidth, method.spatial_bandwidth)
 
+    def bins_for(rung: int, is_coarse: bool) -> Bins:
+        bins = binned(planes, 2 ** (rung / _RUNGS_PER_OCTAVE))
+        return bins if is_coarse else replace(bins, members=np.empty(0, np.int32))  # Never read.
+
     def prepare(index: int, _: int) -> tuple[Bins, Density]:
-        rung = round(_RUNGS_PER_OCTAVE * np.log2(bandwidth / divisions[index]))
-        bins = space.scene.cache.get(
-            (planes_key, "bins", None if is_exact else rung),
-            lambda: (
-                unbinned(planes) if is_exact else binned(planes, 2 ** (rung / _RUNGS_PER_OCTAVE))
-            ),
-        )
+        which = round(_RUNGS_PER_OCTAVE * np.log2(bandwidth / divisions[index])), index == 0
+        if is_exact:
+            bins = unbinned(planes)
+        else:
+            bins = space.scene.cache.get((planes_key, "bins", which), lambda: bins_for(*which))
         return bins, build_density(bins, bandwidth, method.kernel == "gaussian", spatial_axes)
 
     prepared = map_chunks(prepare, len(divisions), 1)
