@@ -105,6 +105,8 @@ class Section(Fold):
                 choices,
                 *self._scale_for_dots(one),
             )
+        shown = (one for one in self.rows.values() if not one.isHidden())
+        self.advanced.setVisible(any(map(self.advanced.isAncestorOf, shown)))
 
     def shows(self, name: str, value: object) -> bool:
         if self.rows[name].parameter.kind is tuple:
@@ -130,7 +132,6 @@ class Section(Fold):
             self.rows[name] = ParameterRow(parameter, partial(self._change, name))
             is_folded = not (sigma_feature(name) or is_main(parameter, self.workspace))
             (self.advanced.content if is_folded else self._main).addWidget(self.rows[name])
-        self.advanced.setVisible(self.advanced.content.count() > 0)
 
     def _change(self, name: str, value: object) -> None:
         self.workspace.set_values(**{name: value})

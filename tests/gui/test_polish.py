@@ -1,5 +1,7 @@
 """At 1366×768, every control is named, nothing is clipped, and every empty pane says why."""
 
+import itertools
+
 import numpy as np
 import pytest
 from polish import flaws_in
@@ -131,3 +133,16 @@ def test_each_setting_resets_to_its_default(launch, stripes, method):
     ui.press(ui.row("position").switch)
     ui.trigger(ui.window.edits.reset)
     assert ui.workspace.settings == sv.Settings(method=METHODS[method]())
+
+
+@pytest.mark.parametrize("sample", ["landscape", "moons"])
+def test_no_fold_is_empty_after_any_change_of_method(launch, sample):
+    ui = launch()
+    ui.sample(sample)
+    for first, second in itertools.permutations(METHODS, 2):
+        ui.method(first)
+        ui.method(second)
+        for section in ui.window.panel.sections:
+            folded = [row for row in section.rows.values() if section.advanced.isAncestorOf(row)]
+            is_filled = any(not row.isHidden() for row in folded)
+            assert section.advanced.isHidden() != is_filled, (first, second, section.part)

@@ -54,7 +54,8 @@ class Pane(QWidget):
             self.fit,
             "fit-to-screen-outline",
         )
-        self.controls.setLayout(row(*controls, fit))
+        self.controls_row = row(*controls, fit)
+        self.controls.setLayout(self.controls_row)
 
     def fit(self) -> None:
         self.workspace.set_view(**{self._area_name: None})

@@ -56,6 +56,8 @@ class SpacePane(Pane):
         self.canvas.drawn.connect(self._describe)
         self.add_controls(self.plot, *self.axes, None)
         self.header.setStretchFactor(self.controls, 1)
+        for axis in self.axes:
+            self.controls_row.setStretchFactor(axis, 1)
         self.footer.addWidget(self.on_axes)
 
     def refresh(self) -> None:

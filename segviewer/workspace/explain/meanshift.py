@@ -66,7 +66,7 @@ class MeanShiftExplainer(Explainer):
             "Path",
             "map-marker-path",
             "P",
-            "Click a pixel or any place to see its path.",
+            "Click anywhere to see the path from there.",
             _probe,
             "live",
         ),
