@@ -192,8 +192,8 @@ def _ask_size(parent: QWidget, view: QWidget) -> tuple[int, int] | None:
         described(QSpinBox(minimum=16, maximum=figures.LARGEST_SIDE, suffix=" px"), name)
         for name in ("Width", "Height")
     ]
-    for box, side in zip(boxes, (view.width(), view.height()), strict=True):
-        box.setValue(3 * side)
+    for box, side in zip(boxes, figures.natural_size(view, 3), strict=True):
+        box.setValue(side)
         form.addRow(box.accessibleName(), box)
     buttons = QDialogButtonBox(
         QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel

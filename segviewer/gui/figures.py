@@ -23,7 +23,7 @@ FIGURE_SUFFIXES = (".png", ".svg")
 ANIMATION_SUFFIXES = (".gif", ".webp", ".png")
 LARGEST_SIDE = 8000
 _LOGICAL_WIDTH = 620  # A figure of any size is laid out at this width, so its text stays readable.
-_FILM_PANE = QSize(560, 420)
+_USUAL_PANE = QSize(560, 420)
 _MOST_FILM_FRAMES = 120
 
 
@@ -50,9 +50,18 @@ class _StandIn(Canvas):
         self.render(painter, target, self.rect(), Qt.AspectRatioMode.IgnoreAspectRatio)
 
 
+def natural_size(view: QWidget, scale: int) -> tuple[int, int]:
+    """A figure is shaped as its view is, unless that is a canvas that is hidden or stretched."""
+    size = view.size()
+    is_stretched = not 1 / 2 < size.width() / max(size.height(), 1) < 2
+    if isinstance(view, Canvas) and (is_stretched or not view.isVisible()):
+        size = _USUAL_PANE
+    return scale * size.width(), scale * size.height()
+
+
 def figure_bytes(view: QWidget, suffix: str, size: tuple[int, int] | None = None) -> bytes:
     """Return a view as a PNG or an SVG. A canvas is redrawn for the size; a chart is scaled."""
-    width, height = size or (2 * view.width(), 2 * view.height())
+    width, height = size or natural_size(view, 2)
     if suffix not in FIGURE_SUFFIXES:
         raise Error(f"a figure's name must end in {' or '.join(FIGURE_SUFFIXES)}, not {suffix!r}")
     if not all(16 <= side <= LARGEST_SIDE for side in (width, height)):
@@ -92,8 +101,8 @@ def film_frames(
     run: RunState, sight: Sight, canvases: Sequence[Canvas]
 ) -> Iterator[PIL.Image.Image]:
     """Yield each step of a finished run: the canvases side by side, over the step's sentence."""
-    stand_ins = [_StandIn(canvas, _FILM_PANE) for canvas in canvases]
-    palette, (width, height) = canvases[0].palette(), (_FILM_PANE.width(), _FILM_PANE.height())
+    stand_ins = [_StandIn(canvas, _USUAL_PANE) for canvas in canvases]
+    palette, (width, height) = canvases[0].palette(), (_USUAL_PANE.width(), _USUAL_PANE.height())
     caption = QRect(8, height, width * len(canvases) - 16, 2 * canvases[0].fontMetrics().height())
     try:
         for index in film_steps(run):

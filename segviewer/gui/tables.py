@@ -27,6 +27,8 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Rows(QAbstractTableModel):
+    widest = "-0.0000000"  # The text that columns are sized for.
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.headings: Sequence[str] = ()
@@ -85,7 +87,7 @@ class Table(QTableView):
         content.endResetModel()
         for place, heading in enumerate(headings if is_new else ()):
             self.setColumnWidth(
-                place, metrics.horizontalAdvance(max(heading, "-0.0000000", key=len)) + 22
+                place, metrics.horizontalAdvance(max(heading, content.widest, key=len)) + 22
             )
 
     def fit_columns(self) -> None:

@@ -1,6 +1,7 @@
 """Dots: clicked, sprayed, moved, removed, typed and pasted."""
 
 import numpy as np
+import PIL.Image
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -76,3 +77,22 @@ def test_the_number_of_clusters_goes_with_the_dots_to_another_method(ui):
     ui.sample("moons")
     ui.method("ncut")
     assert ui.window.result.sizes.tolist() == [140, 140]
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1e-3, 1, 1e4, 1e9, 1e13])
+def test_coordinates_of_any_size_are_shown_whole(ui, scale):
+    dots = scale * np.random.default_rng(0).normal(size=(6, 2))
+    ui.workspace.replace_dots(dots.tolist())
+    table = ui.inspector("dots").table
+    for place, column in np.ndindex(dots.shape):
+        cell = table.model().index(place, column)
+        assert table.sizeHintForIndex(cell).width() <= table.columnWidth(column)
+        assert float(cell.data()) == pytest.approx(dots[place, column], rel=1e-14, abs=0)
+
+
+@pytest.mark.parametrize("view", ["image", "space"])
+def test_a_figure_is_not_shaped_by_a_hidden_or_stretched_pane(ui, tmp_path, view):
+    ui.sample("moons")
+    ui.window.save_figure(tmp_path / "dots.png", view)
+    with PIL.Image.open(tmp_path / "dots.png") as figure:
+        assert 1 <= figure.width / figure.height <= 1.5
