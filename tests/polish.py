@@ -1,5 +1,6 @@
 """Finds what is unnamed, clipped, or empty without a word, in whatever a window now shows."""
 
+import numpy as np
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from segviewer.gui.canvas import Canvas
 from segviewer.gui.plot import Plot
+from segviewer.gui.tables import Table
 from segviewer.gui.widgets import Caption, Note
 
 CONTROLS = QAbstractButton | QComboBox | QAbstractSpinBox | QSlider | QLineEdit | QPlainTextEdit
@@ -69,6 +71,12 @@ def clipped_text(widget):
         widget.initStyleOption(option)
         is_axis = widget.accessibleName().endswith("axis")  # The plot has their whole names.
         return option.currentText != text and not is_axis and text
+    if isinstance(widget, Table):
+        model = widget.model()
+        for row, column in np.ndindex(min(model.rowCount(), 20), model.columnCount()):
+            cell = model.index(row, column)
+            if widget.sizeHintForIndex(cell).width() > widget.columnWidth(column):
+                return cell.data()
     if isinstance(widget, QAbstractSpinBox):
         room = widget.findChild(QLineEdit).width() - 4
         return widget.fontMetrics().horizontalAdvance(widget.text()) > room and widget.text()

@@ -1,6 +1,7 @@
 """A table of plain values."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -22,12 +23,13 @@ Index = QModelIndex | QPersistentModelIndex
 
 
 Role = Qt.ItemDataRole
+_MEASURED_ROWS = 10
 _ROOT = QModelIndex()
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Rows(QAbstractTableModel):
-    widest = "-0.0000000"  # The text that columns are sized for.
+    widest = "-0.0000000"  # Every column has room for this.
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -73,22 +75,28 @@ class Table(QTableView):
     def show_rows(
         self, headings: Sequence[str], rows: Sequence[Sequence[Any]], why_empty: str = ""
     ) -> None:
-        content, metrics = self.content, self.fontMetrics()
+        content = self.content
         self.note.show_text("" if len(rows) else why_empty)
         self.horizontalHeader().setVisible(len(rows) > 0)
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + 4)
-        if (list(headings), len(rows)) == (list(content.headings), len(content.rows)):
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+        is_new = list(headings) != list(content.headings)
+        if not is_new and len(rows) == len(content.rows):
             content.rows = rows
             self.viewport().update()
-            return
-        is_new = list(headings) != list(content.headings)
-        content.beginResetModel()
-        content.headings, content.rows = headings, rows
-        content.endResetModel()
-        for place, heading in enumerate(headings if is_new else ()):
-            self.setColumnWidth(
-                place, metrics.horizontalAdvance(max(heading, content.widest, key=len)) + 22
-            )
+        else:
+            content.beginResetModel()
+            content.headings, content.rows = headings, rows
+            content.endResetModel()
+        self._widen_columns(afresh=is_new)
+
+    def _widen_columns(self, afresh: bool) -> None:
+        """Only the first rows are measured, and columns do not shrink as a run plays."""
+        content, advance = self.content, self.fontMetrics().horizontalAdvance
+        first_rows = list(islice(content.rows, _MEASURED_ROWS))
+        for place, heading in enumerate(content.headings):
+            texts = [content.text(one[place], place) for one in first_rows if one[place]]
+            needed = advance(max(heading, content.widest, *texts, key=len)) + 22
+            self.setColumnWidth(place, needed if afresh else max(needed, self.columnWidth(place)))
 
     def fit_columns(self) -> None:
         self.resizeColumnsToContents()

@@ -146,3 +146,9 @@ def test_no_fold_is_empty_after_any_change_of_method(launch, sample):
             folded = [row for row in section.rows.values() if section.advanced.isAncestorOf(row)]
             is_filled = any(not row.isHidden() for row in folded)
             assert section.advanced.isHidden() != is_filled, (first, second, section.part)
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1e3, 5e6, 1e10])
+def test_numbers_of_any_size_fit_their_tables(launch, scale):
+    ui = launch(sv.Points(scale * np.random.default_rng(0).normal(size=(40, 2))))
+    assert flaws_in_every_tab(ui) == []
