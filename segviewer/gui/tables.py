@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
 from segviewer.core.text import number_text
-from segviewer.gui.widgets import Note, described, letters
+from segviewer.gui.widgets import Note, described
 from segviewer.io.tables import csv_text
 
 Index = QModelIndex | QPersistentModelIndex
@@ -94,14 +94,11 @@ class Table(QTableView):
         content, advance = self.content, self.fontMetrics().horizontalAdvance
         first_rows = list(islice(content.rows, _MEASURED_ROWS))
         for place, heading in enumerate(content.headings):
-            texts = [content.text(one[place], place) for one in first_rows if one[place]]
+            texts = [
+                content.text(one[place], place) for one in first_rows if one[place] is not None
+            ]
             needed = advance(max(heading, content.widest, *texts, key=len)) + 22
             self.setColumnWidth(place, needed if afresh else max(needed, self.columnWidth(place)))
-
-    def fit_columns(self) -> None:
-        self.resizeColumnsToContents()
-        for place in range(self.content.columnCount()):
-            self.setColumnWidth(place, self.columnWidth(place) + letters(self, 2))
 
     def chosen_rows(self) -> list[int]:
         spans = self.selectionModel().selection().toList()

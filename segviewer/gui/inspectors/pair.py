@@ -25,4 +25,3 @@ class PairInspector(Inspector):
         self.summary.show_text(summary)
         self.summary.setVisible(bool(summary))
         self.table.show_rows(HEADINGS, rows, hint)
-        self.table.fit_columns()

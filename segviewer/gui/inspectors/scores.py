@@ -33,6 +33,8 @@ def _all_scores(truth: Picture | None, files: Cache, sight: Sight) -> dict[str, 
 class _ScoreRows(Rows):
     """Each group of scores has two columns: headings, then values."""
 
+    widest = ""
+
     def data(self, index: Index, role: int = 0) -> Any:
         if role in (Role.ToolTipRole, Role.AccessibleDescriptionRole):
             heading = self.rows[index.row()][index.column() // 2 * 2]
@@ -77,7 +79,6 @@ class ScoreInspector(Inspector):
         ]
         headings = [text for title in groups for text in (title, "")]
         self.table.show_rows(headings, rows, "Only a finished result has scores.")
-        self.table.fit_columns()
 
     def _explain(self, index: Index) -> None:
         if meaning := index.data(Role.ToolTipRole):
