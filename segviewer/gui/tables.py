@@ -30,6 +30,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 class Rows(QAbstractTableModel):
     widest = "-0.0000000"  # Every column has room for this.
+    copied_digits = 7  # Features are float32.
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -106,8 +107,9 @@ class Table(QTableView):
 
     def copy(self) -> None:
         """Put the whole table on the clipboard, as a spreadsheet pastes it."""
+        digits = self.content.copied_digits
         rows = [
-            [float(f"{v:.7g}") if isinstance(v, float) else v for v in one]
+            [float(f"{v:.{digits}g}") if isinstance(v, float) else v for v in one]
             for one in self.content.rows
         ]
         QGuiApplication.clipboard().setText(csv_text([self.content.headings, *rows], "\t"))

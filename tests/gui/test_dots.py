@@ -80,7 +80,7 @@ def test_the_number_of_clusters_goes_with_the_dots_to_another_method(ui):
 
 
 @pytest.mark.parametrize("scale", [1e-9, 1e-3, 1, 1e4, 1e9, 1e13])
-def test_coordinates_of_any_size_are_shown_whole(ui, scale):
+def test_coordinates_of_any_size_are_shown_and_copied_whole(ui, scale):
     dots = scale * np.random.default_rng(0).normal(size=(6, 2))
     ui.workspace.replace_dots(dots.tolist())
     table = ui.inspector("dots").table
@@ -88,6 +88,9 @@ def test_coordinates_of_any_size_are_shown_whole(ui, scale):
         cell = table.model().index(place, column)
         assert table.sizeHintForIndex(cell).width() <= table.columnWidth(column)
         assert float(cell.data()) == pytest.approx(dots[place, column], rel=1e-14, abs=0)
+    table.copy()
+    copied = np.loadtxt(QGuiApplication.clipboard().text().splitlines()[1:7], usecols=(0, 1))
+    assert copied == pytest.approx(dots, rel=1e-14, abs=0)
 
 
 @pytest.mark.parametrize("view", ["image", "space"])

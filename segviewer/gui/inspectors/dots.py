@@ -22,7 +22,7 @@ class _DotRows(Rows):
     """The last column is the label, and the last row is blank, for a new dot."""
 
     change: Callable[[int, int, str], None]
-    widest = "-0.000123456789012345"
+    widest, copied_digits = "-0.000123456789012345", 15
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         is_coordinate = index.column() < len(self.headings) - 1
