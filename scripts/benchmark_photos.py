@@ -14,7 +14,7 @@ from skimage import graph, segmentation
 
 import segviewer as sv
 from segviewer.core.arrays import Array
-from segviewer.tuning.scores import pooled
+from segviewer.evaluation.scores import pooled
 
 Segmenter: TypeAlias = Callable[[Array], Array]
 

@@ -46,7 +46,8 @@ print(time.perf_counter() - start, peak)
 STARTING = """
 import os, time
 from segviewer.cli import main
-from segviewer.gui import canvas, window
+from segviewer.gui.panes import canvas
+from segviewer.gui import window
 window.Window.paintEvent = lambda *_: print(time.time(), flush=True)
 receive = canvas.Canvas._receive
 def received(self, drawing):

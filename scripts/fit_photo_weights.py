@@ -22,10 +22,10 @@ from segviewer.core.resources import resource
 from segviewer.maps.catalog import Maps
 from segviewer.maps.contours import CONTRAST_NAMES, DISCS, disc_contrasts, strongest_edges
 from segviewer.maps.weights import Weights, fitted_weights
-from segviewer.merging.adjacency import measure_adjacency
-from segviewer.merging.hierarchy import EVIDENCE_NAMES, build_hierarchy
+from segviewer.postprocess.adjacency import measure_adjacency
+from segviewer.postprocess.hierarchy import EVIDENCE_NAMES, build_hierarchy
 from segviewer.render.overlays import boundaries
-from segviewer.settings import Levels
+from segviewer.settings.levels import Levels
 from segviewer.tokens.superpixels import find_superpixels
 
 BY_DISC = [f"{name}, radius {r * reduction}" for r, reduction in DISCS for name in CONTRAST_NAMES]

@@ -9,7 +9,7 @@ from segviewer.gui.app import new_window
 from segviewer.gui.window import Window
 from segviewer.settings.declaration import Parameter, Parameters, declared
 from segviewer.settings.flags import flag
-from segviewer.settings.methods import GraphMethod
+from segviewer.settings.graph import GraphMethod
 from segviewer.settings.parts import PARTS
 from segviewer.settings.tokens import ImageTokens
 

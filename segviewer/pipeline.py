@@ -24,16 +24,18 @@ from segviewer.io.files import FilePath
 from segviewer.io.images import read_image
 from segviewer.io.settings_files import read_settings
 from segviewer.maps.catalog import Maps
-from segviewer.merging.merge import MergeTree, build_tree, merge
-from segviewer.methods import registry
 from segviewer.methods.recording import run_key, run_or_replay
 from segviewer.methods.steps import Outcome, Result, Step
-from segviewer.settings import Features, Levels, Merging, Settings
-from segviewer.settings.methods import AnyMethod, Method
+from segviewer.postprocess.merge import MergeTree, build_tree, merge
+from segviewer.settings.features import Features
+from segviewer.settings.levels import Levels
+from segviewer.settings.merging import Merging
+from segviewer.settings.methods import Method
 from segviewer.settings.tokens import AnyTokens
+from segviewer.settings.whole import Settings
 
 SourceLike: TypeAlias = Source | FilePath | ArrayLike
-MethodLike: TypeAlias = AnyMethod | Settings | FilePath | None
+MethodLike: TypeAlias = Method | Settings | FilePath | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -125,8 +127,8 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
     checkpoint(f"Running {settings.method.title}")
     merging = settings.chosen_merging
     if space.tokens.count:
-        run_method = run_or_replay if merging else registry.run_method
-        outcome = yield from run_method(space, settings.method)
+        method = settings.method
+        outcome = yield from run_or_replay(space, method) if merging else method.run(space)
     else:
         text = f"There are no {space.tokens.noun}s to segment."
         outcome = Outcome(step=Step(text=text, space=space), method=settings.method, notes=(text,))
@@ -165,7 +167,7 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
     yield replace(last, result=result)
 
 
-def _merged(last: Step, method: AnyMethod, merging: Merging) -> tuple[MergeStep, Ints, Doubles]:
+def _merged(last: Step, method: Method, merging: Merging) -> tuple[MergeStep, Ints, Doubles]:
     """Return the merging step, the label image and the segments' mean weighted features."""
     space = last.space
     if merging.detail is None:

@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from segviewer.gui.canvas import Canvas
-from segviewer.gui.plot import Plot
-from segviewer.gui.tables import Table
-from segviewer.gui.widgets import Caption, Note
+from segviewer.gui.panes.canvas import Canvas
+from segviewer.gui.widgets.basic import Caption, Note
+from segviewer.gui.widgets.plot import Plot
+from segviewer.gui.widgets.tables import Table
 
 CONTROLS = QAbstractButton | QComboBox | QAbstractSpinBox | QSlider | QLineEdit | QPlainTextEdit
 

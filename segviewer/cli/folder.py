@@ -46,11 +46,11 @@ def refuse_options(arguments: Namespace) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from segviewer.batches.classes import parse_classes
+    from segviewer.batches.run import batch
+    from segviewer.batches.sharing import shared_label_count
     from segviewer.cli.progress import Bar
-    from segviewer.tuning.batches import batch
-    from segviewer.tuning.classes import parse_classes
     from segviewer.tuning.reports import batch_report
-    from segviewer.tuning.sharing import shared_label_count
 
     if not arguments.labels_file:
         raise Error(f"{arguments.source} is a folder, so it needs --out OUT_FOLDER")

@@ -4,13 +4,13 @@ import json
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace, _ActionsContainer
 
 from segviewer.core.errors import Error
-from segviewer.settings import Settings, preset
 from segviewer.settings.declaration import Parameter, declared
 from segviewer.settings.flags import flag, parse_value
-from segviewer.settings.methods import METHODS
 from segviewer.settings.parts import PARTS, with_values
+from segviewer.settings.presets import preset, preset_names
+from segviewer.settings.registry import methods
 from segviewer.settings.tokens import TOKENS
-from segviewer.settings.whole import preset_names
+from segviewer.settings.whole import Settings
 
 
 def _parameters(part: str) -> dict[str, Parameter]:
@@ -23,7 +23,7 @@ def add_settings_options(parser: ArgumentParser) -> None:
     start.add_argument("--settings", metavar="FILE", help="a settings file")
     for part, models in PARTS.items():
         group = parser.add_argument_group(part)
-        if kinds := {"method": list(METHODS), "tokens": list(TOKENS)}.get(part):
+        if kinds := {"method": list(methods()), "tokens": list(TOKENS)}.get(part):
             group.add_argument(flag(part), choices=kinds)
         for name, parameter in _parameters(part).items():
             owners = [model.title for model in models if name in declared(model)]

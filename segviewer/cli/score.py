@@ -26,12 +26,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from functools import partial
 
+    from segviewer.batches.executors import run_each
+    from segviewer.batches.folders import LABEL_KINDS, pair_up, score_pair
+    from segviewer.evaluation.score_names import MEASURES
+    from segviewer.evaluation.scores import pooled
     from segviewer.io.tables import csv_text
-    from segviewer.tuning.executors import run_each
-    from segviewer.tuning.measures import MEASURES
-    from segviewer.tuning.pairs import LABEL_KINDS, pair_up, score_pair
     from segviewer.tuning.reports import aligned
-    from segviewer.tuning.scores import pooled
 
     pairs, unpaired = pair_up(arguments.labels, arguments.truth, arguments.suffix, LABEL_KINDS)
     answers = run_each(partial(score_pair, arguments.segment), pairs, None)

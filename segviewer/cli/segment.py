@@ -13,7 +13,7 @@ from segviewer.settings.flags import flag
 
 if TYPE_CHECKING:
     from segviewer.core.sources import Source
-    from segviewer.settings import Settings
+    from segviewer.settings.whole import Settings
 
 SUMMARY = "Segment an image, a folder, a table of points or a workspace, without the window."
 
@@ -62,7 +62,7 @@ def _run_file(arguments: Namespace) -> int:
     from segviewer.io.exports import check_export, export
     from segviewer.io.files import same_file, write_json
     from segviewer.pipeline import segment
-    from segviewer.settings.whole import to_saved
+    from segviewer.settings.saved import to_saved
 
     outputs: dict[Any, str] = {
         kind: path for kind in _OUTPUTS if (path := getattr(arguments, f"{kind}_file"))

@@ -10,7 +10,7 @@ from segviewer.cli.options import (
     chosen_settings,
 )
 from segviewer.core.errors import Error
-from segviewer.tuning.measures import SEARCH_SCORES
+from segviewer.evaluation.score_names import SEARCH_SCORES
 
 SUMMARY = "Search for the settings that best match ground truth, and save them."
 

@@ -14,8 +14,8 @@ from segviewer.core.errors import Error
 
 if TYPE_CHECKING:
     from segviewer.core.cache import Cache
+    from segviewer.document.document import Document
     from segviewer.gui.window import Window
-    from segviewer.io.workspaces import Document
 
 SUMMARY = "Explore how an image is segmented. Without FILE, the window opens on a sample."
 
@@ -108,8 +108,9 @@ def _draw(window: "Window", arguments: Namespace, figures: dict[str, str]) -> No
 
 
 def _document(arguments: Namespace, cache: "Cache") -> "Document":
+    from segviewer.document.document import Document
     from segviewer.io.opening import open_inputs
-    from segviewer.io.workspaces import SUFFIX, Document, read_document, read_workspace
+    from segviewer.io.workspaces import SUFFIX, read_document, read_workspace
     from segviewer.workspace.samples import FIRST_SAMPLE, SAMPLES
 
     if arguments.file is None:

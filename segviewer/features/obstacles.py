@@ -3,9 +3,11 @@
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image, Source
 from segviewer.maps.levels import is_rgb
-from segviewer.settings import Blobs, Features, Merging, Settings
 from segviewer.settings.declaration import declared
-from segviewer.settings.features import FEATURE_NAMES
+from segviewer.settings.features import FEATURE_NAMES, Features
+from segviewer.settings.merging import Merging
+from segviewer.settings.tokens import Blobs
+from segviewer.settings.whole import Settings
 
 # A part of the settings, one of its parameters, and the value meant (None for any that is on).
 Option = tuple[str, str, str | None]

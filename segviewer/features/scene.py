@@ -13,7 +13,8 @@ from segviewer.core.sources import Image, Points, Source
 from segviewer.features.shape import shape_planes
 from segviewer.maps.catalog import Maps
 from segviewer.maps.texture import ANGLES, WAVELENGTHS
-from segviewer.settings import Features, Settings
+from segviewer.settings.features import Features
+from segviewer.settings.whole import Settings
 from segviewer.tokens.build import dot_tokens, image_tokens
 from segviewer.tokens.sets import Regions, Tokens
 

@@ -11,7 +11,7 @@ from segviewer.core.errors import Error
 from segviewer.core.limits import check_memory
 from segviewer.core.work import TOKENS_PER_CHUNK, map_chunks
 from segviewer.features.scene import DotScene, Scene
-from segviewer.settings import Features
+from segviewer.settings.features import Features
 from segviewer.tokens.sets import Tokens
 
 _WEAKEST_COLOR = 10.0

@@ -18,7 +18,7 @@ from segviewer.graphs.edges import Edges
 from segviewer.graphs.intervening import ContourTerm, contour_term
 from segviewer.maps.regions import touching_pairs
 from segviewer.settings.declaration import declared
-from segviewer.settings.methods import GraphMethod
+from segviewer.settings.graph import GraphMethod
 from segviewer.tokens.sets import Singles
 
 M = TypeVar("M", bound=GraphMethod)

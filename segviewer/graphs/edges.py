@@ -5,7 +5,7 @@ from scipy.spatial import cKDTree
 
 from segviewer.core.arrays import Array, Floats, Ints, sample_indices
 from segviewer.core.limits import check_memory
-from segviewer.core.pairs import distinct_pairs, pair_keys
+from segviewer.core.pair_keys import distinct_pairs, pair_keys
 from segviewer.core.work import map_chunks
 from segviewer.tokens.sets import Singles, Tokens
 

@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
 from segviewer.core.errors import Error
+from segviewer.document.document import Document
 from segviewer.gui.window import Window
 from segviewer.io.inputs import embedded_inputs
 from segviewer.io.opening import open_inputs
-from segviewer.io.workspaces import Document
 from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source
-from segviewer.settings import Features, Merging
+from segviewer.settings.features import Features
+from segviewer.settings.merging import Merging
 from segviewer.settings.tokens import AnyTokens
 from segviewer.workspace.samples import FIRST_SAMPLE, SAMPLES
 

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import QByteArray, QObject, QSize, Qt
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
-from segviewer.gui import dialogs
-from segviewer.gui.theme import THEMES, theme_named
-from segviewer.gui.widgets import action, one_of
+from segviewer.gui.widgets import questions
+from segviewer.gui.widgets.basic import action, one_of
+from segviewer.gui.widgets.theme import THEMES, theme_named
 
 _USUAL_SIZE = QSize(1366, 768)
 _TITLE_BAR_PIXELS = 60
@@ -43,7 +43,7 @@ class Appearance(QObject):
 
     def remember(self) -> None:
         if self._remembers:
-            stored = dialogs.preferences()
+            stored = questions.preferences()
             stored.setValue("geometry", self._window.saveGeometry())
             stored.setValue("theme", self._theme_name)
             for splitter in self._splitters:
@@ -52,7 +52,7 @@ class Appearance(QObject):
 
     def _restore(self) -> str:
         """Return the name of the theme that was last used."""
-        window, stored = self._window, dialogs.preferences()
+        window, stored = self._window, questions.preferences()
         room = window.screen().availableSize().height() - _TITLE_BAR_PIXELS
         if room < _USUAL_SIZE.height() and QApplication.platformName() != "offscreen":
             window.setWindowState(Qt.WindowState.WindowMaximized)

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from segviewer.core.text import counted
-from segviewer.gui.widgets import Caption, described, label
-from segviewer.workspace.workers import is_compiling
+from segviewer.gui.widgets.basic import Caption, described, label
+from segviewer.workspace.running.workers import is_compiling
 from segviewer.workspace.workspace import Workspace
 
 _SLOW_MILLISECONDS = 120

@@ -17,30 +17,30 @@ from PySide6.QtWidgets import (
 )
 
 from segviewer.core.errors import Error
-from segviewer.gui import figures
+from segviewer.gui.actions import figures
+from segviewer.gui.actions.editing import EditActions
+from segviewer.gui.actions.exports import ExportActions
+from segviewer.gui.actions.files import FileActions
+from segviewer.gui.actions.help import HelpActions
+from segviewer.gui.actions.menus import add_menus, add_toolbar
+from segviewer.gui.actions.tuning import TuningActions
 from segviewer.gui.appearance import Appearance
-from segviewer.gui.editing import EditActions
-from segviewer.gui.exports import ExportActions
-from segviewer.gui.files import FileActions
-from segviewer.gui.help import HelpActions
 from segviewer.gui.inspectors.tabs import Inspectors
-from segviewer.gui.keyboard import FocusFirst, Splitter, move_focus
 from segviewer.gui.lessons.actions import LessonActions
 from segviewer.gui.lessons.presenter import Presenter
-from segviewer.gui.menus import add_menus, add_toolbar
-from segviewer.gui.panel import Panel
+from segviewer.gui.panel.settings import Panel
 from segviewer.gui.panes.pictures import Pictures
 from segviewer.gui.panes.source import SourcePane
 from segviewer.gui.panes.space import SpacePane
+from segviewer.gui.panes.timeline import Timeline
+from segviewer.gui.panes.toolstrip import LayerBar, ToolStrip
 from segviewer.gui.status import Status
-from segviewer.gui.theme import app_icon
-from segviewer.gui.timeline import Timeline
-from segviewer.gui.toolstrip import LayerBar, ToolStrip
-from segviewer.gui.tuning.actions import TuningActions
-from segviewer.gui.widgets import column
+from segviewer.gui.widgets.basic import column
+from segviewer.gui.widgets.keyboard import FocusFirst, Splitter, move_focus
+from segviewer.gui.widgets.theme import app_icon
 from segviewer.io.files import FilePath, write_bytes
 from segviewer.methods.steps import Result
-from segviewer.workspace.explain.registry import load_explainers
+from segviewer.workspace.tools import every_tool
 from segviewer.workspace.workspace import Workspace
 
 _POLL_MILLISECONDS = 2
@@ -164,7 +164,7 @@ class Window(QMainWindow):
     def _preload(self) -> None:
         if self.workspace.run.final is not None:
             self.workspace.run_changed.disconnect(self._preload)
-            self.workspace.workers.add("queue").call(load_explainers, lambda _: None)
+            self.workspace.workers.add("queue").call(every_tool, lambda _: None)
 
     def _wake(self) -> None:
         self.status.watch()

@@ -1,104 +1,32 @@
-"""A source, described by the files and edits that it is made from."""
+"""Turns a document's inputs into the source that they describe, and back."""
 
 import base64
 import hashlib
 import io
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from segviewer.core.arrays import Array, Bools, Bytes
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
-from segviewer.core.resources import resource
 from segviewer.core.sources import Image, Points, Source
+from segviewer.document.inputs import Inputs, Picture, Place, Stroke, dots_of
 from segviewer.io.files import FilePath, reading
 from segviewer.io.images import read_frame
 
 _CHECKED_BYTES = 1 << 26  # From each end. Reading all of a large stack would take minutes.
-Place = tuple[float, float]  # Row and column. A pixel's centre is at whole numbers.
-
-
-class Saved(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    def replace(self, **changes: object) -> Self:
-        return self.model_validate(dict(self) | changes)
-
-
-def first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
-
-
-class Picture(Saved):
-    """One frame of a file, or of a sample. A pasted image or an array carries its own bytes."""
-
-    path: str
-    frame: int = Field(default=0, ge=0)
-    checksum: str = ""
-    origin: Literal["file", "sample", "pasted", "array"] = "file"
-    png: str = Field(default="", repr=False)
-    npz: str = Field(default="", repr=False)
-
-    @classmethod
-    def of(cls, path: FilePath, frame: int = 0) -> "Picture":
-        return cls(path=str(Path(path).absolute()), frame=frame, checksum=checksum(path))
-
-    @property
-    def file(self) -> Path:
-        return (
-            resource("samples", Path(self.path).name)
-            if self.origin == "sample"
-            else Path(self.path)
-        )
-
-    def at_frame(self, frame: int) -> "Picture":
-        return self.model_copy(update={"frame": frame})
-
-
-class Stroke(Saved):
-    """A brush stroke. `kind` is 1 for object, 2 for background, and 0 to erase."""
-
-    kind: Literal[0, 1, 2]
-    radius: float = Field(gt=0, le=10_000)
-    places: tuple[Place, ...] = Field(min_length=1)
-
-
-class Inputs(Saved):
-    """Either an image, with all that belongs to it, or dots. None in a dot is a missing value."""
-
-    image: Picture | None = None
-    next_frame: Picture | None = None
-    extra: Picture | None = None
-    truth: Picture | None = None
-    region: tuple[Place, ...] = ()
-    strokes: tuple[Stroke, ...] = ()
-    dots: tuple[tuple[float | None, ...], ...] = ()
-
-    @property
-    def pictures(self) -> dict[str, Picture]:
-        return {role: picture for role, picture in self if isinstance(picture, Picture)}
-
-    @property
-    def files(self) -> list[Path]:
-        return [picture.file for picture in self.pictures.values() if picture.origin != "pasted"]
 
 
 class LoadedPicture(NamedTuple):
     image: Image
     frame_count: int
-
-
-def dots_of(points: Iterable[Iterable[float]]) -> tuple[tuple[float | None, ...], ...]:
-    return tuple(tuple(float(x) if np.isfinite(x) else None for x in point) for point in points)
 
 
 def embedded_inputs(source: Source) -> Inputs:
@@ -121,6 +49,10 @@ def _unpacked(npz: str) -> Image:
         return Image(rgb=bool(arrays.pop("rgb")), **arrays)
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
         raise Error("the stored array is damaged") from error
+
+
+def file_picture(path: FilePath, frame: int = 0) -> Picture:
+    return Picture(path=str(Path(path).absolute()), frame=frame, checksum=checksum(path))
 
 
 def checksum(path: FilePath) -> str:

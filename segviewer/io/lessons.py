@@ -15,19 +15,15 @@ from pydantic import Field, ValidationError, field_validator
 from segviewer.core.arrays import Bools
 from segviewer.core.errors import Error
 from segviewer.core.resources import resource
+from segviewer.document.document import Document, with_pictures
+from segviewer.document.inputs import Picture
+from segviewer.document.saved import Saved, first_problem
 from segviewer.io.files import FilePath, load_json, reading, write_json
-from segviewer.io.inputs import Picture, Saved, first_problem
-from segviewer.io.workspaces import (
-    Document,
-    document_content,
-    parse_document,
-    picture_problem,
-    with_pictures,
-)
+from segviewer.io.workspaces import document_content, parse_document, picture_problem
 from segviewer.settings.declaration import declared
-from segviewer.settings.methods import METHODS
 from segviewer.settings.parts import PARTS
-from segviewer.settings.whole import versioned_content
+from segviewer.settings.registry import methods
+from segviewer.settings.saved import versioned_content
 
 LESSON_SUFFIX = ".seglesson"
 FORMAT = "segviewer-lesson"
@@ -85,7 +81,7 @@ class Script(Saved):
     @field_validator("table")
     @classmethod
     def _refuse_unknown_table(cls, name: str | None) -> str | None:
-        if name not in (None, *TABLES, *METHODS):
+        if name not in (None, *TABLES, *methods()):
             raise Error(f'there is no table "{name}"')
         return name
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
+from segviewer.document.inputs import Inputs, dots_of
 from segviewer.io.files import FilePath
-from segviewer.io.inputs import Inputs, Picture, dots_of, load_picture
+from segviewer.io.inputs import file_picture, load_picture
 from segviewer.io.tables import POINT_SUFFIXES, read_points
 
 
@@ -20,10 +21,10 @@ def open_inputs(
         return Inputs(dots=dots_of(read_points(path)))
     if frame < 0:
         raise Error(f"frame must be 0 or more, not {frame}")
-    inputs = at_frame(Inputs(image=Picture.of(path)), frame, cache)
+    inputs = at_frame(Inputs(image=file_picture(path)), frame, cache)
     return inputs.replace(
-        next_frame=Picture.of(next_frame) if next_frame else inputs.next_frame,
-        extra=Picture.of(extra) if extra else None,
+        next_frame=file_picture(next_frame) if next_frame else inputs.next_frame,
+        extra=file_picture(extra) if extra else None,
     )
 
 

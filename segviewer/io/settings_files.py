@@ -1,8 +1,8 @@
 """Settings as JSON files."""
 
 from segviewer.io.files import FilePath, load_json, reading, write_json
-from segviewer.settings import Settings
-from segviewer.settings.whole import from_saved, to_saved
+from segviewer.settings.saved import from_saved, to_saved
+from segviewer.settings.whole import Settings
 
 
 def read_settings(path: FilePath) -> Settings:

@@ -1,52 +1,26 @@
-"""A whole piece of work, and the JSON file that holds it."""
+"""The JSON file that holds a document."""
 
 import os
-from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Source
+from segviewer.document.document import Document
+from segviewer.document.inputs import Inputs, Picture
+from segviewer.document.saved import first_problem
+from segviewer.document.view import View
 from segviewer.io.files import FilePath, load_json, reading, write_json
-from segviewer.io.inputs import Inputs, Picture, Saved, checksum, first_problem, load_source
-from segviewer.settings import Settings
-from segviewer.settings.whole import from_saved, to_saved, versioned_content
+from segviewer.io.inputs import checksum, load_source
+from segviewer.settings.saved import from_saved, to_saved, versioned_content
+from segviewer.settings.whole import Settings
 
 SUFFIX = ".segviewer"
 FORMAT = "segviewer-workspace"
 VERSION = 1
-
-Area = tuple[float, float, float, float]  # Left, right, and the two vertical limits.
-
-
-class View(Saved):
-    """What the two pictures show. It never affects the labels."""
-
-    image: str = ""  # Empty for what suits the segments.
-    plot: Literal["plane", "histogram", "principal", "3d"] = "plane"
-    axes: tuple[str, ...] = ()  # Empty for the features' own first axes.
-    point_colors: Literal["own", "segment"] | None = None  # None for what suits the method.
-    switched: tuple[str, ...] = ()  # The explainers' layers that are not as they start.
-    turn: tuple[float, float] = (35, 20)
-    wipe: float = Field(default=0.5, ge=0, le=1)
-    image_area: Area | None = None
-    plot_area: Area | None = None
-
-    def fitted(self) -> "View":
-        return self.model_copy(update={"image_area": None, "plot_area": None})
-
-
-@dataclass(frozen=True)
-class Document:
-    """Everything that a result and its pictures are made from. Pins are documents too."""
-
-    inputs: Inputs = field(default_factory=Inputs)
-    settings: Settings = field(default_factory=Settings)
-    view: View = field(default_factory=View)
-    pins: tuple["Document", ...] = ()
 
 
 def write_document(document: Document, path: FilePath) -> None:
@@ -78,13 +52,6 @@ def picture_problem(picture: Picture) -> str | None:
     if picture.checksum and checksum(picture.file) != picture.checksum:
         return f"its image {picture.file} has changed since the workspace was saved"
     return None
-
-
-def with_pictures(document: Document, changes: dict[Picture, Picture]) -> Document:
-    """Swap some pictures for others, in the pins too."""
-    swapped = {role: changes.get(old, old) for role, old in document.inputs.pictures.items()}
-    pins = tuple(with_pictures(pin, changes) for pin in document.pins)
-    return replace(document, inputs=document.inputs.replace(**swapped), pins=pins)
 
 
 def document_content(document: Document, folder: Path) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from segviewer.maps.cues import cue_planes, filled, resized
 from segviewer.maps.flow import flow_planes
 from segviewer.maps.levels import channel_planes, chosen_channels, is_rgb, resolve_levels
 from segviewer.maps.weights import fitted_weights
-from segviewer.settings import Levels
+from segviewer.settings.levels import Levels
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from segviewer.core.arrays import Array, Floats, read_only
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
 from segviewer.maps.levels import fractions, rows_per_chunk
-from segviewer.settings import Levels
+from segviewer.settings.levels import Levels
 
 _SRGB_TO_XYZ = np.array(
     [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]

@@ -7,7 +7,7 @@ from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.core.text import counted
 from segviewer.core.work import TOKENS_PER_CHUNK, map_chunks
-from segviewer.settings import Levels
+from segviewer.settings.levels import Levels
 
 _BIT_DEPTHS = (8, 10, 12, 14, 16)
 

@@ -5,7 +5,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Doubles, Floats, Ints
 from segviewer.core.groups import find_root, group_means, join, look_up, number_groups
 from segviewer.core.jit import jit
-from segviewer.core.pairs import distinct_keys, distinct_pairs
+from segviewer.core.pair_keys import distinct_keys, distinct_pairs
 from segviewer.core.work import checkpoint, map_chunks
 from segviewer.maps.levels import rows_per_chunk
 

@@ -10,9 +10,8 @@ import numpy as np
 
 from segviewer.core.sources import Image
 from segviewer.features.space import FeatureSpace
-from segviewer.methods.registry import run_method
 from segviewer.methods.steps import Outcome, Run, Step
-from segviewer.settings.methods import AnyMethod
+from segviewer.settings.methods import Method
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class _Recording:
         return _array_bytes(self, set())
 
 
-def run_key(space: FeatureSpace, method: AnyMethod) -> Hashable:
+def run_key(space: FeatureSpace, method: Method) -> Hashable:
     """Stands for everything that a method's run depends on."""
     source = space.scene.source
     strokes = source.strokes if isinstance(source, Image) else None
@@ -36,14 +35,14 @@ def run_key(space: FeatureSpace, method: AnyMethod) -> Hashable:
     return space.key, drawn, method
 
 
-def run_or_replay(space: FeatureSpace, method: AnyMethod) -> Run:
-    """Like `run_method`. A run that was left unfinished is not kept."""
+def run_or_replay(space: FeatureSpace, method: Method) -> Run:
+    """Like `method.run`. A run that was left unfinished is not kept."""
     cache, key = space.scene.cache, (run_key(space, method), "run")
     if isinstance(kept := cache.find(key), _Recording):
         yield from (step(space=space) for step in kept.steps)
         return kept.outcome(step=kept.last_step(space=space))
 
-    steps, running = [], run_method(space, method)
+    steps, running = [], method.run(space)
     while True:
         try:
             step = next(running)

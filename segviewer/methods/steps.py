@@ -11,8 +11,8 @@ from segviewer.core.arrays import Array, Doubles, Floats, Ints
 from segviewer.core.groups import group_sizes
 from segviewer.core.sources import Source
 from segviewer.features.space import FeatureSpace
-from segviewer.settings import KMeans, Settings
-from segviewer.settings.methods import AnyMethod
+from segviewer.settings.methods import Method
+from segviewer.settings.whole import Settings
 from segviewer.tokens.sets import Tokens
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Result:
     eigenvectors: Doubles | None = field(default=None, repr=False)
     source: Source = field(repr=False)
     tokens: Tokens = field(repr=False)
-    _fitted_method: KMeans | None = field(default=None, repr=False)
+    _fitted_method: Method | None = field(default=None, repr=False)
     token_modes: Floats | None = field(default=None, repr=False)
 
     @property
@@ -107,11 +107,11 @@ class Outcome:
     """What a method's generator returns. `centers` and `token_modes` are weighted."""
 
     step: Step
-    method: AnyMethod
+    method: Method
     centers: Doubles | None = None  # The clusters' means, unless given.
     notes: tuple[str, ...] = ()
     token_modes: Floats | None = None
-    fitted_method: KMeans | None = None
+    fitted_method: Method | None = None
     affinity: "csr_array | None" = None
     eigenvalues: Doubles | None = None
     eigenvectors: Doubles | None = None

@@ -6,7 +6,7 @@ from segviewer.core.arrays import Array, Bytes, Floats, sample_indices
 from segviewer.core.sources import Image
 from segviewer.core.work import map_chunks
 from segviewer.maps.levels import chosen_channels, fractions, is_rgb, resolve_levels, rows_per_chunk
-from segviewer.settings import Levels
+from segviewer.settings.levels import Levels
 
 _TWO_TINTS = np.array([[1, 0, 1], [0, 1, 0]], np.float32)
 _TINTS = np.array(

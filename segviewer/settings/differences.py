@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from segviewer.settings import Settings
 from segviewer.settings.declaration import declared
 from segviewer.settings.parts import PARTS, part_of
+from segviewer.settings.whole import Settings
 
 
 def differences(each: Sequence[Settings]) -> dict[str, list[Any]]:

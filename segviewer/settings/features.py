@@ -1,11 +1,9 @@
 """What is measured for each token, and the range of values that it is measured in."""
 
-import sys
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat
 
-from segviewer.core.errors import Error
 from segviewer.settings.declaration import About, Auto, Parameters
 
 ColorSpace: TypeAlias = Literal["lab", "ab", "rgb", "luv", "hsv", "channels"]
@@ -20,7 +18,6 @@ FEATURE_NAMES = (
     "orientation",
     "extra",
 )
-_ANY_NUMBER = (-sys.float_info.max, sys.float_info.max)
 
 
 def _weight(label: str, meaning: str) -> About:
@@ -90,25 +87,3 @@ class Features(Parameters):
         if not (self.texture or self.size or self.orientation):
             reasons["texture_scale"] = "Texture, size and orientation are off."
         return reasons
-
-
-class Levels(Parameters):
-    """Which stored values count as black and white, and which channels are used."""
-
-    title = "Levels"
-    black: Annotated[
-        float | Auto, About("Black", "The stored value that counts as 0.", _ANY_NUMBER)
-    ] = "auto"
-    white: Annotated[
-        float | Auto, About("White", "The stored value that counts as 100.", _ANY_NUMBER)
-    ] = "auto"
-    channels: Annotated[
-        tuple[PositiveInt, ...] | None,
-        About("Channels", "Use only these channels, counted from 1.", unit="channel numbers"),
-    ] = None
-
-    @model_validator(mode="after")
-    def _check_order(self) -> Self:
-        if self.black != "auto" and self.white != "auto" and self.black >= self.white:
-            raise Error(f"black ({self.black:g}) must be below white ({self.white:g})")
-        return self

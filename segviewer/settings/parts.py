@@ -5,15 +5,16 @@ from typing import Any
 
 from segviewer.core.errors import Error
 from segviewer.settings.declaration import Parameters, declared
-from segviewer.settings.features import FEATURE_NAMES, Features, Levels
+from segviewer.settings.features import FEATURE_NAMES, Features
+from segviewer.settings.levels import Levels
 from segviewer.settings.merging import Merging
-from segviewer.settings.methods import METHODS
+from segviewer.settings.registry import methods
 from segviewer.settings.tokens import TOKENS
 from segviewer.settings.whole import Settings
 
 # Each part of the settings, with the groups that it can be. No two parts share a parameter's name.
 PARTS: dict[str, tuple[type[Parameters], ...]] = {
-    "method": tuple(METHODS.values()),
+    "method": tuple(methods().values()),
     "tokens": tuple(TOKENS.values()),
     "features": (Features,),
     "merging": (Merging,),

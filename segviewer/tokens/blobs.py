@@ -6,7 +6,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Bools, Floats, Ints, rounded, sample_indices
 from segviewer.core.groups import group_means
 from segviewer.maps.regions import connected_pieces, merge_regions, renumbered
-from segviewer.settings import Blobs
+from segviewer.settings.tokens import Blobs
 from segviewer.tokens.sets import Regions
 
 _FAINTEST_OBJECT = 5.0

@@ -8,7 +8,7 @@ from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
 from segviewer.maps.levels import rows_per_chunk
 from segviewer.maps.regions import connected_pieces, merge_regions
-from segviewer.settings import Superpixels
+from segviewer.settings.tokens import Superpixels
 from segviewer.tokens.sets import Regions
 
 _ITERATIONS = 8

@@ -1,1 +1,1 @@
-"""Scores, sweeps, parameter searches and batches. Imports no Qt."""
+"""Sweeps and parameter searches."""

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from segviewer.core.errors import Error
-from segviewer.settings import Settings
 from segviewer.settings.declaration import Parameter, declared, is_wide
 from segviewer.settings.features import FEATURE_NAMES
 from segviewer.settings.flags import parse_value
 from segviewer.settings.parts import PARTS, part_of, sigma_feature, value_of, with_values
+from segviewer.settings.whole import Settings
 
 _ONLY_EFFORT = ("restarts", "start")
 

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from segviewer.core.text import counted
-from segviewer.tuning.measures import MEASURES, OBJECT_SCORES
+from segviewer.evaluation.score_names import MEASURES, OBJECT_SCORES
 
 if TYPE_CHECKING:
-    from segviewer.tuning.batches import Batch
+    from segviewer.batches.run import Batch
     from segviewer.tuning.search import Tuned
 
 

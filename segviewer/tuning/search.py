@@ -15,19 +15,19 @@ from optuna.distributions import (
     IntDistribution,
 )
 
+from segviewer.batches import sharing
+from segviewer.batches.executors import WorkerCache
+from segviewer.batches.folders import pair_up
 from segviewer.core.arrays import rounded
 from segviewer.core.errors import Error
+from segviewer.evaluation.score_names import MEASURES, OBJECT_SCORES, SEARCH_SCORES
+from segviewer.evaluation.scores import Scores, pooled
 from segviewer.io.files import FilePath
 from segviewer.pipeline import MethodLike, as_settings
-from segviewer.settings import Settings
 from segviewer.settings.classes import LabelClass
 from segviewer.settings.parts import value_of, with_values
-from segviewer.tuning import sharing
-from segviewer.tuning.executors import WorkerCache
-from segviewer.tuning.measures import MEASURES, OBJECT_SCORES, SEARCH_SCORES
-from segviewer.tuning.pairs import pair_up
+from segviewer.settings.whole import Settings
 from segviewer.tuning.ranges import Range, parse_range, usual_parameters
-from segviewer.tuning.scores import Scores, pooled
 from segviewer.tuning.trials import Grade, Grader
 
 _RANDOM_TRIALS = 10

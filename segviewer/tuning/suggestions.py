@@ -7,7 +7,7 @@ import numpy as np
 
 from segviewer.core.arrays import Array
 from segviewer.core.text import counted
-from segviewer.tuning.measures import MEASURES
+from segviewer.evaluation.score_names import MEASURES
 
 if TYPE_CHECKING:
     from segviewer.tuning.sweeps import Tile

@@ -10,20 +10,21 @@ from uuid import UUID, uuid4
 
 from numpy.typing import ArrayLike
 
+from segviewer.batches.executors import WorkerCache, run_each
 from segviewer.core.arrays import Array, Doubles
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Source
 from segviewer.core.work import checkpoint
+from segviewer.evaluation.assessment import assess
+from segviewer.evaluation.scores import as_truths
+from segviewer.methods.ncut.parameters import NormalizedCut
 from segviewer.methods.steps import Result
 from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source, finish, run
-from segviewer.settings import NormalizedCut, Settings
 from segviewer.settings.declaration import declared
 from segviewer.settings.parts import PARTS, with_values
-from segviewer.tuning.assessment import assess
-from segviewer.tuning.executors import WorkerCache, run_each
+from segviewer.settings.whole import Settings
 from segviewer.tuning.ranges import parse_range
-from segviewer.tuning.scores import as_truths
 
 _STAGE_ORDER = ("tokens", "features", "method", "merging")
 _CACHE_BYTES = 2e9

@@ -9,19 +9,21 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from segviewer.batches import sharing
+from segviewer.batches.executors import WorkerCache, run_each
+from segviewer.batches.folders import Pair
 from segviewer.core.arrays import Array, Ints
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
-from segviewer.io.inputs import Picture, load_picture
+from segviewer.document.inputs import Picture
+from segviewer.evaluation.scores import ObjectCounts, Scores, as_truths, overlaps, score
+from segviewer.io.inputs import file_picture, load_picture
 from segviewer.io.labels import read_labels
 from segviewer.maps.levels import is_rgb
 from segviewer.pipeline import finish, run
-from segviewer.settings import Levels, Settings
-from segviewer.tuning import sharing
-from segviewer.tuning.executors import WorkerCache, run_each
-from segviewer.tuning.pairs import Pair
-from segviewer.tuning.scores import ObjectCounts, Scores, as_truths, overlaps, score
+from segviewer.settings.levels import Levels
+from segviewer.settings.whole import Settings
 
 T = TypeVar("T")
 
@@ -132,7 +134,7 @@ class Grader:
 
 def _check(levels: Levels, cache: Cache, pair: Pair) -> _Checked | Error:
     try:
-        example = Example(Picture.of(pair.image), Picture.of(pair.truth))
+        example = Example(file_picture(pair.image), file_picture(pair.truth))
         image, truths = example.load(cache)
         as_truths(truths, image.shape)
         is_mask = all(overlaps(truth, truth).is_mask for truth in truths)

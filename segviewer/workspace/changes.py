@@ -5,10 +5,12 @@ from typing import Any
 
 from segviewer.core.sources import Image, Points, Source
 from segviewer.features.obstacles import without_obstacles
-from segviewer.settings import KMeans, Settings
+from segviewer.methods.kmeans.parameters import KMeans
 from segviewer.settings.declaration import declared
-from segviewer.settings.methods import METHODS, AnyMethod
+from segviewer.settings.methods import Method
 from segviewer.settings.parts import with_values
+from segviewer.settings.registry import methods
+from segviewer.settings.whole import Settings
 
 
 def changed(settings: Settings, values: Mapping[str, Any]) -> Settings:
@@ -43,9 +45,9 @@ def carried_over(settings: Settings, old: Source | None, new: Source) -> Setting
     return without_obstacles(new, settings)
 
 
-def fresh_method(name: str, settings: Settings, source: Source | None) -> AnyMethod:
+def fresh_method(name: str, settings: Settings, source: Source | None) -> Method:
     """A method's defaults. Dots keep their number of clusters, as one can see what it should be."""
-    method = METHODS[name]()
+    method = methods()[name]()
     count = getattr(settings.method, "k", None) or getattr(settings.method, "regions", None)
     if isinstance(source, Points) and count:
         asked = {

@@ -8,18 +8,19 @@ from typing import NamedTuple
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image, Points, Source
+from segviewer.document.inputs import Inputs
+from segviewer.evaluation.assessment import assess
+from segviewer.evaluation.score_names import MEASURES, OWN_SCORES, score_text
 from segviewer.features.obstacles import without_obstacles
-from segviewer.io.inputs import Inputs, load_source
+from segviewer.io.inputs import load_source
 from segviewer.pipeline import segment
-from segviewer.settings import Settings
 from segviewer.settings.differences import differences
-from segviewer.settings.methods import METHODS
-from segviewer.tuning.assessment import assess
-from segviewer.tuning.measures import MEASURES, OWN_SCORES, score_text
+from segviewer.settings.registry import methods
+from segviewer.settings.whole import Settings
 from segviewer.tuning.reports import value_text
+from segviewer.views.frames import Frame, make_backdrop, make_frame
+from segviewer.views.truth import load_truths
 from segviewer.workspace.changes import fresh_method
-from segviewer.workspace.frames import Frame, make_backdrop, make_frame
-from segviewer.workspace.truth import load_truths
 from segviewer.workspace.workspace import Workspace
 
 THREE_METHODS = ("kmeans", "meanshift", "ncut")
@@ -52,7 +53,7 @@ def subjects(workspace: Workspace) -> dict[str, tuple[str, Subject]]:
         own = pin.inputs.replace(truth=inputs.truth) if same_image else pin.inputs
         title = f"Pin {index + 1}: {pin.settings.method.title}"
         found[pin_key(index)] = title, Subject(own, pin.settings)
-    for name, model in METHODS.items():
+    for name, model in methods().items():
         other = settings
         if name != settings.method.name and workspace.source is not None:
             other = without_obstacles(

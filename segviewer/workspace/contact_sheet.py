@@ -10,9 +10,9 @@ import numpy as np
 from segviewer.core.arrays import Bytes, rounded
 from segviewer.core.cache import Cache
 from segviewer.core.sources import Image, Points
+from segviewer.document.document import Document
 from segviewer.features.obstacles import obstacles
 from segviewer.io.inputs import load_source
-from segviewer.io.workspaces import Document
 from segviewer.methods.steps import Result
 from segviewer.render.overlays import mean_colors, outlined, painted
 from segviewer.render.palette import label_colors
@@ -20,8 +20,8 @@ from segviewer.settings.declaration import Parameter, declared
 from segviewer.settings.parts import value_of
 from segviewer.tuning.ranges import Range, usual_range, variable_parameters
 from segviewer.tuning.sweeps import Tile, sweep
-from segviewer.workspace.frames import make_backdrop
-from segviewer.workspace.truth import load_truths
+from segviewer.views.frames import make_backdrop
+from segviewer.views.truth import load_truths
 from segviewer.workspace.workspace import Workspace
 
 _SIDE = 360

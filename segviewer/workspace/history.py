@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Hashable
 
-from segviewer.io.workspaces import Document
+from segviewer.document.document import Document
 
 _MOST_UNDOS = 300
 _PAUSE_SECONDS = 1.0

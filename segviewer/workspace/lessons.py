@@ -18,7 +18,7 @@ from segviewer.io.lessons import (
 )
 from segviewer.tokens.sets import Tokens
 from segviewer.workspace.events import Event
-from segviewer.workspace.explain.registry import active_tool
+from segviewer.workspace.tools import active_tool
 from segviewer.workspace.workspace import Workspace
 
 

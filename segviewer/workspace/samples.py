@@ -6,9 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from segviewer.core.arrays import Doubles
-from segviewer.io.inputs import Inputs, Picture, dots_of
-from segviewer.io.workspaces import Document, View
-from segviewer.settings import Blobs, Features, KMeans, MeanShift, NormalizedCut, Settings, preset
+from segviewer.document.document import Document
+from segviewer.document.inputs import Inputs, Picture, dots_of
+from segviewer.document.view import View
+from segviewer.methods.kmeans.parameters import KMeans
+from segviewer.methods.meanshift.parameters import MeanShift
+from segviewer.methods.ncut.parameters import NormalizedCut
+from segviewer.settings.features import Features
+from segviewer.settings.presets import preset
+from segviewer.settings.tokens import Blobs
+from segviewer.settings.whole import Settings
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import os
 import shlex
 from pathlib import Path
 
-from segviewer.io.inputs import Inputs, Picture
-from segviewer.io.workspaces import Document
+from segviewer.document.document import Document
+from segviewer.document.inputs import Inputs, Picture
 from segviewer.settings.declaration import Parameters
 from segviewer.settings.flags import as_flags
 

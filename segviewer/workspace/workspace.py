@@ -10,12 +10,17 @@ from segviewer.core.arrays import Bools
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Source
+from segviewer.document.document import Document
+from segviewer.document.inputs import Inputs, Picture
+from segviewer.document.view import View
 from segviewer.features.obstacles import without_obstacles
-from segviewer.io.inputs import Inputs, Picture, load_source
+from segviewer.io.inputs import file_picture, load_source
 from segviewer.io.opening import at_frame
-from segviewer.io.workspaces import Document, View
-from segviewer.settings import Settings
-from segviewer.settings.methods import AnyMethod
+from segviewer.settings.methods import Method
+from segviewer.settings.whole import Settings
+from segviewer.views.frames import Frame
+from segviewer.views.selection import Combine, Selection, combined
+from segviewer.views.sight import Focus, Sight
 from segviewer.workspace.changes import (
     carried_over,
     changed,
@@ -24,13 +29,10 @@ from segviewer.workspace.changes import (
     without_axes,
 )
 from segviewer.workspace.events import Event
-from segviewer.workspace.frames import Frame
 from segviewer.workspace.history import History
-from segviewer.workspace.runner import Runner
-from segviewer.workspace.runs import RunState
-from segviewer.workspace.selection import Combine, Selection, combined
-from segviewer.workspace.sight import Focus, Sight
-from segviewer.workspace.workers import Workers
+from segviewer.workspace.running.runner import Runner
+from segviewer.workspace.running.runs import RunState
+from segviewer.workspace.running.workers import Workers
 
 _FILE_CACHE_BYTES = 800e6
 
@@ -64,7 +66,7 @@ class Workspace:
         self.message, self.message_is_error = "", False
         self.openings = 0  # Counts the documents opened, so that views know when to start afresh.
         self._sight: Sight | None = None
-        self._methods: dict[str, AnyMethod] = {}
+        self._methods: dict[str, Method] = {}
         self._focus_owner: Hashable = None
 
     @property
@@ -195,7 +197,7 @@ class Workspace:
         inputs, files = self.inputs, self.files
 
         def read() -> Picture:
-            picture = Picture.of(path)
+            picture = file_picture(path)
             load_source(inputs.replace(**{role: picture}), files)
             return picture
 

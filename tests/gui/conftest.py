@@ -9,7 +9,7 @@ from driver import Driver
 from PySide6.QtWidgets import QMessageBox
 
 import segviewer as sv
-from segviewer.gui import dialogs
+from segviewer.gui.widgets import questions
 
 
 @pytest.fixture
@@ -27,9 +27,9 @@ def answers(monkeypatch):
             return self.button
 
     given = Answers()
-    monkeypatch.setattr(dialogs, "ask", given.ask)
-    monkeypatch.setattr(dialogs, "ask_open", lambda *_: given.path)
-    monkeypatch.setattr(dialogs, "ask_save", lambda *_: given.path)
+    monkeypatch.setattr(questions, "ask", given.ask)
+    monkeypatch.setattr(questions, "ask_open", lambda *_: given.path)
+    monkeypatch.setattr(questions, "ask_save", lambda *_: given.path)
     return given
 
 

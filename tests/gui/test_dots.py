@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
-from segviewer.settings.methods import METHODS
+from segviewer.settings.registry import methods
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_coordinates_are_typed_and_used_unscaled(ui):
     assert ui.window.result.centers.tolist() == [[2000, 1.5]]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", methods())
 @pytest.mark.parametrize("text", ["x\ty\n1\t1\n1,5\t1\n9\t8\n9\t8,5\n", "1\n1.5\n9\n9.5", "4"])
 def test_pasted_dots_work_with_every_method_and_plot(ui, method, text):
     QGuiApplication.clipboard().setText(text)

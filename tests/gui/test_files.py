@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox
 
 import segviewer as sv
 from segviewer.cli import main
-from segviewer.gui import dialogs
-from segviewer.gui.dialogs import ask_open
+from segviewer.gui.widgets import questions
+from segviewer.gui.widgets.questions import ask_open
 
 Button = QMessageBox.StandardButton
 
@@ -40,9 +40,9 @@ def paint_strokes(ui):
 
 def test_an_odd_name_opens_from_the_real_dialog(launch, stripes_file, monkeypatch):
     ui, path = launch(), stripes_file.rename(stripes_file.with_name("Фото 1.JPG"))
-    monkeypatch.setattr(dialogs, "ask_open", ask_open)
+    monkeypatch.setattr(questions, "ask_open", ask_open)
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-    dialogs.preferences().setValue("folder", str(path.parent))
+    questions.preferences().setValue("folder", str(path.parent))
 
     def pick():
         dialog = ui.window.findChild(QFileDialog)

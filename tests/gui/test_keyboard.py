@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 import segviewer as sv
-from segviewer.gui.help import KeySheet
-from segviewer.settings.methods import METHODS
+from segviewer.gui.actions.help import KeySheet
+from segviewer.settings.registry import methods
 
 Key = Qt.Key
 
@@ -38,7 +38,7 @@ def trace(ui, *legs):
 SQUARE = (Key.Key_Right, 5), (Key.Key_Down, 5), (Key.Key_Left, 5)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", methods())
 def test_tab_reaches_every_control_in_reading_order(launch, stripes, method):
     ui = launch(stripes)
     ui.method(method)
@@ -169,7 +169,7 @@ def test_the_threshold_the_sorting_and_the_dividers_have_keys(launch):
 
 def test_no_two_commands_share_a_shortcut_or_a_menu_letter(launch, stripes):
     ui = launch(stripes)
-    for name in METHODS:
+    for name in methods():
         ui.method(name)
     window = ui.window
     commands = [one for one in window.findChildren(QAction) if one.text() != "Stop presenting"]

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 import segviewer as sv
-from segviewer.gui.controls import ParameterRow
+from segviewer.gui.panel.controls import ParameterRow
 from segviewer.io.lessons import built_in_lessons, read_lesson
 
 Key, Button = Qt.Key, QMessageBox.StandardButton

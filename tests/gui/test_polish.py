@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QStyleOptionComboBox
 
 import segviewer as sv
 from segviewer.io.lessons import built_in_lessons
-from segviewer.settings.methods import METHODS
-from segviewer.workspace.explain.registry import tools_for
+from segviewer.settings.registry import methods
 from segviewer.workspace.samples import SAMPLES
+from segviewer.workspace.tools import tools_for
 
 
 def flaws_in_every_tab(ui):
@@ -33,7 +33,7 @@ def test_every_sample(launch):
 
 
 @pytest.mark.parametrize("sample", ["landscape", "moons", "blank"])
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", methods())
 def test_every_tab_tool_and_layer_from_the_first_step_to_the_last(launch, sample, method):
     ui = launch()
     ui.sample(sample)
@@ -111,9 +111,9 @@ def test_dots_get_a_second_pane_only_when_it_differs(launch):
     assert ui.image.isVisible() and ui.image.width() == pytest.approx(ui.space.width(), abs=2)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", methods())
 def test_each_setting_resets_to_its_default(launch, stripes, method):
-    ui = launch(stripes, METHODS[method]())
+    ui = launch(stripes, methods()[method]())
     usual = ui.window.result.settings
     for section in ui.window.panel.sections:
         section.heading.setChecked(True)
@@ -132,14 +132,14 @@ def test_each_setting_resets_to_its_default(launch, stripes, method):
         assert ui.window.result.settings == usual, row.parameter.name
     ui.press(ui.row("position").switch)
     ui.trigger(ui.window.edits.reset)
-    assert ui.workspace.settings == sv.Settings(method=METHODS[method]())
+    assert ui.workspace.settings == sv.Settings(method=methods()[method]())
 
 
 @pytest.mark.parametrize("sample", ["landscape", "moons"])
 def test_no_fold_is_empty_after_any_change_of_method(launch, sample):
     ui = launch()
     ui.sample(sample)
-    for first, second in itertools.permutations(METHODS, 2):
+    for first, second in itertools.permutations(methods(), 2):
         ui.method(first)
         ui.method(second)
         for section in ui.window.panel.sections:

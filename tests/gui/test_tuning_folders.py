@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import segviewer as sv
-from segviewer.gui import dialogs
-from segviewer.gui.tuning.batch import COUNTED, NAME
+from segviewer.gui.dialogs.batch import COUNTED, NAME
+from segviewer.gui.widgets import questions
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_a_search_leads_to_a_batch_of_areas(launch, answers, folder, tmp_path, m
     ui.press(dialog.start)
     assert "Choose a folder" in dialog.report.toPlainText()
 
-    monkeypatch.setattr(dialogs, "ask_folder", lambda *_: tmp_path / "masks")
+    monkeypatch.setattr(questions, "ask_folder", lambda *_: tmp_path / "masks")
     ui.press(dialog.masks.browse)
     QTest.keyClicks(dialog.suffix, "_m")
     ui.type(dialog.trials, "6")

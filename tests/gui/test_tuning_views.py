@@ -7,7 +7,7 @@ from driver import CTRL
 from PySide6.QtCore import Qt
 
 import segviewer as sv
-from segviewer.tuning.disagreement import EXTRA
+from segviewer.evaluation.disagreement import EXTRA
 
 THIRDS = np.repeat([[1, 2, 3]] * 80, 40, axis=1).astype(np.uint8)
 

@@ -16,8 +16,8 @@ from PySide6.QtTest import QTest
 
 import segviewer as sv
 from segviewer import pipeline
-from segviewer.settings.methods import METHODS
-from segviewer.workspace import previews
+from segviewer.settings.registry import methods
+from segviewer.workspace.running import previews
 from segviewer.workspace.samples import SAMPLES
 
 
@@ -28,11 +28,13 @@ def test_it_opens_on_a_sample_already_segmented(launch):
     assert "5 segments" in ui.window.status.summary.text()
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", methods())
 def test_each_method_gives_the_labels_of_the_api(launch, stripes_file, name):
     ui = launch(stripes_file)
     ui.method(name)
-    assert np.array_equal(ui.window.result.labels, sv.segment(stripes_file, METHODS[name]()).labels)
+    assert np.array_equal(
+        ui.window.result.labels, sv.segment(stripes_file, methods()[name]()).labels
+    )
 
 
 def test_every_sample_runs_and_fits_a_small_screen(launch):
@@ -186,9 +188,9 @@ def test_undo_takes_back_a_whole_slide_and_redo_returns_it(launch, stripes):
     assert len(ui.window.result.centers) == 5
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", methods())
 def test_the_timeline_shows_every_step_of_the_real_run(launch, stripes, name):
-    ui = launch(stripes, METHODS[name]())
+    ui = launch(stripes, methods()[name]())
     timeline, steps = ui.window.timeline, ui.workspace.run.steps
     ui.key(Qt.Key.Key_Home)
     for step in steps[:12]:

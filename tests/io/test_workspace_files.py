@@ -9,8 +9,10 @@ from examples import bands, every_method
 
 import segviewer as sv
 from segviewer.core.cache import Cache
-from segviewer.io.inputs import Inputs, Picture, Stroke, embedded_inputs, load_source
-from segviewer.io.workspaces import Document, read_document, write_document
+from segviewer.document.document import Document
+from segviewer.document.inputs import Inputs, Stroke
+from segviewer.io.inputs import embedded_inputs, file_picture, load_source
+from segviewer.io.workspaces import read_document, write_document
 
 
 @pytest.fixture
@@ -22,7 +24,7 @@ def folder(tmp_path):
 
 def document_in(folder, method=None):
     inputs = Inputs(
-        image=Picture.of(folder / "photos é" / "a.png"),
+        image=file_picture(folder / "photos é" / "a.png"),
         region=((1, 1), (1, 33), (22, 33), (22, 1)),
         strokes=(
             Stroke(kind=1, radius=1, places=((5, 18), (15, 18))),

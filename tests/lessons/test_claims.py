@@ -10,12 +10,13 @@ from sklearn.metrics import adjusted_rand_score as agreement
 import segviewer as sv
 from segviewer.core.cache import Cache
 from segviewer.core.resources import resource
-from segviewer.io.inputs import Stroke, load_source
+from segviewer.document.inputs import Stroke
+from segviewer.io.inputs import load_source
 from segviewer.io.lessons import built_in_lessons, read_lesson
+from segviewer.methods.meanshift.explain.probes import probe_of
 from segviewer.settings.parts import with_values
-from segviewer.workspace.explain.probes import probe_of
-from segviewer.workspace.frames import make_frame
-from segviewer.workspace.sight import Focus, Sight
+from segviewer.views.frames import make_frame
+from segviewer.views.sight import Focus, Sight
 
 STILL_FEATURES = ("color", "intensity", "position", "texture", "size", "orientation")
 NO_FEATURES = dict.fromkeys((*STILL_FEATURES, "motion"), 0)

@@ -8,7 +8,9 @@ import pytest
 
 import segviewer as sv
 from segviewer.core.cache import Cache
-from segviewer.io.inputs import Inputs, Picture, embedded_inputs, load_source
+from segviewer.document.document import Document
+from segviewer.document.inputs import Inputs
+from segviewer.io.inputs import embedded_inputs, file_picture, load_source
 from segviewer.io.lessons import (
     Lesson,
     LessonStep,
@@ -18,8 +20,7 @@ from segviewer.io.lessons import (
     unpacked_mask,
     write_lesson,
 )
-from segviewer.io.workspaces import Document
-from segviewer.workspace.truth import load_truths
+from segviewer.views.truth import load_truths
 
 VERSION_1 = Path(__file__).parents[1] / "data" / "lesson-v1.seglesson"
 
@@ -63,8 +64,8 @@ def test_own_images_travel_inside_once_and_exactly(tmp_path):
     first, second = map(PIL.Image.fromarray, frames)
     first.save(folder / "stack.tif", save_all=True, append_images=[second])
     np.save(folder / "truth.npy", np.arange(48).reshape(6, 8))
-    stack = Picture.of(folder / "stack.tif")
-    truth = Picture.of(folder / "truth.npy")
+    stack = file_picture(folder / "stack.tif")
+    truth = file_picture(folder / "truth.npy")
     document = Document(Inputs(image=stack, next_frame=stack.at_frame(1), truth=truth))
     array = Document(embedded_inputs(sv.Image(frames[0] / 7)))
     write_lesson(lesson_of(document, replace(array, pins=(document,))), shared)
@@ -86,7 +87,7 @@ def test_own_images_travel_inside_once_and_exactly(tmp_path):
 
 def test_a_changed_image_is_not_saved_in_place_of_the_recorded_one(tmp_path):
     PIL.Image.new("L", (4, 4)).save(tmp_path / "a.png")
-    lesson = lesson_of(Document(Inputs(image=Picture.of(tmp_path / "a.png"))))
+    lesson = lesson_of(Document(Inputs(image=file_picture(tmp_path / "a.png"))))
     PIL.Image.new("L", (5, 5)).save(tmp_path / "a.png")
     with pytest.raises(sv.Error, match="gone or changed"):
         write_lesson(lesson, tmp_path / "mine.seglesson")

@@ -8,9 +8,9 @@ from scipy.sparse.linalg import eigsh
 from scipy.spatial.distance import cdist
 
 import segviewer as sv
-from segviewer.methods.cuts.global_cut import global_minimum_cut
-from segviewer.methods.cuts.max_flow import minimum_cut_between
-from segviewer.methods.cuts.thresholds import threshold_cuts
+from segviewer.methods.mincut.global_cut import global_minimum_cut
+from segviewer.methods.mincut.max_flow import minimum_cut_between
+from segviewer.methods.ncut.thresholds import threshold_cuts
 
 CUTS = {
     "recursive": sv.NormalizedCut(),

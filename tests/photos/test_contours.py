@@ -10,7 +10,7 @@ from segviewer.core.cache import Cache
 from segviewer.graphs.intervening import ContourTerm
 from segviewer.maps.catalog import Maps
 from segviewer.maps.contours import ANGLES, half_disc_contrast
-from segviewer.settings import Levels
+from segviewer.settings.levels import Levels
 
 
 def contours(pixels, **parts):

@@ -17,11 +17,10 @@ from segviewer.core.cache import Cache
 from segviewer.maps.catalog import Maps
 from segviewer.maps.regions import connected_pieces
 from segviewer.maps.weights import fitted_weights
-from segviewer.merging import merge
-from segviewer.merging.adjacency import AREA, FRAME, LENGTH, OUTLINE, measure_adjacency
-from segviewer.merging.hierarchy import border_evidence, build_hierarchy
-from segviewer.methods import recording
-from segviewer.settings import Levels
+from segviewer.postprocess import merge
+from segviewer.postprocess.adjacency import AREA, FRAME, LENGTH, OUTLINE, measure_adjacency
+from segviewer.postprocess.hierarchy import border_evidence, build_hierarchy
+from segviewer.settings.levels import Levels
 
 
 def at_detail(method, detail, **merging):
@@ -105,7 +104,7 @@ def test_a_new_detail_replays_the_steps_and_computes_nothing_again(method, monke
     image, cache = sv.Image(small_photo()), Cache()
     fresh = list(sv.steps(image, at_detail(method, 80)))
     pipeline.finish(pipeline.run(image, at_detail(method, 20), cache))
-    monkeypatch.delattr(recording, "run_method")
+    monkeypatch.delattr(type(method), "run")
     monkeypatch.delattr(pipeline, "build_tree")
     replayed = list(pipeline.run(image, at_detail(method, 80), cache))
     assert [(type(s), s.text, s.cost) for s in replayed] == [

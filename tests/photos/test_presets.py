@@ -7,7 +7,7 @@ from examples import assert_valid, sample
 
 import segviewer as sv
 from segviewer.core import work
-from segviewer.tuning.scores import pooled
+from segviewer.evaluation.scores import pooled
 
 pytestmark = pytest.mark.parametrize("name", ["photo-meanshift", "photo-ncut"])
 

@@ -8,7 +8,7 @@ import pytest
 import segviewer as sv
 from segviewer.settings.declaration import declared
 from segviewer.settings.parts import PARTS
-from segviewer.settings.whole import preset_names
+from segviewer.settings.presets import preset_names
 
 MODELS = [model for models in PARTS.values() for model in models]
 

@@ -12,10 +12,10 @@ from sklearn.metrics import rand_score, silhouette_score
 
 import segviewer as sv
 from segviewer.cli import main
-from segviewer.tuning import disagreement
-from segviewer.tuning.boundaries import match_pixels, thin_boundary
-from segviewer.tuning.quality import own_scores
-from segviewer.tuning.scores import pooled
+from segviewer.evaluation import disagreement
+from segviewer.evaluation.boundaries import match_pixels, thin_boundary
+from segviewer.evaluation.quality import own_scores
+from segviewer.evaluation.scores import pooled
 
 
 def cells(count, seed, shape=(45, 70)):

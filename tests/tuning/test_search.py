@@ -5,9 +5,9 @@ import PIL.Image
 import pytest
 
 import segviewer as sv
+from segviewer.batches.folders import pair_up
 from segviewer.cli import main
 from segviewer.tokens import build
-from segviewer.tuning.pairs import pair_up
 
 
 def tuned(tissue, method=None, **options):

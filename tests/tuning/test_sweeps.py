@@ -3,7 +3,6 @@ import pytest
 
 import segviewer as sv
 from segviewer.core.cache import Cache
-from segviewer.methods import recording
 from segviewer.settings.differences import differences
 from segviewer.settings.parts import with_values
 from segviewer.tuning.ranges import parse_range, usual_parameters, usual_range, variable_parameters
@@ -48,10 +47,8 @@ def test_earlier_stages_are_computed_once(tissue):
 
 
 def test_a_sweep_of_merging_runs_the_method_once(tissue, monkeypatch):
-    runs, run_method = [], recording.run_method
-    monkeypatch.setattr(
-        recording, "run_method", lambda *given: runs.append(1) or run_method(*given)
-    )
+    runs, run = [], sv.KMeans.run
+    monkeypatch.setattr(sv.KMeans, "run", lambda *given: runs.append(1) or run(*given))
     pixels, method = tissue.tile(20, 0)[0], sv.KMeans(k=8)
     tiles = list(sv.sweep(pixels, method, {"min_size": [2, 300, 700]}))
     assert len(runs) == 1

@@ -10,7 +10,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from segviewer.workspace.sight import Sight
+from segviewer.views.sight import Sight
 from segviewer.workspace.workspace import Workspace
 
 T = TypeVar("T")

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from segviewer.core.arrays import Bytes
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.painting import as_qimage
-from segviewer.gui.plot import Plot
-from segviewer.gui.widgets import Note, column, described, label, row
+from segviewer.gui.panes.painting import as_qimage
+from segviewer.gui.widgets.basic import Note, column, described, label, row
+from segviewer.gui.widgets.plot import Plot
+from segviewer.methods.cuts.explain.spectra import Profile, affinity_picture, profile_of
 from segviewer.methods.cuts.splitting import CutStep, Split
 from segviewer.render.drawing import HIGHLIGHT
-from segviewer.workspace.explain.spectra import Profile, affinity_picture, profile_of
-from segviewer.workspace.sight import Sight
+from segviewer.views.sight import Sight
 from segviewer.workspace.workspace import Workspace
 
 _BARS = 48

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractItemView
 
-from segviewer.gui.fields import parse_number
+from segviewer.document.inputs import dots_of
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.tables import Index, Rows, Table
-from segviewer.gui.widgets import action, check_box, column, push_button, row
-from segviewer.io.inputs import dots_of
+from segviewer.gui.widgets.basic import action, check_box, column, push_button, row
+from segviewer.gui.widgets.fields import parse_number
+from segviewer.gui.widgets.tables import Index, Rows, Table
 from segviewer.io.tables import parse_points
-from segviewer.workspace.sight import Sight
+from segviewer.views.sight import Sight
 from segviewer.workspace.workspace import Workspace
 
 

@@ -1,10 +1,10 @@
 """The distance between two tokens, feature by feature."""
 
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.tables import Table
-from segviewer.gui.widgets import Caption, column
-from segviewer.workspace.pairs import HEADINGS, compare_pair
-from segviewer.workspace.sight import Sight
+from segviewer.gui.widgets.basic import Caption, column
+from segviewer.gui.widgets.tables import Table
+from segviewer.views.sight import Sight
+from segviewer.views.two_tokens import HEADINGS, compare_pair
 from segviewer.workspace.workspace import Workspace
 
 

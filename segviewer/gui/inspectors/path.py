@@ -6,13 +6,13 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QLineEdit
 
 from segviewer.core.errors import Error
-from segviewer.gui.fields import parse_number
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.tables import Table
-from segviewer.gui.widgets import button, column, described, label, row
-from segviewer.methods.meanshift.climb import MeanShiftStep
-from segviewer.workspace.explain.probes import probe_of, start_names, typed_start
-from segviewer.workspace.sight import Sight
+from segviewer.gui.widgets.basic import button, column, described, label, row
+from segviewer.gui.widgets.fields import parse_number
+from segviewer.gui.widgets.tables import Table
+from segviewer.methods.meanshift.explain.probes import probe_of, start_names, typed_start
+from segviewer.methods.meanshift.run import MeanShiftStep
+from segviewer.views.sight import Sight
 from segviewer.workspace.workspace import Workspace
 
 _HINT = "Take the Path tool (P) and click a picture, or type a start."

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QModelIndex
 
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.tables import Table
-from segviewer.gui.widgets import column
-from segviewer.workspace.explain.kmeans import Restart, restarts
-from segviewer.workspace.sight import Sight
+from segviewer.gui.widgets.basic import column
+from segviewer.gui.widgets.tables import Table
+from segviewer.methods.kmeans.explain.explainer import Restart, restarts
+from segviewer.views.sight import Sight
 from segviewer.workspace.workspace import Workspace
 
 

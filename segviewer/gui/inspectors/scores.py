@@ -5,13 +5,13 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from segviewer.core.cache import Cache
+from segviewer.document.inputs import Picture
+from segviewer.evaluation.score_names import MEASURES, OBJECT_SCORES, OWN_SCORES, score_text
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.tables import Index, Role, Rows, Table
-from segviewer.gui.widgets import Caption, column, row
-from segviewer.io.inputs import Picture
-from segviewer.tuning.measures import MEASURES, OBJECT_SCORES, OWN_SCORES, score_text
-from segviewer.workspace.sight import Sight
-from segviewer.workspace.truth import truth_scores
+from segviewer.gui.widgets.basic import Caption, column, row
+from segviewer.gui.widgets.tables import Index, Role, Rows, Table
+from segviewer.views.sight import Sight
+from segviewer.views.truth import truth_scores
 from segviewer.workspace.workspace import Workspace
 
 _GROUPS = {
@@ -23,7 +23,7 @@ _GROUPS = {
 
 
 def _all_scores(truth: Picture | None, files: Cache, sight: Sight) -> dict[str, float]:
-    from segviewer.tuning.quality import own_scores
+    from segviewer.evaluation.quality import own_scores
 
     result = sight.frame.step.result
     own = sight.remembered("own scores", lambda: own_scores(result, sight.cache)) if result else {}

@@ -12,10 +12,10 @@ from segviewer.core.arrays import Array, Bytes, Doubles
 from segviewer.core.groups import group_means, group_sizes, look_up
 from segviewer.core.text import number_text
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.tables import Index, Rows, Table, swatch
-from segviewer.gui.widgets import action, column
-from segviewer.workspace.frames import Frame
-from segviewer.workspace.sight import Sight
+from segviewer.gui.widgets.basic import action, column
+from segviewer.gui.widgets.tables import Index, Rows, Table, swatch
+from segviewer.views.frames import Frame
+from segviewer.views.sight import Sight
 from segviewer.workspace.workspace import Workspace
 
 _MOST_LINKED_ROWS = 300

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from PySide6.QtWidgets import QTabWidget
 
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.widgets import described
+from segviewer.gui.widgets.basic import described
 from segviewer.workspace.workspace import Workspace
 
 # Each is made on first use, so that the window opens without the libraries of other methods.

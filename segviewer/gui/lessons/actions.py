@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
 from segviewer.core.errors import Error
-from segviewer.gui import dialogs
 from segviewer.gui.lessons.editor import Editor
-from segviewer.gui.widgets import action
+from segviewer.gui.widgets import questions
+from segviewer.gui.widgets.basic import action
 from segviewer.io.lessons import LESSON_SUFFIX, Lesson, built_in_lessons, read_lesson, write_lesson
 from segviewer.workspace.lessons import Player
 from segviewer.workspace.workspace import Workspace
@@ -77,7 +77,7 @@ class LessonActions(QObject):
         if not self.player.has_unsaved_steps:
             return True
         text = "The lesson has changes that have not been saved. Save them?"
-        answer = dialogs.ask(self._window, text, _Button.Save | _Button.Discard | _Button.Cancel)
+        answer = questions.ask(self._window, text, _Button.Save | _Button.Discard | _Button.Cancel)
         return self.save() if answer == _Button.Save else answer == _Button.Discard
 
     def save(self) -> bool:
@@ -85,7 +85,9 @@ class LessonActions(QObject):
         assert lesson is not None
         stem = "".join(letter for letter in lesson.title if letter.isalnum() or letter in " -")
         parent = self.editor if self.editor and self.editor.isVisible() else self._window
-        if not (path := dialogs.ask_save(parent, "Save lesson", stem or "lesson", [LESSON_SUFFIX])):
+        if not (
+            path := questions.ask_save(parent, "Save lesson", stem or "lesson", [LESSON_SUFFIX])
+        ):
             return False
         try:
             write_lesson(lesson, path)
@@ -128,7 +130,7 @@ class LessonActions(QObject):
             self.move(by)
 
     def _ask_and_open(self) -> None:
-        if path := dialogs.ask_open(self._window, "Open a lesson", {"Lessons": [LESSON_SUFFIX]}):
+        if path := questions.ask_open(self._window, "Open a lesson", {"Lessons": [LESSON_SUFFIX]}):
             self.open_path(path)
 
     def _write(self) -> None:

@@ -6,12 +6,12 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QWidget
 
-from segviewer.gui.fields import Choice
-from segviewer.gui.sections import Section
-from segviewer.gui.widgets import Caption, action_button, column, label, letters, row
+from segviewer.gui.panel.sections import Section
+from segviewer.gui.widgets.basic import Caption, action_button, column, label, letters, row
+from segviewer.gui.widgets.fields import Choice
 from segviewer.io.lessons import Script
-from segviewer.settings.methods import METHODS
 from segviewer.settings.parts import PARTS
+from segviewer.settings.registry import methods
 from segviewer.workspace.lessons import Player
 from segviewer.workspace.workspace import Workspace
 
@@ -50,7 +50,7 @@ class OfferedControls(QWidget):
         self._names = names
         self.method.setVisible("method" in names)
         self.compare.setVisible("compare" in names)
-        titles = {name: model.title for name, model in METHODS.items()}
+        titles = {name: model.title for name, model in methods().items()}
         self.method.show_options(titles, self._workspace.settings.method.name)
         is_image = self._workspace.inputs.image is not None
         for section in self.sections:

@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from segviewer.gui import dialogs
-from segviewer.gui.fields import Choice
-from segviewer.gui.sections import is_main
-from segviewer.gui.widgets import Note, column, described, label, push_button, row
+from segviewer.gui.panel.sections import is_main
+from segviewer.gui.widgets import questions
+from segviewer.gui.widgets.basic import Note, column, described, label, push_button, row
+from segviewer.gui.widgets.fields import Choice
 from segviewer.io.lessons import OTHER_CONTROLS, TABLES, LessonStep, Script
 from segviewer.settings.declaration import declared
 from segviewer.settings.parts import PARTS, part_of
@@ -112,7 +112,7 @@ class Editor(QDialog):
 
     def _remove(self) -> None:
         answers = QMessageBox.StandardButton
-        if dialogs.ask(self, "Remove this step?", answers.Yes | answers.No) == answers.Yes:
+        if questions.ask(self, "Remove this step?", answers.Yes | answers.No) == answers.Yes:
             self._player.remove_step()
             self._go_to(self._player.index)
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from segviewer.gui.lessons.card import Card
 from segviewer.gui.lessons.editor import main_controls
-from segviewer.gui.widgets import BUTTON_ICON, action, column
+from segviewer.gui.widgets.basic import BUTTON_ICON, action, column
 
 if TYPE_CHECKING:
     from segviewer.gui.window import Window

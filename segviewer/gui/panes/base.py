@@ -7,14 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from segviewer.core.arrays import Doubles
-from segviewer.gui.pointer import PointerCanvas
-from segviewer.gui.widgets import Caption, button, column, label, row
+from segviewer.gui.panes.pointer import PointerCanvas
+from segviewer.gui.widgets.basic import Caption, button, column, label, row
 from segviewer.render.drawing import HIGHLIGHT, Markers
 from segviewer.render.viewport import Viewport
-from segviewer.workspace.explain.registry import active_tool
-from segviewer.workspace.sight import Sight
-from segviewer.workspace.tools import Drag, Gesture
-from segviewer.workspace.views.drawing import Drawing
+from segviewer.views.drawing import Drawing
+from segviewer.views.sight import Sight
+from segviewer.views.tools import Drag, Gesture
+from segviewer.workspace.tools import active_tool
 from segviewer.workspace.workspace import Workspace
 
 _WAITING = "Waiting for the first step…"

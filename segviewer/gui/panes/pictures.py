@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import Qt
 
-from segviewer.gui.keyboard import Splitter
 from segviewer.gui.panes.base import Pane
 from segviewer.gui.panes.source import SourcePane
 from segviewer.gui.panes.space import SpacePane
-from segviewer.workspace.axes import chosen_axes, dot_axes
+from segviewer.gui.widgets.keyboard import Splitter
+from segviewer.views.axes import chosen_axes, dot_axes
 from segviewer.workspace.workspace import Workspace
 
 

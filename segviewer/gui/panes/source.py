@@ -1,15 +1,25 @@
 """The pane of the image, or of the dots as they lie."""
 
+from collections.abc import Callable
+
 from segviewer.core.arrays import Doubles
 from segviewer.core.text import counted, size_text
-from segviewer.gui.fields import Choice
 from segviewer.gui.panes.base import Pane
-from segviewer.workspace.explain.registry import explainer_for
-from segviewer.workspace.tools import Gesture
-from segviewer.workspace.views.disagreement import DISAGREEMENT, LEGEND, drawer_for
-from segviewer.workspace.views.drawing import Drawing
-from segviewer.workspace.views.image import IMAGE_MODES, image_mode
+from segviewer.gui.widgets.fields import Choice
+from segviewer.render.viewport import Viewport
+from segviewer.views.disagreement import DISAGREEMENT, LEGEND, draw_scored
+from segviewer.views.drawing import Drawing
+from segviewer.views.explainer import explainer_for
+from segviewer.views.image import IMAGE_MODES, image_mode
+from segviewer.views.sight import Sight
+from segviewer.views.tools import Gesture
 from segviewer.workspace.workspace import Workspace
+
+
+def drawer_for(workspace: Workspace) -> Callable[[Sight, Viewport], Drawing]:
+    return lambda sight, viewport: draw_scored(
+        sight, viewport, workspace.inputs.truth, workspace.files
+    )
 
 
 class SourcePane(Pane):

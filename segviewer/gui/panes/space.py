@@ -4,16 +4,16 @@ import numpy as np
 from PySide6.QtWidgets import QSizePolicy
 
 from segviewer.core.arrays import Doubles
-from segviewer.gui.fields import Choice
 from segviewer.gui.panes.base import Pane
-from segviewer.gui.widgets import button, letters
+from segviewer.gui.widgets.basic import button, letters
+from segviewer.gui.widgets.fields import Choice
 from segviewer.settings.features import FEATURE_NAMES
-from segviewer.workspace.axes import EIGENVECTOR, available_axes, chosen_axes
-from segviewer.workspace.explain.base import OFFER_AXES
-from segviewer.workspace.explain.registry import active_tool, explainer_for
-from segviewer.workspace.tools import Gesture
-from segviewer.workspace.views.drawing import Drawing
-from segviewer.workspace.views.space import draw_space, point_colors
+from segviewer.views.axes import EIGENVECTOR, available_axes, chosen_axes
+from segviewer.views.drawing import Drawing
+from segviewer.views.explainer import OFFER_AXES, explainer_for
+from segviewer.views.space import draw_space, point_colors
+from segviewer.views.tools import Gesture
+from segviewer.workspace.tools import active_tool
 from segviewer.workspace.workspace import Workspace
 
 _PLOTS = {"plane": "Two axes", "histogram": "Histogram", "principal": "Principal", "3d": "3-D"}

@@ -1,1 +1,1 @@
-"""Graph cuts: normalized and minimum."""
+"""What the two cuts share: their graph's parameters, and splitting region after region."""

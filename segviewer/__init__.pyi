@@ -1,0 +1,35 @@
+from .batches.run import batch as batch
+from .core.errors import Error as Error
+from .core.sources import Image as Image
+from .core.sources import Points as Points
+from .evaluation.scores import score as score
+from .gui.app import view as view
+from .io.exports import export as export
+from .io.images import read_image as read_image
+from .io.labels import read_labels as read_labels
+from .io.settings_files import read_settings as read_settings
+from .io.settings_files import write_settings as write_settings
+from .io.workspaces import read_workspace as read_workspace
+from .methods.kmeans.parameters import KMeans as KMeans
+from .methods.meanshift.parameters import MeanShift as MeanShift
+from .methods.mincut.parameters import MinCut as MinCut
+from .methods.ncut.parameters import NormalizedCut as NormalizedCut
+from .methods.steps import Result as Result
+from .methods.steps import Step as Step
+from .pipeline import cluster as cluster
+from .pipeline import optical_flow as optical_flow
+from .pipeline import segment as segment
+from .pipeline import steps as steps
+from .settings.features import Features as Features
+from .settings.levels import Levels as Levels
+from .settings.merging import Merging as Merging
+from .settings.presets import preset as preset
+from .settings.tokens import Blobs as Blobs
+from .settings.tokens import Pixels as Pixels
+from .settings.tokens import Superpixels as Superpixels
+from .settings.whole import Settings as Settings
+from .tuning.search import tune as tune
+from .tuning.suggestions import suggest as suggest
+from .tuning.sweeps import sweep as sweep
+
+__version__: str

@@ -1,0 +1,1 @@
+"""Segmenting every image of a folder with one set of settings."""

@@ -1,0 +1,135 @@
+"""What the images of a set have in common: black and white levels, and k-means centres."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from segviewer.core.arrays import Doubles, rounded, sample_indices
+from segviewer.core.cache import Cache
+from segviewer.core.errors import Error
+from segviewer.core.sources import Image
+from segviewer.features.obstacles import refuse_obstacles
+from segviewer.features.scene import build_scene
+from segviewer.features.space import build_space
+from segviewer.maps.levels import resolve_levels
+from segviewer.methods.kmeans.parameters import KMeans
+from segviewer.pipeline import cluster
+from segviewer.settings.features import Scales
+from segviewer.settings.levels import Levels
+from segviewer.settings.whole import Settings
+
+SAMPLED_TOKENS = 200_000  # From the whole set, however many images it has.
+
+# By type of pixel: an 8-bit file would be black at the levels of 16-bit ones.
+SharedLevels: TypeAlias = Mapping[str, Levels]
+
+
+class TokenSample(NamedTuple):
+    """Some of one image's tokens, (tokens, features) in the features' own units."""
+
+    names: tuple[str, ...]
+    values: Doubles
+    factors: Doubles
+    scales: Scales
+
+
+def own_levels(image: Image, levels: Levels) -> tuple[str, Levels]:
+    return image.pixels.dtype.name, resolve_levels(image, levels)
+
+
+def widest_levels(each: Iterable[tuple[str, Levels]]) -> SharedLevels:
+    by_type = defaultdict(set)
+    for pixel_type, levels in each:
+        by_type[pixel_type].add(levels)
+    return {
+        pixel_type: next(iter(found)).replace(
+            black=min(float(levels.black) for levels in found),
+            white=max(float(levels.white) for levels in found),
+        )
+        for pixel_type, found in by_type.items()
+    }
+
+
+def for_image(settings: Settings, levels: SharedLevels, image: Image) -> Settings:
+    return settings.replace(levels=levels.get(image.pixels.dtype.name, settings.levels))
+
+
+def with_levels(settings: Settings, levels: SharedLevels) -> Settings:
+    """Put the shared levels into the settings, unless they differ by type of pixel."""
+    found = set(levels.values())
+    return settings.replace(levels=found.pop()) if len(found) == 1 else settings
+
+
+def is_frozen(settings: Settings) -> bool:
+    method = settings.method
+    return isinstance(method, KMeans) and method.centers is not None and not method.max_iterations
+
+
+def thawed(settings: Settings) -> Settings:
+    """Undo `fitted`, so that centres are fitted afresh."""
+    if not is_frozen(settings):
+        return settings
+    method = settings.method.replace(centers=None, max_iterations=KMeans().max_iterations)
+    return settings.replace(method=method, classes=())
+
+
+def sharing_obstacle(settings: Settings) -> str | None:
+    """Say why a label could not mean the same in every image."""
+    if not isinstance(settings.method, KMeans):
+        return "only k-means has centres to share"
+    return "merging numbers each image's segments afresh" if settings.chosen_merging else None
+
+
+def shared_label_count(settings: Settings) -> int:
+    """Return how many labels mean the same in every image: all of them, or none."""
+    centers = getattr(settings.method, "centers", ())
+    return len(centers) if is_frozen(settings) and not sharing_obstacle(settings) else 0
+
+
+def shares_centers(settings: Settings, wanted: bool | None) -> bool:
+    """None stands for the default: share wherever it is possible."""
+    obstacle = sharing_obstacle(settings)
+    if wanted and obstacle:
+        raise Error(f"centres cannot be shared: {obstacle}")
+    return not obstacle and wanted is not False
+
+
+def sample_tokens(image: Image, settings: Settings, images: int, cache: Cache) -> TokenSample:
+    """Take this image's share of the tokens that centres are fitted to."""
+    refuse_obstacles(image, settings)
+    space = build_space(build_scene(image, settings, cache), settings.features)
+    chosen = sample_indices(space.tokens.count, max(1, SAMPLED_TOKENS // images))
+    values = space.unweighted(space.planes[:, chosen].T)
+    return TokenSample(space.names, values, space.factors, space.features.scales)
+
+
+def fitted(settings: Settings, samples: list[TokenSample]) -> Settings:
+    """Return settings with frozen centres and scales, fitted to all the samples together."""
+    samples = [sample for sample in samples if len(sample.values)]
+    if not samples:
+        raise Error("no image has any tokens to fit centres to")
+    # A stray grey image among colour ones fails later, on its own.
+    names = Counter(sample.names for sample in samples).most_common(1)[0][0]
+    samples = [sample for sample in samples if sample.names == names]
+    factors = np.median([sample.factors for sample in samples], axis=0)
+    scales = {
+        name: rounded(float(np.median([getattr(sample.scales, name) for sample in samples])))
+        for name, scale in samples[0].scales
+        if scale != getattr(settings.features.scales, name)
+    }
+    method = settings.method
+    assert isinstance(method, KMeans)
+    if method.centers is not None:
+        if any(len(centre) != len(names) for centre in method.centers):
+            raise Error(f"each of centers must have a value for each of: {', '.join(names)}")
+        method = method.replace(centers=np.array(method.centers) * factors)
+    points = np.concatenate([sample.values for sample in samples]) * factors
+    centres = cluster(points, method).centers / factors
+    if method.centers is None:  # An order that survives a change of seed, or one more image.
+        centres = centres[np.argsort(centres[:, (centres * factors).std(axis=0).argmax()])]
+    return settings.replace(
+        method=method.replace(k=len(centres), centers=centres, max_iterations=0),
+        features=settings.features.replace(scales=settings.features.scales.replace(**scales)),
+    )

@@ -1,0 +1,24 @@
+"""The document: what undo, pins, lessons and saved workspaces store."""
+
+from dataclasses import dataclass, field, replace
+
+from segviewer.document.inputs import Inputs, Picture
+from segviewer.document.view import View
+from segviewer.settings.whole import Settings
+
+
+@dataclass(frozen=True)
+class Document:
+    """Everything that a result and its pictures are made from. Pins are documents too."""
+
+    inputs: Inputs = field(default_factory=Inputs)
+    settings: Settings = field(default_factory=Settings)
+    view: View = field(default_factory=View)
+    pins: tuple["Document", ...] = ()
+
+
+def with_pictures(document: Document, changes: dict[Picture, Picture]) -> Document:
+    """Swap some pictures for others, in the pins too."""
+    swapped = {role: changes.get(old, old) for role, old in document.inputs.pictures.items()}
+    pins = tuple(with_pictures(pin, changes) for pin in document.pins)
+    return replace(document, inputs=document.inputs.replace(**swapped), pins=pins)

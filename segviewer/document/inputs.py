@@ -1,0 +1,67 @@
+"""A source, described by the files and edits that it is made from."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from segviewer.core.resources import resource
+from segviewer.document.saved import Saved
+
+Place = tuple[float, float]  # Row and column. A pixel's centre is at whole numbers.
+
+
+class Picture(Saved):
+    """One frame of a file, or of a sample. A pasted image or an array carries its own bytes."""
+
+    path: str
+    frame: int = Field(default=0, ge=0)
+    checksum: str = ""
+    origin: Literal["file", "sample", "pasted", "array"] = "file"
+    png: str = Field(default="", repr=False)
+    npz: str = Field(default="", repr=False)
+
+    @property
+    def file(self) -> Path:
+        return (
+            resource("samples", Path(self.path).name)
+            if self.origin == "sample"
+            else Path(self.path)
+        )
+
+    def at_frame(self, frame: int) -> "Picture":
+        return self.model_copy(update={"frame": frame})
+
+
+class Stroke(Saved):
+    """A brush stroke. `kind` is 1 for object, 2 for background, and 0 to erase."""
+
+    kind: Literal[0, 1, 2]
+    radius: float = Field(gt=0, le=10_000)
+    places: tuple[Place, ...] = Field(min_length=1)
+
+
+class Inputs(Saved):
+    """Either an image, with all that belongs to it, or dots. None in a dot is a missing value."""
+
+    image: Picture | None = None
+    next_frame: Picture | None = None
+    extra: Picture | None = None
+    truth: Picture | None = None
+    region: tuple[Place, ...] = ()
+    strokes: tuple[Stroke, ...] = ()
+    dots: tuple[tuple[float | None, ...], ...] = ()
+
+    @property
+    def pictures(self) -> dict[str, Picture]:
+        return {role: picture for role, picture in self if isinstance(picture, Picture)}
+
+    @property
+    def files(self) -> list[Path]:
+        return [picture.file for picture in self.pictures.values() if picture.origin != "pasted"]
+
+
+def dots_of(points: Iterable[Iterable[float]]) -> tuple[tuple[float | None, ...], ...]:
+    return tuple(tuple(float(x) if np.isfinite(x) else None for x in point) for point in points)

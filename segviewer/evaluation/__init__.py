@@ -1,0 +1,1 @@
+"""Scores of a result, with ground truth and without."""

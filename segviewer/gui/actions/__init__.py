@@ -1,0 +1,1 @@
+"""The window's commands, and the menus and toolbar that hold them."""

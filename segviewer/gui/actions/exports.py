@@ -1,0 +1,207 @@
+"""The Export menu: results, figures, animations, and text that repeats the run."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import PIL.Image
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QAction, QGuiApplication, QImage
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QMenu,
+    QProgressDialog,
+    QSpinBox,
+    QWidget,
+)
+
+from segviewer.gui.actions import figures
+from segviewer.gui.widgets import questions
+from segviewer.gui.widgets.basic import action, described
+from segviewer.io.exports import Kind, export, export_suffixes
+from segviewer.io.files import write_bytes
+from segviewer.workspace import snippets
+from segviewer.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from segviewer.gui.window import Window
+
+_RESULTS: dict[Kind, str] = {
+    "labels": "Labels",
+    "overlay": "Image with outlines",
+    "mean": "Mean colours",
+    "filtered": "Filtered image",
+    "mask": "Selected segment as a mask",
+    "cutout": "Selected segment cut out",
+    "table": "Segment table",
+}
+_VIEWS = {"image": "Image", "space": "Feature space", "chart": "Chart under them"}
+
+
+class ExportActions(QObject):
+    def __init__(self, workspace: Workspace, window: "Window") -> None:
+        super().__init__(window)
+        self._workspace, self._window = workspace, window
+        self.menu = QMenu("Ex&port", window)
+        self.results = {
+            kind: self._add(self.menu, f"{title}…", partial(self._export, kind))
+            for kind, title in _RESULTS.items()
+        }
+        self.results["labels"].setShortcut("Ctrl+E")
+        self.menu.addSeparator()
+        saved, copied = (
+            self.menu.addMenu("Save as a figure"),
+            self.menu.addMenu("Copy as a picture"),
+        )
+        self.figures = {
+            name: self._add(saved, f"{title}…", partial(self._save_figure, name))
+            for name, title in _VIEWS.items()
+        }
+        self.copies = {
+            name: self._add(copied, title, partial(self._copy_figure, name))
+            for name, title in _VIEWS.items()
+        }
+        self.animation = self._add(self.menu, "Timeline as an animation…", self._save_animation)
+        self.menu.addSeparator()
+        self.python = self._add(self.menu, "Copy as Python", partial(self._copy_text, "python"))
+        self.command = self._add(self.menu, "Copy as command", partial(self._copy_text, "shell"))
+        workspace.run_changed.connect(self._refresh)
+        workspace.document_changed.connect(self._refresh)
+
+    def _add(self, menu: QMenu, text: str, slot: Callable[[], object]) -> QAction:
+        menu.addAction(made := action(self._window, text, slot))
+        return made
+
+    def _refresh(self) -> None:
+        is_done = self._workspace.run.result is not None
+        kinds = export_suffixes(self._workspace.inputs.image is not None)
+        for kind, one in self.results.items():
+            one.setEnabled(is_done and kind in kinds)
+        for one in (*self.figures.values(), *self.copies.values(), self.animation):
+            one.setEnabled(is_done)
+
+    def _export(self, kind: Kind) -> None:
+        workspace, segment = self._workspace, None
+        result, final = workspace.run.result, workspace.run.final
+        assert result is not None and final is not None
+        if kind in ("mask", "cutout"):
+            chosen = workspace.selection.among(final.tokens) if workspace.selection else None
+            if chosen is None or not chosen.any():
+                workspace.complain("Click a segment first, to say which one to export.")
+                return
+            segment = int(np.bincount(final.token_labels[chosen]).argmax())
+        stem = f"{workspace.stem}-{kind}{segment or ''}"
+        suffixes = [
+            s
+            for s in export_suffixes(workspace.inputs.image is not None)[kind]
+            if s not in (".tiff", ".jpeg")
+        ]
+        if path := questions.ask_save(self._window, f"Export: {_RESULTS[kind]}", stem, suffixes):
+            workspace.write(
+                partial(
+                    export, result, path, kind, segment=segment, protect=workspace.inputs.files
+                ),
+                path,
+            )
+
+    def _save_figure(self, name: str) -> None:
+        view, workspace = self._window.view_named(name), self._workspace
+        size = _ask_size(self._window, view)
+        if size and (
+            path := questions.ask_save(
+                self._window, "Save figure", f"{workspace.stem}-{name}", figures.FIGURE_SUFFIXES
+            )
+        ):
+            with workspace.complaining():
+                content = figures.figure_bytes(view, path.suffix.lower(), size)
+                workspace.write(partial(write_bytes, content, path, workspace.inputs.files), path)
+
+    def _copy_figure(self, name: str) -> None:
+        with self._workspace.complaining():
+            QGuiApplication.clipboard().setImage(
+                QImage.fromData(figures.figure_bytes(self._window.view_named(name), ".png"))
+            )
+            self._workspace.say("Copied the picture.")
+
+    def _save_animation(self) -> None:
+        workspace = self._workspace
+        run, sight = workspace.run, workspace.sight
+        path = questions.ask_save(
+            self._window, "Save animation", f"{workspace.stem}-steps", figures.ANIMATION_SUFFIXES
+        )
+        if path is None or sight is None:
+            return
+        with workspace.complaining():
+            figures.check_animation_name(path)
+            canvases = [pane.canvas for pane in self._window.pictures.distinct]
+            filming = _Filming(
+                self._window,
+                figures.film_frames(run, sight, canvases),
+                len(figures.film_steps(run)),
+            )
+            filming.exec()
+            frames, protect = filming.frames, workspace.inputs.files
+            if len(frames) == filming.maximum():
+                workspace.write(
+                    lambda: write_bytes(
+                        figures.film_bytes(frames, path.suffix.lower()), path, protect
+                    ),
+                    path,
+                )
+            filming.deleteLater()
+
+    def _copy_text(self, language: str) -> None:
+        workspace = self._workspace
+        if (
+            snippets.needs_workspace(workspace.inputs, language)
+            and not self._window.files.save_workspace()
+        ):
+            workspace.complain(
+                "Strokes, regions, dots and pasted images are read from a workspace, so save one."
+            )
+            return
+        write = snippets.as_python if language == "python" else snippets.as_command
+        QGuiApplication.clipboard().setText(write(workspace.document, workspace.path))
+        workspace.say("Copied.")
+
+
+class _Filming(QProgressDialog):
+    """Draws one frame at each turn of the event loop, so that it can be cancelled."""
+
+    def __init__(self, parent: QWidget, source: Iterator[PIL.Image.Image], count: int) -> None:
+        super().__init__("Drawing the steps…", "Cancel", 0, count, parent)
+        self.setWindowModality(Qt.WindowModality.WindowModal)
+        self.frames: list[PIL.Image.Image] = []
+        self._source = source
+        QTimer.singleShot(0, self, self._draw_next)
+
+    def _draw_next(self) -> None:
+        if self.isVisible():
+            self.frames.append(next(self._source))
+            self.setValue(len(self.frames))
+            QTimer.singleShot(0, self, self._draw_next)
+
+
+def _ask_size(parent: QWidget, view: QWidget) -> tuple[int, int] | None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Figure size")
+    form = QFormLayout(dialog)
+    boxes = [
+        described(QSpinBox(minimum=16, maximum=figures.LARGEST_SIDE, suffix=" px"), name)
+        for name in ("Width", "Height")
+    ]
+    for box, side in zip(boxes, figures.natural_size(view, 3), strict=True):
+        box.setValue(side)
+        form.addRow(box.accessibleName(), box)
+    buttons = QDialogButtonBox(
+        QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+    )
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    form.addRow(buttons)
+    size = (boxes[0].value(), boxes[1].value()) if dialog.exec() else None
+    dialog.deleteLater()
+    return size

@@ -1,0 +1,154 @@
+"""The Tune menu, and the scores in the status line."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from segviewer.document.inputs import Picture
+from segviewer.evaluation.score_names import MEASURES, score_text
+from segviewer.gui.widgets import questions
+from segviewer.gui.widgets.basic import action, action_button, described, label, menu
+from segviewer.io.images import IMAGE_SUFFIXES
+from segviewer.io.inputs import file_picture, load_source
+from segviewer.views.disagreement import DISAGREEMENT
+from segviewer.views.truth import load_truths, truth_scores
+from segviewer.workspace.workspace import Workspace
+
+# Each is made on first use, so that the window opens without their libraries.
+_DIALOGS = {
+    "compare": "CompareDialog",
+    "sweep": "SweepDialog",
+    "tune": "TuneDialog",
+    "batch": "BatchDialog",
+}
+_HEADLINE = ("dice", "covering", "boundary_f")
+
+
+class TuningActions(QObject):
+    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+        super().__init__(window)
+        self._workspace, self._window = workspace, window
+        self._scorer, self._loader = workspace.workers.add("cancel"), workspace.workers.add("queue")
+        self._scored: object = None
+        self.dialogs: dict[str, Any] = {}
+        self.scores = described(label(), "Scores", "Against the truth. The Scores tab has more.")
+
+        new = partial(action, window)
+        self.load_truth = new("Load ground &truth…", self._ask_for_truth, "Ctrl+T")
+        self.remove_truth = new("&Remove ground truth", partial(workspace.edit_inputs, truth=None))
+        self.disagreement = new("Show the &disagreement", self._toggle_disagreement, "Ctrl+D")
+        self.disagreement.setCheckable(True)
+        self.pin = new("&Pin", self._pin, "Ctrl+P", "pin-outline", "Keep this result to compare.")
+        self.compare = new(
+            "&Compare", self._compare, "Ctrl+K", "compare", "Compare pins and the present result."
+        )
+        self.three = new(
+            "Three &methods",
+            self._compare_methods,
+            "Ctrl+Shift+K",
+            "view-column-outline",
+            "Show k-means, mean shift and normalized cut side by side.",
+        )
+        self.sweep = new(
+            "&Sweep",
+            partial(self.show, "sweep"),
+            "Ctrl+G",
+            "view-grid-outline",
+            "Try many values of one or two parameters.",
+        )
+        self.tune = new("Search on a &folder with ground truth…", partial(self.show, "tune"))
+        self.batch = new("Se&gment a folder…", partial(self.show, "batch"), "Ctrl+B")
+        shortcuts = self.pin, self.compare, self.three, self.sweep
+        self.buttons = [action_button(one, with_text=True) for one in shortcuts]
+        truths = self.load_truth, self.disagreement, self.remove_truth
+        self.menu = menu("&Tune", window, *truths, None, *shortcuts, None, self.tune, self.batch)
+        workspace.sight_changed.connect(self._refresh)
+        workspace.run_changed.connect(self._refresh)
+
+    def show(self, name: str, prepare: Callable[[Any], None] = lambda _: None) -> None:
+        if name in self.dialogs:
+            self._present(name, prepare)
+        else:  # SciPy takes long enough to import that the window would stall.
+            load = partial(import_module, "segviewer.tuning.sweeps")
+            self._loader.call(load, lambda _: self._present(name, prepare))
+
+    def close_dialogs(self) -> None:
+        for dialog in self.dialogs.values():
+            dialog.close()
+
+    def use_truth(self, path: Path) -> None:
+        workspace = self._workspace
+        inputs, files = workspace.inputs, workspace.files
+
+        def read() -> Picture:
+            truth = file_picture(path)
+            load_truths(truth, load_source(inputs, files), files)
+            return truth
+
+        workspace.opener.call(read, lambda truth: workspace.edit_inputs(truth=truth))
+
+    def _present(self, name: str, prepare: Callable[[Any], None]) -> None:
+        if name not in self.dialogs:
+            kind = resolve_name(f"segviewer.gui.dialogs.{name}:{_DIALOGS[name]}")
+            self.dialogs[name] = kind(self._workspace, self._window)
+        dialog = self.dialogs[name]
+        prepare(dialog)
+        dialog.show()
+        dialog.raise_()
+        dialog.activateWindow()
+
+    def _ask_for_truth(self) -> None:
+        kinds = {"Label images": (*IMAGE_SUFFIXES, ".mat")}
+        if path := questions.ask_open(self._window, "Load ground truth", kinds):
+            self.use_truth(path)
+
+    def _toggle_disagreement(self) -> None:
+        (mode,) = DISAGREEMENT
+        self._workspace.set_view(image=mode if self.disagreement.isChecked() else "outlines")
+
+    def _pin(self) -> None:
+        workspace = self._workspace
+        pins = workspace.document.pins
+        if any((p.inputs, p.settings) == (workspace.inputs, workspace.settings) for p in pins):
+            workspace.say("This result is pinned already.")
+            return
+        workspace.edit(pins=(*pins, replace(workspace.document, pins=())))
+        workspace.say(f"Kept as pin {len(pins) + 1}. Change a setting, then choose Compare.")
+
+    def _compare(self) -> None:
+        self.show("compare", lambda dialog: dialog.choose_latest_pin())
+
+    def _compare_methods(self) -> None:
+        self.show("compare", lambda dialog: dialog.choose_three_methods())
+
+    def _refresh(self) -> None:
+        workspace = self._workspace
+        truth, sight = workspace.inputs.truth, workspace.sight
+        has_image = workspace.inputs.image is not None
+        self.load_truth.setEnabled(has_image)
+        self.remove_truth.setEnabled(truth is not None)
+        self.disagreement.setEnabled(truth is not None)
+        self.disagreement.setChecked(truth is not None and workspace.view.image in DISAGREEMENT)
+        is_ready = truth is not None and workspace.run.result is not None
+        subject = (sight.frame, truth) if is_ready and sight else None
+        self.scores.setEnabled(is_ready)
+        self.scores.setVisible(truth is not None)
+        if subject != self._scored:
+            self._scored = subject
+            self._scorer.cancel()
+            if subject and sight and sight.frame.reduction == 1:
+                work = partial(truth_scores, sight, truth, workspace.files)
+                self._scorer.call(work, self._show_scores)
+
+    def _show_scores(self, scores: dict[str, float]) -> None:
+        names = [name for name in _HEADLINE if name in scores]
+        self.scores.setText(
+            " · ".join(f"{MEASURES[n].label} {score_text(scores[n])}" for n in names)
+        )

@@ -1,0 +1,1 @@
+"""The dialogs for comparisons, sweeps, searches and batches."""

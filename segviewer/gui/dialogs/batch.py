@@ -1,0 +1,156 @@
+"""Segments a folder with the window's settings, and names the classes that are counted."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QFormLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+
+from segviewer.batches.classes import ClassCount
+from segviewer.batches.run import Batch, BatchProgress, batch
+from segviewer.batches.sharing import shared_label_count
+from segviewer.gui.dialogs.jobs import FolderField, JobDialog
+from segviewer.gui.widgets.basic import Note, column, described, label, push_button, row
+from segviewer.gui.widgets.tables import swatch
+from segviewer.render.palette import slot_colors
+from segviewer.settings.classes import LabelClass
+from segviewer.tuning.reports import batch_report, share_text
+from segviewer.workspace.workspace import Workspace
+
+LABEL, MEAN, NAME, COUNTED = range(4)
+_NAMING = "Name the labels; those with one name are joined. Untick what fractions should not count."
+
+
+class ClassTable(QTableWidget):
+    """A row for each shared label."""
+
+    def __init__(self) -> None:
+        super().__init__(0, 4)
+        described(self, "Classes", _NAMING)
+        self.setHorizontalHeaderLabels(["Label and tint", "Mean colour, share", "Class", "Counted"])
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().hide()
+        self.setTabKeyNavigation(False)
+        self.note = Note(self.viewport())
+
+    def show_labels(
+        self, count: int, named: Sequence[LabelClass], totals: Sequence[ClassCount] = ()
+    ) -> None:
+        self.setRowCount(count)
+        for place, tint in enumerate(slot_colors(np.arange(count)).tolist()):
+            own = next((one for one in named if place + 1 in one.labels), None)
+            share = share_text(totals[place].fraction) if totals else ""
+            cells = [
+                QTableWidgetItem(text)
+                for text in (str(place + 1), share, own.name if own else "", "")
+            ]
+            cells[LABEL].setIcon(swatch(QColor(*tint)))
+            if totals and totals[place].color:
+                cells[MEAN].setIcon(swatch(QColor(totals[place].hex_color)))
+            is_counted = own is None or own.counted
+            cells[COUNTED].setCheckState(
+                Qt.CheckState.Checked if is_counted else Qt.CheckState.Unchecked
+            )
+            for index, cell in enumerate(cells):
+                if index != NAME:
+                    cell.setFlags(cell.flags() & ~Qt.ItemFlag.ItemIsEditable)
+                self.setItem(place, index, cell)
+
+    def classes(self) -> tuple[LabelClass, ...]:
+        members: dict[tuple[str, bool], list[int]] = {}
+        for place in range(self.rowCount()):
+            name, tick = self.item(place, NAME), self.item(place, COUNTED)
+            assert name is not None and tick is not None
+            text, is_counted = name.text().strip(), tick.checkState() == Qt.CheckState.Checked
+            if text or not is_counted:
+                members.setdefault((text or f"label {place + 1}", is_counted), []).append(place + 1)
+        return tuple(
+            LabelClass(name=name, labels=tuple(labels), counted=is_counted)
+            for (name, is_counted), labels in members.items()
+        )
+
+
+class BatchDialog(JobDialog):
+    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+        super().__init__(workspace, window, "Segment a folder", "Run")
+        self.done_batch: Batch | None = None
+        self._named_for: object = None
+        self.out = FolderField("Results", "The folder for labels, overlays and the table.")
+        self.origin = label(role="faint")
+        self.naming = label(f"{_NAMING} Run then rewrites only the table.", "faint", wrap=True)
+        self.report.setPlaceholderText(
+            "Run writes labels and an overlay for each image, and one table of areas. "
+            "A summary will be shown here."
+        )
+        self.classes = ClassTable()
+        self.use = push_button(
+            "Use in the window", "Take the shared centres and levels into the window.", self._use
+        )
+        self.cancel.setToolTip("Stop the batch. Run resumes it.")
+        self.images.edit.textChanged.connect(self._show_classes)
+        self.shared.toggled.connect(self._show_classes)
+
+        fields = QFormLayout(self.form)
+        fields.setContentsMargins(0, 0, 0, 0)
+        fields.addRow("Images", self.images)
+        fields.addRow("Results", self.out)
+        fields.addRow(row(self.origin, None, self.shared))
+        fields.addRow(self.classes)
+        fields.addRow(self.naming)
+        self.setLayout(
+            column(self.form, self.run_row(), self.report, row(None, self.use), margin=8)
+        )
+        self.resize(780, 620)
+
+    def refresh(self) -> None:
+        super().refresh()
+        settings = self.workspace.settings
+        if self.images.edit.text().strip():
+            self.out.propose(self.images.folder() / "segmented")
+        self.use.setEnabled(self.done_batch is not None)
+        if not self.is_running:
+            self.offer_sharing(settings)
+            self.origin.setText(f"Uses the window's settings: {settings.method.title}.")
+            self._show_classes()
+
+    def _show_classes(self) -> None:
+        """Names belong to one set of centres, and go when those would be fitted afresh."""
+        settings = self.workspace.settings
+        given = shared_label_count(settings)
+        subject = settings, None if given else (self.images.edit.text(), self.shares)
+        if subject != self._named_for:
+            self._named_for = subject
+            self.classes.show_labels(given, settings.classes)
+        waiting = (
+            "Classes can be named after a first run."
+            if self.shares
+            else "Classes need k-means with shared centres, so that labels match across images."
+        )
+        has_labels = self.classes.rowCount() > 0
+        self.classes.note.show_text("" if has_labels else waiting)
+        self.classes.horizontalHeader().setVisible(has_labels)
+        self.naming.setVisible(has_labels)
+
+    def job(self, tell: Callable[[Any], None]) -> Callable[[], Batch]:
+        settings = self.workspace.settings.replace(classes=self.classes.classes())
+        folders = self.images.folder(), self.out.folder()
+        return partial(batch, *folders, settings, shared_centers=self.shares, progress=tell)
+
+    def show_progress(self, state: BatchProgress) -> None:
+        self.progress.setRange(0, state.total)
+        self.progress.setValue(state.done)
+        self.progress.setFormat(f"{state.activity}: %v of %m")
+
+    def show_outcome(self, outcome: Batch) -> None:
+        self.done_batch, totals = outcome, outcome.label_totals
+        self.classes.show_labels(len(totals), outcome.settings.classes, totals)
+        self.report.setPlainText(
+            "\n".join([*batch_report(outcome), *outcome.problems, *outcome.notes])
+        )
+
+    def _use(self) -> None:
+        assert self.done_batch is not None
+        self.workspace.edit(settings=self.done_batch.settings)

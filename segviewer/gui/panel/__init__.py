@@ -1,0 +1,1 @@
+"""The panel of settings beside the pictures, made from the declarations."""

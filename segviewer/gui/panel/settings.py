@@ -1,0 +1,86 @@
+"""The panel beside the pictures, with a section for each part of the settings."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from segviewer.gui.panel.controls import ParameterRow
+from segviewer.gui.panel.sections import FeatureSection, LevelSection, Section, TokenSection
+from segviewer.gui.widgets.basic import column, label, letters, row
+from segviewer.gui.widgets.fields import Slider
+from segviewer.workspace.workspace import Workspace
+
+_WIDTH_IN_LETTERS = 48
+
+
+class FrameChooser(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.slider, self._text = Slider("Frame", "The frame of this stack or video."), label()
+        self.slider.valueChanged.connect(workspace.go_to_frame)
+        self.setLayout(row(label("Frame", "title"), self.slider, self._text, margin=4))
+
+    def refresh(self) -> None:
+        count, picture = self._workspace.runner.frame_count, self._workspace.inputs.image
+        self.setVisible(count > 1)
+        if picture is not None and not self._workspace.opener.busy:
+            self.slider.blockSignals(True)
+            self.slider.setRange(0, count - 1)
+            self.slider.blockSignals(False)
+            self.slider.show_value(picture.frame)
+        self._text.setText(f"{self.slider.value() + 1:,} of {count:,}")
+
+
+class Panel(QScrollArea):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.frames = FrameChooser(workspace)
+        self.method = Section(workspace, "method", "Method", is_open=True)
+        self.features, self.tokens = FeatureSection(workspace), TokenSection(workspace)
+        self.merging = Section(workspace, "merging", "Merging", is_open=False)
+        self.levels = LevelSection(workspace)
+        self.sections = self.method, self.features, self.tokens, self.merging, self.levels
+        self._summary = label(role="faint", wrap=True)
+        self._for_dots = label(
+            "Each dot is a token, and its coordinates are its features, used as they are.",
+            "faint",
+            wrap=True,
+        )
+        self.method.content.insertWidget(0, self._summary)
+        inside = QWidget()
+        inside.setLayout(column(self.frames, *self.sections, self._for_dots, None, margin=6))
+        for part in (self.frames, *self.sections, self._for_dots):
+            part.hide()  # Until there is a document to show.
+        self.setWidget(inside)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        workspace.document_changed.connect(self._refresh)
+        workspace.run_changed.connect(self._show_result)
+        self._shown: object = None
+
+    def row_for(self, name: str) -> ParameterRow:
+        return next(section.rows[name] for section in self.sections if name in section.rows)
+
+    def sizeHint(self) -> QSize:
+        return QSize(letters(self, _WIDTH_IN_LETTERS), 400)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.sizeHint().width(), 100)
+
+    def _show_result(self) -> None:
+        run = self._workspace.run
+        if not run.is_working and self._shown != run.started:
+            self._shown = run.started
+            self._refresh()
+
+    def _refresh(self) -> None:
+        is_image = self._workspace.inputs.image is not None
+        self._summary.setText(type(self._workspace.settings.method).__doc__ or "")
+        self._for_dots.setVisible(not is_image)
+        self.frames.refresh()
+        for section in self.sections:
+            section.setVisible(is_image or section is self.method)
+            section.refresh()

@@ -1,0 +1,176 @@
+"""A zoomable picture of a Sight. It draws in the background."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, Signal
+from PySide6.QtGui import QPalette, QResizeEvent, QShowEvent
+
+from segviewer.core.arrays import Doubles
+from segviewer.document.view import Area
+from segviewer.gui.panes.painting import DrawingItem
+from segviewer.gui.widgets.plot import Plot
+from segviewer.render.viewport import Viewport
+from segviewer.views.drawing import Drawing
+from segviewer.views.projection import Projection
+from segviewer.views.sight import Sight
+from segviewer.workspace.running.workers import Workers
+
+_DEEPEST_ZOOM, _WIDEST_ZOOM = 1e-5, 100
+
+
+class Canvas(Plot):
+    """`draw` is one of the functions of `workspace.views`. `drawing` is what is on the screen.
+
+    `area` is the part that the user zoomed to, or None while the view fits everything.
+    """
+
+    drawn = Signal()
+    navigated = Signal()
+
+    def __init__(
+        self, name: str, draw: Callable[[Sight, Viewport], Drawing], workers: Workers
+    ) -> None:
+        self.item = DrawingItem()
+        super().__init__(name)
+        self.draw = draw
+        self.drawing: Drawing | None = None
+        self.area: Area | None = None
+        self.sight: Sight | None = None
+        self._painter = workers.add("replace")
+        self._layout_key: Hashable = None
+        self._shown_area: Area | None = None
+        self._requested: tuple[Sight, Viewport] | None = None
+        self.box.addItem(self.item, ignoreBounds=True)
+        self.box.disableAutoRange()
+        self.box.sigResized.connect(self._redraw)
+        self.box.sigRangeChanged.connect(self._redraw)
+        self.show_axes(False)
+        self.setMinimumSize(160, 120)
+
+    def restyle(self) -> None:
+        super().restyle()
+        self.item.ink = self.palette().color(QPalette.ColorRole.Text)
+        self.item.paper = self.palette().color(QPalette.ColorRole.Base)
+        self.item.update()
+
+    def show_sight(self, sight: Sight | None, area: Area | None = None) -> None:
+        self.sight = sight
+        if sight is None:
+            self._painter.cancel()
+            self.drawing, self._layout_key, self._requested = None, None, None
+            self.show_axes(False)
+            self.item.show_content((), ())
+        if area != self.area:
+            self.area = area
+            if area is not None or (
+                self.drawing and sight and sight.view.axes == self.drawing.sight.view.axes
+            ):
+                self._fit()
+        self._redraw()
+
+    def draw_now(self, density: float) -> None:
+        """Draw on this thread, for a figure with `density` cells to a logical pixel."""
+        assert self.sight is not None
+        for _ in range(3):  # The first drawing may change the axes, and so the viewport.
+            self.plotItem.layout.activate()
+            viewport = self.grid(density)
+            self._receive(self.draw(self.sight, viewport))
+            if self.grid(density) == viewport:
+                break
+        self._painter.cancel()
+
+    def grid(self, density: float | None = None) -> Viewport:
+        density = density or self.devicePixelRatioF()
+        (left, right), (low, high) = self.box.viewRange()
+        size = self.box.rect().size()
+        width, height = max(size.width(), 1) * density, max(size.height(), 1) * density
+        top, bottom = (low, high) if self.box.yInverted() else (high, low)
+        return Viewport(
+            left,
+            top,
+            (right - left) / width,
+            (bottom - top) / height,
+            int(width) + 1,
+            int(height) + 1,
+            density * self.item.enlargement,  # Raster points and outlines are sized by it.
+        )
+
+    def point_at(self, position: QPointF) -> Doubles:
+        """Return the (x, y) under a position in the widget."""
+        inside, grid = position - self.box.scenePos(), self.grid(1)
+        return np.array([grid.left + inside.x() * grid.step_x, grid.top + inside.y() * grid.step_y])
+
+    def position_of(self, point: Doubles) -> QPointF:
+        return QPointF(*self.grid(1).cells_of(point)) + QPointF(self.box.scenePos())
+
+    def zoom(self, factor: float, around: Doubles | None = None) -> None:
+        if self.drawing is None:
+            return
+        ranges, bounds = np.array(self.box.viewRange()), self.drawing.bounds
+        centre = ranges.mean(axis=1) if around is None else around
+        zoomed = centre[:, None] + (ranges - centre[:, None]) / factor
+        share = (zoomed[0, 1] - zoomed[0, 0]) / (bounds[1] - bounds[0])
+        if (share > _DEEPEST_ZOOM) if factor > 1 else (share < _WIDEST_ZOOM):
+            self.navigate(zoomed)
+
+    def navigate(self, ranges: Doubles) -> None:
+        if self.drawing and self.drawing.projection and self.drawing.projection.kind == "histogram":
+            ranges[1] = self.drawing.bounds[2:]
+        left, right, low, high = ranges.ravel().tolist()
+        self.area = left, right, low, high
+        self._fit()
+        self.navigated.emit()
+
+    def _fit(self) -> None:
+        area = self.area or (self.drawing.bounds if self.drawing else None)
+        if area is not None and area != self._shown_area:
+            self._shown_area = area
+            self.box.setRange(xRange=area[:2], yRange=area[2:], padding=0)
+
+    def _redraw(self, *_: object) -> None:
+        if (
+            self.sight is not None
+            and self.isVisible()
+            and self._requested != (self.sight, self.grid())
+        ):
+            self._requested = self.sight, self.grid()
+            self._painter.call(partial(self.draw, *self._requested), self._receive)
+
+    def _receive(self, drawing: Drawing) -> None:
+        self.drawing, projection = drawing, drawing.projection
+        key = (projection.kind, projection.names, projection.aspect) if projection else "image"
+        if key != self._layout_key:
+            has_new_axes = isinstance(self._layout_key, tuple) and self._layout_key[:2] != key[:2]
+            self._layout_key, self._shown_area = key, None
+            self._lay_out_axes(projection)
+            if has_new_axes and self.area is not None:
+                self.area = None
+                self.navigated.emit()
+        if projection and projection.kind != "3d":
+            for side, title in zip(("bottom", "left"), projection.titles, strict=True):
+                if self.plotItem.getAxis(side).labelText != title:
+                    self.plotItem.setLabel(side, title)
+        self._fit()
+        self.item.show_content(drawing.rasters, drawing.marks)
+        self.drawn.emit()
+
+    def _lay_out_axes(self, projection: Projection | None) -> None:
+        self.show_axes(projection is not None and projection.kind != "3d")
+        runs_down = projection is None or (
+            projection.kind == "plane" and projection.names[1:] == ("row",)
+        )
+        self.box.invertY(runs_down)
+        aspect = projection.aspect if projection else 1
+        self.box.setAspectLocked(aspect is not None, aspect)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._redraw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if "_requested" in vars(self):  # As in `Plot.changeEvent`.
+            self._shown_area = None
+            self._fit()

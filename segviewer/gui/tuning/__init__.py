@@ -1,1 +1,0 @@
-"""Ground truth, comparisons, sweeps, searches and batches in the window."""

@@ -1,0 +1,1 @@
+"""Small parts that every pane, tab and dialog is built from."""

@@ -1,1 +1,0 @@
-"""Tidying the segments of any method."""

@@ -1,0 +1,1 @@
+"""How the cuts are drawn."""

@@ -1,0 +1,1 @@
+"""How mean shift is drawn."""

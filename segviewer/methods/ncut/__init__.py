@@ -1,0 +1,1 @@
+"""Normalized cut (Shi and Malik, 2000)."""

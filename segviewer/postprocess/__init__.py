@@ -1,0 +1,1 @@
+"""The stages after a method, which work on any method's segments."""

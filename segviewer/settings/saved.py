@@ -1,0 +1,34 @@
+"""The saved form of settings."""
+
+from typing import Any
+
+from segviewer.core.errors import Error
+from segviewer.settings.whole import Settings
+
+FORMAT = "segviewer-settings"
+
+
+VERSION = 1
+
+
+def to_saved(settings: Settings) -> dict[str, Any]:
+    """Return the JSON form, which lists every value so that it outlives a change of defaults."""
+    return {"format": FORMAT, "version": VERSION, **settings.model_dump(mode="json")}
+
+
+def from_saved(saved: object) -> Settings:
+    return Settings(**versioned_content(saved, FORMAT, VERSION))
+
+
+def versioned_content(saved: object, format_name: str, newest: int) -> dict[str, Any]:
+    """Check a saved object's "format" and "version", and return the rest of it."""
+    if not isinstance(saved, dict) or saved.get("format", format_name) != format_name:
+        raise Error(f"it is not a {format_name.replace('-', ' ')} file")
+    if not isinstance(version := saved.get("version", 1), int | float):
+        raise Error(f"version must be a whole number, not {version!r}")
+    if version not in range(1, newest + 1):
+        raise Error(
+            f"its version is {version!r}, and this segviewer reads up to version {newest}; "
+            "upgrade segviewer to open it"
+        )
+    return {key: value for key, value in saved.items() if key not in ("format", "version")}

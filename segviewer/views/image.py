@@ -1,0 +1,132 @@
+"""The image, with its segments and what the method draws on it."""
+
+import cv2
+import numpy as np
+
+from segviewer.core.arrays import Array, Bools, Bytes
+from segviewer.document.view import View
+from segviewer.features.scene import ImageScene
+from segviewer.render.drawing import (
+    HIGHLIGHT,
+    Lines,
+    Mark,
+    Raster,
+    heat_colors,
+    wipe_marks,
+)
+from segviewer.render.overlays import OUTLINE_COLOR, boundaries, feature_colors, thickened
+from segviewer.render.viewport import Viewport
+from segviewer.views.drawing import Drawing, pair_marks
+from segviewer.views.explainer import Explainer, explainer_for, lit_tokens
+from segviewer.views.frames import Backdrop, Frame
+from segviewer.views.sight import Sight
+from segviewer.views.space import draw_dots
+
+IMAGE_MODES = {
+    "outlines": "Outlines",
+    "original": "Original",
+    "mean": "Mean colours",
+    "labels": "Label colours",
+    "filtered": "Filtered, with a wipe",
+    "edges": "Edge strength",
+}
+_STROKE_COLORS = np.array([(0, 0, 0), (255, 90, 40), (40, 130, 255)], np.uint8)
+_ARROW_SPACING = 26
+
+
+def draw_source(sight: Sight, viewport: Viewport, instead: Backdrop | None = None) -> Drawing:
+    """The image with its segments, or the canvas of dots. `instead` replaces the image's pixels."""
+    if sight.frame.backdrop is None:
+        return draw_dots(sight, viewport)
+    rows, columns = sight.frame.backdrop.picture.shape[:2]
+    explainer, cells = explainer_for(sight.frame), viewport.over_image((rows, columns))
+    marks = [*_motion_arrows(sight, cells), *pair_marks(sight, None)]
+    if sight.frame.reduction == 1:
+        marks += explainer.image_marks(sight, cells)
+    if sight.view.image == "filtered":
+        marks += wipe_marks(sight.view.wipe * columns - 0.5, -0.5, rows - 0.5)
+    pixels = instead.sample(cells) if instead else _image_pixels(sight, explainer, cells)
+    bounds = -0.5, columns - 0.5, -0.5, rows - 0.5
+    return Drawing(sight, viewport, bounds, (Raster(pixels, cells),), tuple(marks))
+
+
+def image_mode(frame: Frame, view: View) -> str:
+    """Unless the user has chosen, segments are outlined where they are not scattered pixels."""
+    scattered = frame.tokens.noun == "pixel" and frame.space.scene.settings.chosen_merging is None
+    return view.image or ("mean" if scattered and explainer_for(frame).scatters else "outlines")
+
+
+def _image_pixels(sight: Sight, explainer: Explainer, cells: Viewport) -> Bytes:
+    frame, mode = sight.frame, image_mode(sight.frame, sight.view)
+    scene = frame.space.scene
+    assert frame.backdrop is not None and isinstance(scene, ImageScene)
+    labels = cells.sample(frame.labels, frame.reduction)
+    rows, columns = cells.pixels_under(frame.labels.shape, frame.reduction)
+    heat, lit = explainer.heat(sight), lit_tokens(sight, explainer)
+    needs_tokens = heat is not None or lit is not None or mode == "filtered"
+    tokens = frame.tokens.at(rows[:, None], columns) if needs_tokens else labels
+    line_width = round(cells.density)
+
+    if heat is not None:
+        pixels = heat_colors(np.where(tokens >= 0, heat[tokens], np.nan))
+    elif mode == "edges":
+        pixels = heat_colors(cells.sample(scene.maps.contours()[0], frame.reduction))
+    elif mode in ("mean", "labels") and frame.count:
+        pixels = (frame.colors if mode == "labels" else frame.mean_colors).take(labels, axis=0)
+    else:
+        pixels = frame.backdrop.sample(cells)
+        if mode == "filtered" and frame.count:
+            beyond = cells.xs + 0.5 >= sight.view.wipe * frame.backdrop.picture.shape[1]
+            pixels[:, beyond] = _filtered(sight, labels[:, beyond], tokens[:, beyond])
+        if mode == "outlines" and frame.count:
+            _dim(pixels, labels == 0)
+            borders = boundaries(labels)
+            _stain(pixels, thickened(borders, 2 * line_width), (0, 0, 0), 0.5)
+            _stain(pixels, thickened(borders, line_width), OUTLINE_COLOR, 0.9)
+
+    if lit is not None:
+        inside = lit[tokens] & (tokens >= 0)
+        _dim(pixels, ~inside)
+        _stain(pixels, inside, (255, 255, 255), 0.15)  # Or a dark selection looks dimmed too.
+        _stain(pixels, thickened(boundaries(inside), line_width), HIGHLIGHT, 0.6)
+    if scene.source.strokes is not None and explainer.uses_strokes:
+        strokes = cells.sample(scene.source.strokes)
+        pixels[strokes > 0] = _STROKE_COLORS[strokes[strokes > 0]]
+    return pixels
+
+
+def _filtered(sight: Sight, labels: Array, tokens: Array) -> Bytes:
+    frame, result = sight.frame, sight.frame.step.result
+    if result is not None and labels.size:
+        own = result.token_modes
+        modes = result.centers[labels.ravel() - 1] if own is None else own[:, tokens.ravel()].T
+        if (colors := feature_colors(modes, result.feature_names)) is not None:
+            return np.asarray(colors.reshape(*labels.shape, 3) * (labels > 0)[..., None])
+    return frame.mean_colors.take(labels, axis=0)
+
+
+def _dim(pixels: Bytes, where: Bools) -> None:
+    if where.any():
+        cv2.copyTo(cv2.convertScaleAbs(pixels, alpha=0.38, beta=10), where.view(np.uint8), pixels)
+
+
+def _stain(pixels: Bytes, where: Bools, color: tuple[int, ...], strength: float) -> None:
+    mixing = np.column_stack([np.eye(3) * (1 - strength), np.array(color) * strength])
+    cv2.copyTo(cv2.transform(pixels, mixing), where.view(np.uint8), pixels)
+
+
+def _motion_arrows(sight: Sight, cells: Viewport) -> list[Mark]:
+    space = sight.frame.space
+    if not (space.features.motion and isinstance(space.scene, ImageScene)):
+        return []
+    grid = cells.coarser(round(_ARROW_SPACING * cells.density))
+    flow = np.stack([grid.sample(plane).ravel() for plane in space.scene.maps.flow()[::-1]], axis=1)
+    lengths = np.linalg.norm(flow, axis=1)
+    # The longest arrows span most of the grid, but noise in a still scene is not blown up.
+    gain = 0.8 * grid.step_x / max(float(np.quantile(lengths, 0.98)), 1)
+    arrows = np.stack([grid.centres, grid.centres + gain * flow], axis=1)
+    return [
+        Lines(
+            "motion", arrows[gain * lengths > 0.12 * grid.step_x], width=1.3, arrows=True, halo=True
+        )
+    ]

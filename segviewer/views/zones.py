@@ -1,0 +1,29 @@
+"""Maps of which cluster every empty place on a plot would join."""
+
+import numpy as np
+
+from segviewer.core.arrays import Array, Bytes, Ints, sample_indices
+from segviewer.render.drawing import Raster
+from segviewer.render.overlays import boundaries
+from segviewer.render.viewport import Viewport
+from segviewer.views.sight import Sight
+
+
+def cluster_colors(sight: Sight, count: int) -> Bytes:
+    """Return the colour of each of the method's own clusters, which merging may have renumbered."""
+    frame = sight.frame
+    colors = np.full((count, 3), 150, np.uint8)
+    if frame.method_step is frame.step:
+        colors[: frame.count] = frame.colors[1 : count + 1]
+        return colors
+    sample = sample_indices(frame.tokens.count, 20_000)
+    clusters = sight.remembered("clusters", lambda: frame.method_step.clusters()[sample])
+    colors[clusters] = frame.segment_colors(sample)
+    return colors
+
+
+def zone_raster(zones: Ints | Array, colors: Bytes, viewport: Viewport) -> Raster:
+    """Tint each cell by its zone, with a firmer border. Zone -1 stays clear."""
+    zones = zones.reshape(viewport.height, viewport.width)
+    alpha = np.where(boundaries(zones), 150, 46) * (zones >= 0)
+    return Raster(np.dstack([colors[zones], alpha.astype(np.uint8)]), viewport)

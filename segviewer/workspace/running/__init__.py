@@ -1,0 +1,1 @@
+"""Running a document in the background."""

@@ -1,0 +1,72 @@
+"""One run of the pipeline as the window sees it: its steps so far, and the one that is shown."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from segviewer import pipeline
+from segviewer.core.cache import Cache
+from segviewer.core.sources import Image, Source
+from segviewer.core.work import checkpoint
+from segviewer.document.document import Document
+from segviewer.io.inputs import load_picture, load_source
+from segviewer.methods.steps import Result, Step
+from segviewer.views.frames import Backdrop, Frame, make_backdrop, make_frame
+from segviewer.workspace.running.previews import preview
+
+_SMALLEST_CACHE, _LARGEST_CACHE = 500e6, 2000e6
+_CACHED_BYTES_PER_PIXEL = 40
+_TEXTURE_BYTES_PER_PIXEL = 150  # Its maps and their weighted copy, which take seconds to remake.
+
+
+@dataclass(frozen=True)
+class Loaded:
+    source: Source
+    backdrop: Backdrop | None
+    frame_count: int
+
+
+@dataclass
+class RunState:
+    """`position` is the step that the user chose, or None to follow the newest."""
+
+    steps: list[Step] = field(default_factory=list)
+    position: int | None = None
+    final: Frame | None = None
+    error: str | None = None
+    started: float = field(default_factory=time.perf_counter)
+    seconds: float = 0
+    is_previewed: bool = False
+
+    @property
+    def result(self) -> Result | None:
+        return self.final.step.result if self.final else None
+
+    @property
+    def is_working(self) -> bool:
+        return self.final is None and self.error is None
+
+    @property
+    def index(self) -> int:
+        return len(self.steps) - 1 if self.position is None else self.position
+
+
+def perform(
+    document: Document, files: Cache, cache: Cache, backdrop: Backdrop | None, earlier: Frame | None
+) -> Iterator[Loaded | Step | Frame]:
+    """Yield the source, a preview's frame if there is one, every step, and the last frame."""
+    checkpoint("Reading the image")
+    inputs, settings = document.inputs, document.settings
+    source = load_source(inputs, files)
+    backdrop = make_backdrop(source, settings.levels, backdrop)
+    yield Loaded(
+        source, backdrop, load_picture(inputs.image, files).frame_count if inputs.image else 1
+    )
+    pixels = source.pixels[..., 0].size if isinstance(source, Image) else 0
+    usual = min(max(_SMALLEST_CACHE, _CACHED_BYTES_PER_PIXEL * pixels), _LARGEST_CACHE)
+    cache.max_bytes = usual + _TEXTURE_BYTES_PER_PIXEL * pixels * bool(settings.features.texture)
+    if quick := preview(source, settings, cache):
+        yield (earlier := make_frame(quick[0], backdrop, earlier, quick[1]))
+    for step in pipeline.run(source, settings, cache):
+        yield step
+    yield make_frame(step, backdrop, earlier)

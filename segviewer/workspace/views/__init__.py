@@ -1,1 +1,0 @@
-"""The pictures, each a function of a Sight and a viewport."""
