@@ -3,12 +3,11 @@
 from typing import Any
 
 from segviewer.core.errors import Error
+from segviewer.settings.migration import from_version_1
 from segviewer.settings.whole import Settings
 
 FORMAT = "segviewer-settings"
-
-
-VERSION = 1
+VERSION = 2
 
 
 def to_saved(settings: Settings) -> dict[str, Any]:
@@ -17,7 +16,10 @@ def to_saved(settings: Settings) -> dict[str, Any]:
 
 
 def from_saved(saved: object) -> Settings:
-    return Settings(**versioned_content(saved, FORMAT, VERSION))
+    """Return the settings in a JSON form of any version. One that names no version is of 1."""
+    content = versioned_content(saved, FORMAT, VERSION)
+    assert isinstance(saved, dict)
+    return Settings(**from_version_1(content) if saved.get("version", 1) == 1 else content)
 
 
 def versioned_content(saved: object, format_name: str, newest: int) -> dict[str, Any]:
