@@ -1,4 +1,6 @@
 from .batches.run import batch as batch
+from .core.calibration import MapPosition as MapPosition
+from .core.calibration import PixelSize as PixelSize
 from .core.errors import Error as Error
 from .core.sources import Image as Image
 from .core.sources import Points as Points

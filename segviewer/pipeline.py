@@ -154,7 +154,7 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
         settings=space.scene.settings.replace(
             method=outcome.method, features=space.features, merging=merging
         ),
-        notes=_left_out_notes(space) + outcome.notes,
+        notes=source.notes + _left_out_notes(space) + outcome.notes,
         cost=outcome.step.cost,
         affinity=outcome.affinity,
         eigenvalues=outcome.eigenvalues,

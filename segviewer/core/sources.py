@@ -1,6 +1,8 @@
 """What can be segmented: an image, or a set of points."""
 
 import copy
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -9,9 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segviewer.core.arrays import Array, Bools, Bytes, Doubles, read_only
+from segviewer.core.calibration import MapPosition, PixelSize, parse_pixel_size
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_pixel_count
-from segviewer.core.text import size_text
+from segviewer.core.text import counted, size_text
 
 OBJECT, BACKGROUND = 1, 2
 
@@ -20,13 +23,37 @@ OBJECT, BACKGROUND = 1, 2
 class Image:
     """One picture and all that belongs to it. Arrays are not copied, so do not change them later.
 
-    pixels: (rows, columns) or (rows, columns, channels), of any real type, with no alpha.
-    mask: (rows, columns), False where a pixel is left out. Pixels that are not finite are added.
-    next_frame: the following picture, for the motion feature.
-    extra: (rows, columns) or (rows, columns, features), the user's own features.
-    strokes: (rows, columns); 0 none, 1 object, 2 background. The minimum cut separates them.
-    rgb: whether the channels are sRGB. By default, three channels are.
-    path: the file that it was read from, which no export may replace.
+    Parameters
+    ----------
+    pixels : array
+        (rows, columns) or (rows, columns, channels), of any real type, with no alpha.
+    mask : array, optional
+        (rows, columns), False where a pixel is left out. Pixels that are not finite are added.
+    next_frame : Image or array, optional
+        The following picture, for the motion feature.
+    extra : array, optional
+        (rows, columns) or (rows, columns, features), the user's own features.
+    strokes : array, optional
+        (rows, columns); 0 none, 1 object, 2 background. The minimum cut separates them.
+    rgb : bool, optional
+        Whether the channels are sRGB. By default, three channels are.
+    pixel_size : PixelSize or str, optional
+        The size of a pixel, such as "0.65 µm". Tables use it; settings stay in pixels.
+    channel_names : sequence of str, optional
+        One for each channel. They name the axes and the columns of tables.
+    map_position : MapPosition, optional
+        Where the image lies on a map, which exported TIFFs and outlines keep.
+    path : Path, optional
+        The file that it was read from, which no export may replace.
+    notes : sequence of str, optional
+        How the file was read, such as which frame this is. Results repeat them.
+
+    Examples
+    --------
+    >>> import numpy as np, segviewer as sv
+    >>> image = sv.Image(np.zeros((4, 6, 2)), pixel_size="0.5 um", channel_names=["DAPI", "GFP"])
+    >>> image.shape, image.pixel_size.area
+    ((4, 6), 0.25)
     """
 
     pixels: Array
@@ -35,7 +62,11 @@ class Image:
     extra: Array | None
     strokes: Bytes | None
     rgb: bool
+    pixel_size: PixelSize | None
+    channel_names: tuple[str, ...] | None
+    map_position: MapPosition | None
     path: Path | None
+    notes: tuple[str, ...]
     key: object  # Stands for everything but the strokes in cache keys.
 
     def __init__(
@@ -47,7 +78,11 @@ class Image:
         extra: ArrayLike | None = None,
         strokes: ArrayLike | None = None,
         rgb: bool | None = None,
+        pixel_size: PixelSize | str | None = None,
+        channel_names: Sequence[str] | None = None,
+        map_position: MapPosition | None = None,
         path: Path | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
         given, pixels = pixels, _layers(pixels, "the image")
         shape = pixels.shape[:2]
@@ -57,6 +92,10 @@ class Image:
         check_pixel_count(*shape)
         if rgb and pixels.shape[2] != 3:
             raise Error(f"an RGB image has 3 channels, and this one has {pixels.shape[2]}")
+        if isinstance(pixel_size, str):
+            pixel_size = parse_pixel_size(pixel_size)
+        if not isinstance(pixel_size, PixelSize | None):
+            raise Error(f'pixel_size needs a unit, as in "0.65 um", and is {pixel_size!r}')
         if isinstance(next_frame, Image):
             next_frame = next_frame.pixels
         next_frame = None if next_frame is None else _layers(next_frame, "next_frame", shape)
@@ -68,7 +107,11 @@ class Image:
             extra=extra,
             strokes=_checked_strokes(strokes, shape),
             rgb=pixels.shape[2] == 3 if rgb is None else rgb,
+            pixel_size=pixel_size,
+            channel_names=_checked_names(channel_names, pixels.shape[2], "channel"),
+            map_position=map_position,
             path=path,
+            notes=tuple(notes),
             key=object(),
         )
 
@@ -97,6 +140,9 @@ class Image:
             vars(stroked)["strokes"] = _checked_strokes(strokes, self.shape)
             return stroked
         arguments = {name: value for name, value in vars(self).items() if name != "key"}
+        pixels = changes.get("pixels", self.pixels)
+        if np.atleast_3d(pixels).shape[2] != self.channel_count:
+            arguments["channel_names"] = None
         return Image(**arguments | changes)
 
     def __repr__(self) -> str:
@@ -105,15 +151,37 @@ class Image:
 
 @dataclass(frozen=True, eq=False, init=False)
 class Points:
-    """Dots as a source: (points, coordinates), or (points,) for one coordinate.
+    """Dots as a source. They are used as they are, and one with a missing coordinate is left out.
 
-    Coordinates are used as they are. A point with a missing coordinate is left out.
+    Parameters
+    ----------
+    coordinates : array
+        (points, coordinates), or (points,) for one coordinate.
+    names : sequence of str, optional
+        One for each coordinate. They name the axes and the columns of tables.
+    notes : sequence of str, optional
+        How the table was read, such as which columns were not used. Results repeat them.
+
+    Examples
+    --------
+    >>> import segviewer as sv
+    >>> points = sv.Points([[1, 2], [1, 3], [9, 9]], names=["length", "width"])
+    >>> sv.cluster(points, sv.KMeans(k=2)).feature_names
+    ('length', 'width')
     """
 
     coordinates: Doubles
+    names: tuple[str, ...]  # x, y and z, or x1, x2 and so on, unless given.
+    notes: tuple[str, ...]
     key: object
 
-    def __init__(self, coordinates: ArrayLike) -> None:
+    def __init__(
+        self,
+        coordinates: ArrayLike,
+        *,
+        names: Sequence[str] | None = None,
+        notes: Sequence[str] = (),
+    ) -> None:
         array = _numbers(coordinates, "the points")
         if isinstance(coordinates, np.ma.MaskedArray):
             array = np.where(np.ma.getmaskarray(coordinates), np.nan, array)
@@ -121,7 +189,13 @@ class Points:
             array = array[:, None]
         if array.ndim != 2 or array.shape[1] == 0:
             raise Error(f"the points must have shape (points, coordinates), not {array.shape}")
-        vars(self).update(coordinates=read_only(array.astype(np.float64)), key=object())
+        count = array.shape[1]
+        vars(self).update(
+            coordinates=read_only(array.astype(np.float64)),
+            names=_checked_names(names, count, "coordinate") or coordinate_names(count),
+            notes=tuple(notes),
+            key=object(),
+        )
 
     @property
     def shape(self) -> tuple[int]:
@@ -130,6 +204,32 @@ class Points:
 
 
 Source: TypeAlias = Image | Points
+
+
+def coordinate_names(count: int) -> tuple[str, ...]:
+    """Return the names of coordinates that were given none."""
+    return tuple("xyz"[:count]) if count <= 3 else tuple(f"x{i + 1}" for i in range(count))
+
+
+def _distinct_names(names: Sequence[str], noun: str) -> tuple[str, ...] | None:
+    """Make a file's names fit to head columns: blank and repeated ones get their number."""
+    given = [" ".join(name.split()) for name in names]
+    if not any(given):
+        return None
+    uses = Counter(given)
+    return tuple(
+        name if name and uses[name] == 1 else f"{name or noun} {number}"
+        for number, name in enumerate(given, start=1)
+    )
+
+
+def _checked_names(names: Sequence[str] | None, count: int, noun: str) -> tuple[str, ...] | None:
+    if names is None:
+        return None
+    names = [names] if isinstance(names, str) else list(names)
+    if len(names) != count:
+        raise Error(f"{counted(len(names), 'name')} cannot name {counted(count, noun)}")
+    return _distinct_names([str(name) for name in names], noun)
 
 
 def _numbers(values: ArrayLike, name: str) -> Array:
@@ -166,8 +266,8 @@ def _counted_pixels(mask: ArrayLike | None, pixels: Array, extra: Array | None) 
     for layers in (pixels, extra):
         if layers is not None and layers.dtype.kind == "f" and not np.isfinite(layers).all():
             tests.append(np.isfinite(layers).all(axis=2))
-    counted = np.logical_and.reduce(tests)
-    return None if counted.all() else read_only(np.ascontiguousarray(counted))
+    kept = np.logical_and.reduce(tests)
+    return None if kept.all() else read_only(np.ascontiguousarray(kept))
 
 
 def _checked_strokes(strokes: ArrayLike | None, shape: tuple[int, ...]) -> Bytes | None:

@@ -85,8 +85,7 @@ class DotScene(Scene):
         return {"position": 1}
 
     def names(self, feature: str, features: Features) -> tuple[str, ...]:
-        count = self.source.coordinates.shape[1] * (feature == "position")
-        return tuple("xyz"[:count]) if count <= 3 else tuple(f"x{i + 1}" for i in range(count))
+        return self.source.names if feature == "position" else ()
 
     def unit(self, feature: str, features: Features) -> str:
         return ""
