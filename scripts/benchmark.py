@@ -236,7 +236,7 @@ def scatter(photos: list[Photo]) -> Iterator[Race]:
     canvas = window.space_pane.canvas
 
     def recolour(colors: str) -> None:
-        window.workspace.set_view(point_colors=colors)
+        window.workspace.viewer.set_view(point_colors=colors)
         window.wait()
         canvas.grab()
 

@@ -62,7 +62,7 @@ def measure(file: Path) -> dict[str, list[float | None]]:
     following, image = file.with_name("next.bmp"), sv.read_image(file)
     PIL.Image.fromarray(np.roll(image.pixels, 2, axis=1)).save(following)
     image, window = image.replace(next_frame=sv.read_image(following)), opened(file)
-    in_window(window, partial(window.workspace.attach, "next_frame", following))
+    in_window(window, partial(window.workspace.storage.attach, "next_frame", following))
     command = partial(python, "-m", "segviewer", "segment", file)
     times: dict[str, list[float | None]] = {}
     for name, settings in reversed(RUNS.items()):
@@ -70,7 +70,7 @@ def measure(file: Path) -> dict[str, list[float | None]]:
         times[name] = [
             seconds(partial(sv.segment, image, settings)),
             seconds(partial(command, *flags)),
-            in_window(window, partial(window.workspace.set_settings, settings)),
+            in_window(window, partial(window.workspace.draft.set_settings, settings)),
         ]
     times, result = dict(reversed(times.items())), sv.segment(image)
     for kind, flag in EXPORTS.items():
@@ -79,7 +79,7 @@ def measure(file: Path) -> dict[str, list[float | None]]:
         times[f"export: {kind}"] = [
             seconds(export),
             seconds(partial(command, flag, out, "--segment", 1)),
-            in_window(window, partial(window.workspace.write, export, out)),
+            in_window(window, partial(window.workspace.storage.write, export, out)),
         ]
     truth = sv.segment(image, sv.NormalizedCut())
     times["score"] = [
@@ -88,7 +88,7 @@ def measure(file: Path) -> dict[str, list[float | None]]:
         None,
     ]
     for view in VIEWS:
-        took = in_window(window, partial(window.workspace.set_view, **view))
+        took = in_window(window, partial(window.workspace.viewer.set_view, **view))
         times[f"view: {next(iter(view.values()))}"] = [None, None, took]
     window.close()
     return times

@@ -91,7 +91,7 @@ def opened(file: Path) -> Window:
 def slide(window: Window, name: str, key: Qt.Key) -> tuple[float, float, float]:
     """Return the times to the first new segments and to the last, and the worst stall."""
     canvas, workspace, start = window.source_pane.canvas, window.workspace, time.perf_counter()
-    earlier = workspace.frame
+    earlier = workspace.viewer.frame
     QTest.keyClick(window.panel.row_for(name).slider or window, key)
     first, stall = until(
         lambda: (
@@ -111,7 +111,7 @@ def sliders(small: Path, large: Path) -> None:
     for title, (method, name) in SLIDERS.items():
         runs = []
         for window, moves in zip(windows, (9, 3), strict=True):
-            window.workspace.set_settings(sv.Settings(method=method))
+            window.workspace.draft.set_settings(sv.Settings(method=method))
             window.wait()
             runs.append([slide(window, name, Qt.Key.Key_Right) for _ in range(moves)])
         first, (preview, last, _) = median(run[0] for run in runs[0]), np.median(runs[1], axis=0)
@@ -135,7 +135,7 @@ def pointing(_: Path, large: Path) -> None:
             QTest.mousePress(target, LEFT, NO_KEY, centre - QPoint(60, 60))
             for corner in QPoint(60, -60), QPoint(60, 60), QPoint(-60, 60):
                 QTest.mouseMove(target, centre + corner)
-            earlier, start = workspace.selection, time.perf_counter()
+            earlier, start = workspace.viewer.selection, time.perf_counter()
             QTest.mouseRelease(target, LEFT, NO_KEY, centre + corner)
 
             def is_lit(drawn: Any = other, before: object = earlier) -> bool:

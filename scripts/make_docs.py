@@ -70,7 +70,7 @@ def photograph(window: Window) -> PIL.Image.Image:
 def begin(window: Window, sample: str, method: str) -> None:
     window.files.open_sample(sample)
     window.wait()
-    window.workspace.choose_method(method)
+    window.workspace.draft.choose_method(method)
     window.wait()
 
 
@@ -81,26 +81,26 @@ def film(window: Window) -> Iterator[PIL.Image.Image]:
         ("ncut", "outlines", range(2, 11)),
     ):
         begin(window, "coffee", method)
-        window.workspace.set_view(image=mode)
-        for step in (*steps, *[len(window.workspace.run.steps)] * 3):
-            window.workspace.seek(step)
+        window.workspace.viewer.set_view(image=mode)
+        for step in (*steps, *[len(window.workspace.draft.run.steps)] * 3):
+            window.workspace.viewer.seek(step)
             yield photograph(window)
 
 
 def stills(window: Window) -> Iterator[str]:
     workspace = window.workspace
     begin(window, "tissue", "kmeans")
-    workspace.set_view(switched=("cells",))
+    workspace.viewer.set_view(switched=("cells",))
     yield "kmeans"
     begin(window, "unequal", "meanshift")
-    workspace.set_values(bandwidth=0.6, kernel="gaussian")
-    workspace.set_view(switched=("basins", "density"))
-    workspace.choose_tool("probe")
-    workspace.set_focus(place=(6.0, 7.4))
+    workspace.draft.set_values(bandwidth=0.6, kernel="gaussian")
+    workspace.viewer.set_view(switched=("basins", "density"))
+    workspace.toolbox.choose("probe")
+    workspace.viewer.set_focus(place=(6.0, 7.4))
     yield "meanshift"
     begin(window, "coffee", "ncut")
-    workspace.set_values(sigma_color=15, regions=6)
-    workspace.set_view(
+    workspace.draft.set_values(sigma_color=15, regions=6)
+    workspace.viewer.set_view(
         image="eigenvector 2", axes=("eigenvector 2", "eigenvector 3"), switched=("graph",)
     )
     yield "ncut"

@@ -24,7 +24,7 @@ class Driver:
     @property
     def selected(self):
         """The selection, in the source's shape."""
-        sight = self.workspace.sight
+        sight = self.workspace.viewer.sight
         chosen = (
             np.zeros(sight.frame.tokens.count, bool) if sight.selected is None else sight.selected
         )

@@ -76,10 +76,12 @@ def _show(window: "Window", arguments: Namespace) -> NoReturn:
 
     workspace, path, sample = window.workspace, Path(arguments.file or ""), SAMPLES[FIRST_SAMPLE]
     if path.suffix.lower() in (SUFFIX, LESSON_SUFFIX):
-        workspace.edit(inputs=sample.document().inputs)
+        workspace.draft.edit(inputs=sample.document().inputs)
         window.files.open_path(path, partial(chosen_settings, arguments))
     else:
-        workspace.open(partial(_document, arguments, workspace.files), otherwise=sample.document)
+        workspace.storage.open(
+            partial(_document, arguments, workspace.draft.files), otherwise=sample.document
+        )
     window.show()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     status = QApplication.exec()
@@ -95,10 +97,12 @@ def _draw(window: "Window", arguments: Namespace, figures: dict[str, str]) -> No
     if path.suffix.lower() == LESSON_SUFFIX:
         window.files.open_path(path)
     else:
-        document = _document(arguments, workspace.files)
-        workspace.open(lambda: document)
+        document = _document(arguments, workspace.draft.files)
+        workspace.storage.open(lambda: document)
     window.show_unseen()
-    if problem := workspace.run.error or (workspace.message_is_error and workspace.message):
+    if problem := workspace.draft.run.error or (
+        workspace.messages.is_error and workspace.messages.text
+    ):
         raise Error(problem)
     for view, out in figures.items():
         window.save_figure(out, view, None if view == "window" else arguments.figure_size)

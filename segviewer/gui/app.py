@@ -43,12 +43,12 @@ def view(
     workspace = window.workspace
     if given is None:
         sample = SAMPLES[FIRST_SAMPLE].document()
-        workspace.open(lambda: Document(sample.inputs, settings, sample.view))
+        workspace.storage.open(lambda: Document(sample.inputs, settings, sample.view))
     elif isinstance(given, str | os.PathLike):
-        inputs = open_inputs(given, workspace.files)
-        workspace.open(lambda: Document(inputs, settings))
+        inputs = open_inputs(given, workspace.draft.files)
+        workspace.storage.open(lambda: Document(inputs, settings))
     else:
-        workspace.open(lambda: Document(embedded_inputs(given), settings))
+        workspace.storage.open(lambda: Document(embedded_inputs(given), settings))
     window.show()
     if is_ours:
         QApplication.exec()

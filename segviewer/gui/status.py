@@ -6,8 +6,11 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from segviewer.core.text import counted
 from segviewer.gui.widgets.basic import Caption, described, label
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.messages import Messages
 from segviewer.workspace.running.workers import is_compiling
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.storage import Storage
+from segviewer.workspace.viewer import Viewer
 
 _SLOW_MILLISECONDS = 120
 _MOST_VALUES = 5
@@ -16,9 +19,9 @@ _MOST_VALUES = 5
 class Status(QStatusBar):
     """`error` belongs above the pictures, where the window puts it."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, draft: Draft, viewer: Viewer, storage: Storage, messages: Messages) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._draft, self._viewer, self._storage, self._messages = draft, viewer, storage, messages
         self.summary, self.pointer = Caption(), Caption("faint")
         self.error = label(role="error", wrap=True)
         self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -34,9 +37,9 @@ class Status(QStatusBar):
         self.pointer.hide()
         self._watch = QTimer(self, interval=_SLOW_MILLISECONDS)
         self._watch.timeout.connect(self._show_activity)
-        for event in (workspace.run_changed, workspace.sight_changed, workspace.message_changed):
+        for event in (draft.run_changed, viewer.changed, messages.changed):
             event.connect(self._refresh)
-        for event in (workspace.hover_changed, workspace.sight_changed):
+        for event in (viewer.hover_changed, viewer.changed):
             event.connect(self._show_pointer)
 
     def watch(self) -> None:
@@ -45,37 +48,36 @@ class Status(QStatusBar):
             self._watch.start()
 
     def _show_activity(self) -> None:
-        workspace = self._workspace
         doing = {
-            "Saving": workspace.writer,
-            "Opening": workspace.opener,
-            "Working": workspace.runner.worker,
+            "Saving": self._storage.writer,
+            "Opening": self._storage.opener,
+            "Working": self._draft.runner.worker,
         }
         busy = [worker.activity or name for name, worker in doing.items() if worker.busy]
-        if is_compiling() and workspace.workers.busy:
+        if is_compiling() and self._viewer.workers.busy:
             busy = ["Compiling for this computer, which happens only once"]
         self.progress.setVisible(bool(busy))
         if busy:
-            frame = workspace.frame
+            frame = self._viewer.frame
             preview = (
                 f"Preview at 1/{frame.reduction} size. " if frame and frame.reduction > 1 else ""
             )
             self.summary.show_text(f"{preview}{busy[0]}…")
         else:
             self._refresh()
-            if not workspace.workers.busy:
+            if not self._viewer.workers.busy:
                 self._watch.stop()
 
     def _refresh(self) -> None:
-        workspace, run, frame = self._workspace, self._workspace.run, self._workspace.frame
-        problem = workspace.message if workspace.message_is_error else run.error or ""
+        run, frame = self._draft.run, self._viewer.frame
+        problem = self._messages.text if self._messages.is_error else run.error or ""
         # An error stays until a run that works, so that nothing jumps.
         if problem or not run.is_working:
             self.error.setText(problem and f"⚠ {problem}")
             self.error.setVisible(bool(problem))
         if run.final is not None and run.result is not None:
-            self.progress.setVisible(self.progress.isVisible() and workspace.writer.busy)
-            tokens, selection = run.final.tokens, workspace.selection
+            self.progress.setVisible(self.progress.isVisible() and self._storage.writer.busy)
+            tokens, selection = run.final.tokens, self._viewer.selection
             seconds = f"{run.seconds * 1000:.0f} ms" if run.seconds < 1 else f"{run.seconds:.1f} s"
             parts = [
                 counted(tokens.count, tokens.noun),
@@ -83,15 +85,17 @@ class Status(QStatusBar):
                 seconds,
             ]
             parts += [f"{selection.count:,} selected (Esc clears)"] if selection else []
-            parts += [workspace.message] if workspace.message and not problem else run.result.notes
+            parts += (
+                [self._messages.text] if self._messages.text and not problem else run.result.notes
+            )
             self.summary.show_text(" · ".join(parts))
         elif run.error:
             self.summary.show_text("No result for these settings.")
-        elif frame is not None and frame.reduction > 1 and workspace.runner.worker.busy:
+        elif frame is not None and frame.reduction > 1 and self._draft.runner.worker.busy:
             self._show_activity()
 
     def _show_pointer(self) -> None:
-        frame, token = self._workspace.frame, self._workspace.hover
+        frame, token = self._viewer.frame, self._viewer.hover
         self.pointer.setVisible(frame is not None and token is not None)
         if frame is not None and token is not None:
             space = frame.space

@@ -58,15 +58,30 @@ class Window(QMainWindow):
         self._poller.timeout.connect(self._poll)
         workspace.workers.wake = self._wake
 
-        self.source_pane, self.space_pane = SourcePane(workspace), SpacePane(workspace)
-        self.pictures = Pictures(workspace, self.source_pane, self.space_pane)
-        self.layers = LayerBar(workspace)
-        self.tools = ToolStrip(workspace, self.layers, self.space_pane.colors)
-        self.timeline, self.inspectors = Timeline(workspace), Inspectors(workspace)
-        self.panel, self.status = Panel(workspace), Status(workspace)
+        draft, viewer, toolbox = workspace.draft, workspace.viewer, workspace.toolbox
+        storage, messages = workspace.storage, workspace.messages
+        self.source_pane = SourcePane(draft, viewer, toolbox)
+        self.space_pane = SpacePane(draft, viewer, toolbox)
+        self.pictures = Pictures(viewer, self.source_pane, self.space_pane)
+        self.layers = LayerBar(draft, viewer)
+        self.tools = ToolStrip(toolbox, self.layers, self.space_pane.colors)
+        self.timeline = Timeline(draft, viewer)
+        self.inspectors = Inspectors(draft, viewer, toolbox, messages)
+        self.panel = Panel(draft, viewer, storage)
+        self.status = Status(draft, viewer, storage, messages)
 
-        self.files, self.edits = FileActions(workspace, self), EditActions(workspace, self)
-        self.exports = ExportActions(workspace, self)
+        self.files = FileActions(draft, toolbox, storage, messages, self)
+        self.edits = EditActions(draft, viewer, self)
+        self.exports = ExportActions(
+            draft,
+            viewer,
+            storage,
+            messages,
+            self,
+            self.pictures,
+            self.view_named,
+            self.files.save_workspace,
+        )
         self.tuning = TuningActions(workspace, self)
         self.lessons = LessonActions(workspace, self, self.files.may_discard)
         self.help = HelpActions(self, self.tools.others, self.lessons.first)
@@ -79,14 +94,14 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.installEventFilter(FocusFirst(self))
         self.files.lesson_chosen.connect(self.lessons.open_path)
-        workspace.document_changed.connect(self._show_title)
-        workspace.run_changed.connect(self._preload)
+        workspace.draft.changed.connect(self._show_title)
+        workspace.draft.run_changed.connect(self._preload)
         self.source_pane.canvas.setFocus()
 
     @property
     def result(self) -> Result | None:
         """The finished result, or None while a method works."""
-        return None if self.workspace.opener.busy else self.workspace.run.result
+        return None if self.workspace.storage.opener.busy else self.workspace.draft.run.result
 
     def wait(self) -> None:
         """Keep the window alive until all that it is working on is finished and drawn."""
@@ -112,21 +127,23 @@ class Window(QMainWindow):
         write_bytes(
             figures.figure_bytes(widget, Path(path).suffix.lower(), size),
             path,
-            self.workspace.inputs.files,
+            self.workspace.draft.inputs.files,
         )
 
     def save_animation(self, path: FilePath) -> None:
         """Save the run's steps as an animated GIF, WebP or PNG."""
         figures.check_animation_name(Path(path))
         self.wait()
-        run, sight = self.workspace.run, self.workspace.sight
+        run, sight = self.workspace.draft.run, self.workspace.viewer.sight
         if run.result is None or sight is None:
             raise Error(run.error or "there is no result to animate")
         frames = list(
             figures.film_frames(run, sight, [pane.canvas for pane in self.pictures.distinct])
         )
         write_bytes(
-            figures.film_bytes(frames, Path(path).suffix.lower()), path, self.workspace.inputs.files
+            figures.film_bytes(frames, Path(path).suffix.lower()),
+            path,
+            self.workspace.draft.inputs.files,
         )
 
     def view_named(self, name: str) -> QWidget:
@@ -158,12 +175,14 @@ class Window(QMainWindow):
         return {self.pictures: [1000, 1000], rows: [520, 165], columns: [10_000, 1]}
 
     def _show_title(self) -> None:
-        self.setWindowTitle(f"{self.workspace.stem.replace('[*]', '[*][*]')}[*] – segviewer")
-        self.setWindowModified(self.workspace.has_unsaved_work)
+        self.setWindowTitle(
+            f"{self.workspace.storage.stem.replace('[*]', '[*][*]')}[*] – segviewer"
+        )
+        self.setWindowModified(self.workspace.storage.has_unsaved_work)
 
     def _preload(self) -> None:
-        if self.workspace.run.final is not None:
-            self.workspace.run_changed.disconnect(self._preload)
+        if self.workspace.draft.run.final is not None:
+            self.workspace.draft.run_changed.disconnect(self._preload)
             self.workspace.workers.add("queue").call(every_tool, lambda _: None)
 
     def _wake(self) -> None:
@@ -194,9 +213,11 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.presenter.stop_presenting()
-        while self.workspace.writer.busy:  # A file that the user asked for is finished first.
+        while (
+            self.workspace.storage.writer.busy
+        ):  # A file that the user asked for is finished first.
             time.sleep(0.01)
-            self.workspace.writer.poll()
+            self.workspace.storage.writer.poll()
         self.tuning.close_dialogs()
         self.workspace.workers.cancel()
         self._poller.stop()

@@ -23,10 +23,12 @@ ALT_KEY = "Option" if sys.platform == "darwin" else "Alt"
 
 
 class Editor(Protocol):
-    """What a tool may read and change. The window's Workspace is one."""
+    """What a tool may read and change. The window's Toolbox is one."""
 
-    focus: Focus
     brush_radius: float
+
+    @property
+    def focus(self) -> Focus: ...
 
     @property
     def inputs(self) -> Inputs: ...

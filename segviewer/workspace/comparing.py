@@ -21,7 +21,7 @@ from segviewer.tuning.reports import value_text
 from segviewer.views.frames import Frame, make_backdrop, make_frame
 from segviewer.views.truth import load_truths
 from segviewer.workspace.changes import fresh_method
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
 
 THREE_METHODS = ("kmeans", "meanshift", "ncut")
 _WARM_UP_SIDE = 24
@@ -43,11 +43,11 @@ def pin_key(index: int) -> str:
     return f"pin {index}"
 
 
-def subjects(workspace: Workspace) -> dict[str, tuple[str, Subject]]:
+def subjects(draft: Draft) -> dict[str, tuple[str, Subject]]:
     """Return each thing on offer, by key, with its title."""
-    inputs, settings = workspace.inputs, workspace.settings
+    inputs, settings = draft.inputs, draft.settings
     found = {"current": (f"Current: {settings.method.title}", Subject(inputs, settings))}
-    for index, pin in enumerate(workspace.document.pins):
+    for index, pin in enumerate(draft.document.pins):
         # Truth that was loaded after a pin was made scores the pin too.
         same_image = pin.inputs.image == inputs.image and inputs.truth is not None
         own = pin.inputs.replace(truth=inputs.truth) if same_image else pin.inputs
@@ -55,10 +55,10 @@ def subjects(workspace: Workspace) -> dict[str, tuple[str, Subject]]:
         found[pin_key(index)] = title, Subject(own, pin.settings)
     for name, model in methods().items():
         other = settings
-        if name != settings.method.name and workspace.source is not None:
+        if name != settings.method.name and draft.source is not None:
             other = without_obstacles(
-                workspace.source,
-                settings.replace(method=fresh_method(name, settings, workspace.source)),
+                draft.source,
+                settings.replace(method=fresh_method(name, settings, draft.source)),
             )
         found[name] = model.title, Subject(inputs, other)
     return found

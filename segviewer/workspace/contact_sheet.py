@@ -22,7 +22,7 @@ from segviewer.tuning.ranges import Range, usual_range, variable_parameters
 from segviewer.tuning.sweeps import Tile, sweep
 from segviewer.views.frames import make_backdrop
 from segviewer.views.truth import load_truths
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
 
 _SIDE = 360
 _FIRST_COUNTS = (2, 13)  # Every count of segments, as far as the sheet has room.
@@ -33,8 +33,8 @@ class PicturedTile(NamedTuple):
     picture: Bytes | None
 
 
-def sweepable(workspace: Workspace) -> dict[str, Parameter]:
-    settings, source = workspace.settings, workspace.source
+def sweepable(draft: Draft) -> dict[str, Parameter]:
+    settings, source = draft.settings, draft.source
     refused = (
         {name for _, name, value in obstacles(source, settings) if not value} if source else ()
     )
@@ -46,11 +46,11 @@ def sweepable(workspace: Workspace) -> dict[str, Parameter]:
     }
 
 
-def first_range(workspace: Workspace, parameter: Parameter) -> Range:
+def first_range(draft: Draft, parameter: Parameter) -> Range:
     if parameter.name in ("k", "regions"):
         return Range(parameter, *_FIRST_COUNTS)
-    result = workspace.run.result
-    if isinstance(workspace.source, Points) and parameter.allows_auto and result:
+    result = draft.run.result
+    if isinstance(draft.source, Points) and parameter.allows_auto and result:
         used = value_of(result.settings, parameter.name)  # Dots have no usual unit of length.
         if isinstance(used, float) and used > 0:
             return Range(parameter, rounded(used / 6), rounded(used * 4))

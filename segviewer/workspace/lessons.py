@@ -18,7 +18,6 @@ from segviewer.io.lessons import (
 )
 from segviewer.tokens.sets import Tokens
 from segviewer.workspace.events import Event
-from segviewer.workspace.tools import active_tool
 from segviewer.workspace.workspace import Workspace
 
 
@@ -33,11 +32,11 @@ class Player:
         self.index = 0
         self.is_editing = False
         self.saved: Lesson | None = None
-        self._opening = workspace.openings
+        self._opening = workspace.draft.openings
         self._awaited: LessonStep | None = None
         self._has_opened = False
-        workspace.document_changed.connect(self._notice_opening)
-        workspace.run_changed.connect(self._finish_arriving)
+        workspace.draft.changed.connect(self._notice_opening)
+        workspace.draft.run_changed.connect(self._finish_arriving)
 
     @property
     def steps(self) -> tuple[LessonStep, ...]:
@@ -54,7 +53,7 @@ class Player:
     @property
     def holds_the_work(self) -> bool:
         """Whether the present step has all of the workspace's strokes, dots, region and pins."""
-        now, step = self.workspace.document, self.step
+        now, step = self.workspace.draft.document, self.step
         return step is not None and (
             (now.inputs, now.pins) == (step.document.inputs, step.document.pins)
         )
@@ -68,7 +67,7 @@ class Player:
         self.index = index
         if step := self.step:
             self._awaited, self._has_opened = step, False
-            self.workspace.open(lambda: step.document)
+            self.workspace.storage.open(lambda: step.document)
         self.changed.emit()
 
     def set_editing(self, is_editing: bool) -> None:
@@ -112,28 +111,28 @@ class Player:
 
     def _recorded(self, script: Script) -> LessonStep:
         workspace, probe, selection = self.workspace, SavedFocus(), ""
-        if (frame := workspace.frame) is not None and frame.reduction == 1:
-            focus = workspace.focus
+        if (frame := workspace.viewer.frame) is not None and frame.reduction == 1:
+            focus = workspace.viewer.focus
             spots = {
                 "pair": [_spot_of(frame.tokens, token) for token in focus.pair],
                 "token": None if focus.token is None else _spot_of(frame.tokens, focus.token),
             }
             probe = SavedFocus.model_validate(vars(focus) | spots)
-            if (sight := workspace.sight) and sight.selected is not None:
+            if (sight := workspace.viewer.sight) and sight.selected is not None:
                 selection = packed_mask(frame.tokens.paint(sight.selected))
-        state = {"tool": active_tool(workspace).name, "timeline": workspace.run.position}
+        state = {"tool": workspace.toolbox.active.name, "timeline": workspace.draft.run.position}
         return LessonStep(
-            script.replace(probe=probe, selection=selection, **state), workspace.document
+            script.replace(probe=probe, selection=selection, **state), workspace.draft.document
         )
 
     def _notice_opening(self) -> None:
         workspace, step = self.workspace, self._awaited
-        if self._opening == workspace.openings:
+        if self._opening == workspace.draft.openings:
             return
-        self._opening = workspace.openings
-        if step is not None and workspace.document is step.document:
+        self._opening = workspace.draft.openings
+        if step is not None and workspace.draft.document is step.document:
             self._has_opened = True
-            workspace.choose_tool(step.script.tool)
+            workspace.toolbox.choose(step.script.tool)
             self.arrived.emit()
         elif self.lesson and not (self.is_editing or self.has_unsaved_steps):
             self.start(None)
@@ -141,19 +140,24 @@ class Player:
     def _finish_arriving(self) -> None:
         """The timeline and the tokens exist only once the method has run."""
         workspace, step = self.workspace, self._awaited
-        if step is None or workspace.run.final is None or not self._has_opened:
+        if step is None or workspace.draft.run.final is None or not self._has_opened:
             return
         self._awaited = None
-        if (workspace.inputs, workspace.settings) == (step.document.inputs, step.document.settings):
-            focus = _focus_of(step.script.probe, workspace.run.final.tokens)
-            if len(focus["place"] or ()) != len(workspace.run.final.space.axes):
+        if (workspace.draft.inputs, workspace.draft.settings) == (
+            step.document.inputs,
+            step.document.settings,
+        ):
+            focus = _focus_of(step.script.probe, workspace.draft.run.final.tokens)
+            if len(focus["place"] or ()) != len(workspace.draft.run.final.space.axes):
                 focus["place"] = None
             if step.script.timeline is not None:
-                workspace.seek(step.script.timeline)
-            workspace.set_focus(**focus)
+                workspace.viewer.seek(step.script.timeline)
+            workspace.viewer.set_focus(**focus)
             if step.script.selection:
-                final = workspace.run.final
-                workspace.select(final, partial(_selected, step.script.selection, final.tokens))
+                final = workspace.draft.run.final
+                workspace.viewer.select(
+                    final, partial(_selected, step.script.selection, final.tokens)
+                )
 
 
 def _spot_of(tokens: Tokens, token: int) -> Spot:

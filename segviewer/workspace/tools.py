@@ -1,4 +1,4 @@
-"""The tools that every method has, and which tools are on offer."""
+"""The tools that every method has."""
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from segviewer.io.inputs import polygon_mask
 from segviewer.settings.registry import methods
 from segviewer.views.drawing import GRAB_PIXELS
 from segviewer.views.tools import ALT_KEY, Editor, Gesture, Tool, image_places
-from segviewer.workspace.workspace import Workspace
 
 _SPRAY_PIXELS, _SPRAYED_DOTS = 14, 3
 _random = np.random.default_rng()
@@ -154,20 +153,8 @@ DOT_TOOLS = (
 )
 
 
-def tools_for(workspace: Workspace) -> tuple[Tool, ...]:
-    explainer = workspace.settings.method.explainer()
-    own = IMAGE_TOOLS + explainer.image_tools if workspace.inputs.image else DOT_TOOLS
-    return SELECTION_TOOLS + own + explainer.tools
-
-
 def every_tool() -> list[Tool]:
     """Imports every method's explainer, which takes a while the first time."""
     explainers = (model().explainer() for model in methods().values())
     own = [tool for one in explainers for tool in one.image_tools + one.tools]
     return list(dict.fromkeys([*SELECTION_TOOLS, *IMAGE_TOOLS, *DOT_TOOLS, *own]))
-
-
-def active_tool(workspace: Workspace) -> Tool:
-    """The chosen tool, or Select where the present method or source lacks it."""
-    tools = tools_for(workspace)
-    return next((tool for tool in tools if tool.name == workspace.tool), tools[0])

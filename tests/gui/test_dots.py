@@ -28,7 +28,7 @@ def test_every_edit_reruns_while_the_canvas_holds_still(ui):
     ui.drag(ui.space, [(2, 2), (2.5, 3), (3, 4)])
     ui.tool("remove")
     ui.click(ui.space, (8, 3))
-    assert ui.workspace.inputs.dots == ((3, 4), (5, 8))
+    assert ui.workspace.draft.inputs.dots == ((3, 4), (5, 8))
     assert "2 segments, not 3" in ui.window.status.summary.text()
 
 
@@ -59,7 +59,7 @@ def test_pasted_dots_work_with_every_method_and_plot(ui, method, text):
         if layer.isVisible():
             ui.press(layer)
     for plot in ("principal", "3d", "histogram"):
-        ui.workspace.set_view(plot=plot)
+        ui.workspace.viewer.set_view(plot=plot)
         ui.window.wait()
         ui.window.grab()
     assert ui.window.result.labels.all() and len(ui.window.result.labels) == min(
@@ -70,7 +70,7 @@ def test_pasted_dots_work_with_every_method_and_plot(ui, method, text):
 def test_text_that_is_no_table_is_refused(ui):
     QGuiApplication.clipboard().setText("1 2\n3 four")
     ui.trigger(ui.window.files.paste)
-    assert "line 2" in ui.window.status.error.text() and ui.workspace.inputs.dots == ()
+    assert "line 2" in ui.window.status.error.text() and ui.workspace.draft.inputs.dots == ()
 
 
 def test_the_number_of_clusters_goes_with_the_dots_to_another_method(ui):
@@ -82,7 +82,7 @@ def test_the_number_of_clusters_goes_with_the_dots_to_another_method(ui):
 @pytest.mark.parametrize("scale", [1e-9, 1e-3, 1, 1e4, 1e9, 1e13])
 def test_coordinates_of_any_size_are_shown_and_copied_whole(ui, scale):
     dots = scale * np.random.default_rng(0).normal(size=(6, 2))
-    ui.workspace.replace_dots(dots.tolist())
+    ui.workspace.draft.replace_dots(dots.tolist())
     table = ui.inspector("dots").table
     for place, column in np.ndindex(dots.shape):
         cell = table.model().index(place, column)

@@ -29,13 +29,13 @@ def test_only_the_present_methods_tools_and_layers_show(launch, stripes):
         )
         assert not ui.window.tools.buttons["centres"].isVisible()
         ui.key(Qt.Key.Key_C)
-        assert ui.workspace.tool == "select"
+        assert ui.workspace.toolbox.chosen == "select"
         assert not ui.window.layers.boxes["cells"].isVisible()
 
 
 def test_centres_trails_and_cells(launch):
     ui = launch(sv.Points(TWO_CLOUDS), sv.KMeans(k=2))
-    centers, frame = ui.window.result.centers, ui.workspace.frame
+    centers, frame = ui.window.result.centers, ui.workspace.viewer.frame
     assert np.allclose(ui.space.drawing.mark("centres").points, centers)
     assert np.allclose(ui.space.drawing.mark("trails").paths[:, -1], centers)
     ui.press(ui.window.layers.boxes["cells"])
@@ -62,7 +62,7 @@ def test_starting_centres_are_placed_dragged_and_removed(launch):
     ui.tool("centres")
     ui.click(ui.space, (3, 5))
     ui.click(ui.space, (7, 3))
-    assert np.allclose(ui.workspace.settings.method.centers, [(3, 5), (7, 3)])
+    assert np.allclose(ui.workspace.draft.settings.method.centers, [(3, 5), (7, 3)])
     ui.drag(ui.space, [(3, 5), (3.5, 4), (4, 3)])
     assert np.allclose(ui.space.drawing.mark("starts").points, [(4, 3), (7, 3)], atol=1e-5)
     assert np.allclose(ui.window.result.centers[0], TWO_CLOUDS[:30].mean(axis=0), atol=1e-5)
@@ -75,8 +75,8 @@ def test_a_centre_placed_on_the_image_takes_that_pixels_features(launch, stripes
     ui.tool("centres")
     ui.click(ui.image, (20, 30))
     ui.click(ui.image, (100, 30))
-    planes = ui.workspace.frame.space.planes
-    assert np.allclose(ui.workspace.settings.method.centers, planes[:, [3620, 3700]].T)
+    planes = ui.workspace.viewer.frame.space.planes
+    assert np.allclose(ui.workspace.draft.settings.method.centers, planes[:, [3620, 3700]].T)
     assert len(ui.image.drawing.mark("starts").points) == 2
     ui.press(ui.row("position").switch)  # The centres have no place on the new axes.
     assert ui.window.result.settings.method.centers is None
@@ -134,7 +134,7 @@ def test_a_drawn_path_ends_at_its_tokens_mode(launch):
 def test_basins_and_density_are_drawn_on_a_whole_space(launch):
     ui = launch(sv.Points(TWO_CLOUDS), sv.MeanShift(bandwidth=1, kernel="gaussian"))
     ui.press(ui.window.layers.boxes["basins"])
-    colors = ui.workspace.frame.colors[ui.window.result.labels]
+    colors = ui.workspace.viewer.frame.colors[ui.window.result.labels]
     assert np.array_equal(zone_color(ui.space, (3.5, 3))[:3], colors[0])
     assert np.array_equal(zone_color(ui.space, (6.5, 5))[:3], colors[-1])
     ui.press(ui.window.layers.boxes["basins"])
@@ -146,7 +146,7 @@ def test_a_joint_path_shows_on_the_image_and_the_wipe_moves(launch, stripes):
     ui = launch(stripes, sv.MeanShift(bandwidth=12, spatial_bandwidth=6))
     ui.choose(ui.window.source_pane.mode, "filtered")
     ui.drag(ui.image, [(59.5, 40), (40, 40), (11.5, 40)])
-    assert ui.workspace.view.wipe == pytest.approx(0.1)
+    assert ui.workspace.viewer.view.wipe == pytest.approx(0.1)
     shown = [ui.color_at(ui.image, (column, 20)) for column in (5, *range(18, 30))]
     assert np.array_equal(shown[0], stripes[20, 5]) and np.std(shown[1:], axis=0).max() < 1.5
     ui.tool("probe")
@@ -203,7 +203,10 @@ def test_dragging_the_threshold_shows_that_cuts_values(cut):
     cut.send(plot, QEvent.Type.MouseButtonRelease, goal)
     cut.window.wait()
 
-    side, weights = vector <= cut.workspace.focus.threshold, result.affinity.toarray().astype(float)
+    side, weights = (
+        vector <= cut.workspace.viewer.focus.threshold,
+        result.affinity.toarray().astype(float),
+    )
     weight, first, second = weights[side][:, ~side].sum(), weights[side].sum(), weights[~side].sum()
     shown = [float(line.split()[-1]) for line in charts.values.text().splitlines()[1:]]
     assert shown == pytest.approx(
@@ -232,6 +235,6 @@ def test_strokes_separate_an_object_and_can_be_undone(launch, stripes):
     assert ui.color_at(ui.image, (60, 40))[0] == 255
     ui.tool("erase")
     ui.drag(ui.image, [(10, 10), (10, 70)])
-    assert ui.workspace.source.strokes[40, 10] == 0
+    assert ui.workspace.draft.source.strokes[40, 10] == 0
     ui.trigger(ui.window.edits.undo)
-    assert ui.workspace.source.strokes[40, 10] == 2
+    assert ui.workspace.draft.source.strokes[40, 10] == 2

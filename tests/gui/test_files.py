@@ -112,7 +112,7 @@ def test_own_features_attach_only_if_they_fit(launch, stripes, answers, tmp_path
     ui, answers.path = launch(stripes), tmp_path / "extra.npy"
     np.save(answers.path, np.zeros((5, 5)))
     ui.trigger(ui.window.files.add_extra)
-    assert "5×5" in ui.window.status.error.text() and ui.workspace.inputs.extra is None
+    assert "5×5" in ui.window.status.error.text() and ui.workspace.draft.inputs.extra is None
     np.save(answers.path, np.indices((80, 120))[0])
     ui.trigger(ui.window.files.add_extra)
     assert "extra 1" in ui.window.result.feature_names
@@ -143,7 +143,7 @@ def test_a_workspace_moved_with_its_image_reopens_whole(
     again = launch()
     drop(again, moved / "work.segviewer")
     assert np.array_equal(again.window.result.labels, ui.window.result.labels)
-    assert again.workspace.view == ui.workspace.view and not answers.questions
+    assert again.workspace.viewer.view == ui.workspace.viewer.view and not answers.questions
     assert again.image.grid().step_x == pytest.approx(ui.image.grid().step_x, rel=0.05)
 
 
@@ -167,7 +167,7 @@ def test_a_workspace_asks_for_an_image_that_is_gone(launch, stripes_file, answer
 def test_a_version_1_workspace_still_opens(launch):
     ui = launch()
     drop(ui, Path(__file__).parents[1] / "data" / "workspace-v1.segviewer")
-    document = ui.workspace.document
+    document = ui.workspace.draft.document
     assert len(document.inputs.strokes) == 2 and len(document.inputs.region) == 4
     assert document.pins[0].inputs.dots == ((1, 2), (3, None))
     assert (document.view.image, document.view.switched) == ("labels", ("graph",))
@@ -183,10 +183,12 @@ def test_unsaved_strokes_are_not_lost_without_asking(launch, stripes_file, answe
     assert not ui.window.close()
     answers.button = Button.Save  # Then the file dialog is cancelled.
     drop(ui, stripes_file)
-    assert len(answers.questions) == 3 and len(ui.workspace.inputs.strokes) == 2
+    assert len(answers.questions) == 3 and len(ui.workspace.draft.inputs.strokes) == 2
     answers.path = tmp_path / "kept.segviewer"
     ui.sample("coins")
-    assert sv.read_workspace(answers.path)[0].strokes.any() and not ui.workspace.inputs.strokes
+    assert (
+        sv.read_workspace(answers.path)[0].strokes.any() and not ui.workspace.draft.inputs.strokes
+    )
 
 
 def test_settings_save_and_load(launch, stripes, answers, tmp_path):
@@ -236,11 +238,11 @@ def test_figures_have_the_size_asked_for_and_show_the_view(launch, stripes, answ
     answers.path = tmp_path / "steps.gif"
     ui.trigger(ui.window.exports.animation)
     with PIL.Image.open(answers.path) as film:
-        assert film.n_frames == len(ui.workspace.run.steps)
+        assert film.n_frames == len(ui.workspace.draft.run.steps)
 
 
 def with_odd_settings(ui):
-    ui.workspace.set_values(
+    ui.workspace.draft.set_values(
         position=0.7, color_space="hsv", max_lightness=61.5, black=-3, min_size=4
     )
     ui.window.wait()
@@ -250,7 +252,7 @@ def with_odd_settings(ui):
 
 
 def joint_without_merging(ui):
-    ui.workspace.set_settings(
+    ui.workspace.draft.set_settings(
         sv.Settings(method=sv.MeanShift(bandwidth=3, spatial_bandwidth=4), merging=None)
     )
 

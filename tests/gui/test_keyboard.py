@@ -68,13 +68,13 @@ def test_enter_clicks_where_the_arrows_have_led(launch, stripes):
     press(ui, Key.Key_Return, held=SHIFT)
     assert ui.selected[:, :80].all() and not ui.selected[:, 80:].any()
     press(ui, Key.Key_T, Key.Key_Return, *[Key.Key_Right] * 30, Key.Key_Return)
-    assert [token % 120 // 40 for token in ui.workspace.focus.pair] == [0, 2]
+    assert [token % 120 // 40 for token in ui.workspace.viewer.focus.pair] == [0, 2]
 
 
 @pytest.mark.parametrize("tool", ["lasso", "region", "object"])
 def test_a_drag_by_keys_is_the_same_as_one_by_mouse(launch, stripes, tool):
     def outcome():
-        return ui.selected.tolist(), ui.workspace.inputs
+        return ui.selected.tolist(), ui.workspace.draft.inputs
 
     ui = launch(stripes, sv.MinCut(), tokens=sv.Pixels())
     ui.tool(tool)
@@ -82,8 +82,8 @@ def test_a_drag_by_keys_is_the_same_as_one_by_mouse(launch, stripes, tool):
     tab_to(ui, ui.image)
     trace(ui, *SQUARE)
     by_keys = outcome()
-    ui.workspace.undo()
-    ui.workspace.clear_selection()
+    ui.workspace.draft.undo()
+    ui.workspace.viewer.clear_selection()
     ui.window.wait()
     assert outcome() == before != by_keys
     middle = ui.image.box.mapRectToScene(ui.image.box.rect()).center()
@@ -96,9 +96,9 @@ def test_escape_drops_a_drag_and_then_leaves_the_tool(launch, stripes):
     ui = launch(stripes)
     tab_to(ui, ui.image)
     press(ui, Key.Key_I, Key.Key_G, Key.Key_Right, Key.Key_Down, Key.Key_Escape)
-    assert (ui.workspace.tool, ui.workspace.inputs.region) == ("region", ())
+    assert (ui.workspace.toolbox.chosen, ui.workspace.draft.inputs.region) == ("region", ())
     press(ui, Key.Key_Escape)
-    assert ui.workspace.tool == "select"
+    assert ui.workspace.toolbox.chosen == "select"
 
 
 def test_keys_and_pinches_zoom_and_the_view_follows_the_pointer(launch, stripes):
@@ -123,11 +123,11 @@ def test_space_works_the_focused_button_and_otherwise_plays(launch, stripes):
     ui = launch(stripes)
     tab_to(ui, ui.row("position").switch)
     press(ui, Key.Key_Space)
-    assert ui.workspace.settings.features.position and not ui.window.timeline.is_playing
+    assert ui.workspace.draft.settings.features.position and not ui.window.timeline.is_playing
     tab_to(ui, ui.space)
     ui.press(ui.row("position").switch)
     QTest.keyClick(ui.window.windowHandle(), Key.Key_Space)
-    assert ui.window.timeline.is_playing and not ui.workspace.settings.features.position
+    assert ui.window.timeline.is_playing and not ui.workspace.draft.settings.features.position
 
 
 @pytest.mark.parametrize("mark", [Key.Key_Period, Key.Key_Comma])
@@ -139,9 +139,9 @@ def test_a_coordinate_may_begin_with_its_decimal_mark(launch, mark):
     press(ui, mark, Key.Key_5)
     assert isinstance(QApplication.focusWidget(), QLineEdit)
     press(ui, Key.Key_Return)
-    assert ui.workspace.inputs.dots[0] == (0.5, 1)
+    assert ui.workspace.draft.inputs.dots[0] == (0.5, 1)
     press(ui, Key.Key_7, Key.Key_Tab, Key.Key_8, Key.Key_Return)
-    assert ui.workspace.inputs.dots[0] == (7, 8)
+    assert ui.workspace.draft.inputs.dots[0] == (7, 8)
     tab_to(ui, ui.space)
 
 
@@ -151,7 +151,7 @@ def test_the_threshold_the_sorting_and_the_dividers_have_keys(launch):
     start = charts.line.value()
     tab_to(ui, charts.histogram)
     press(ui, Key.Key_Right, Key.Key_Right)
-    assert ui.workspace.focus.threshold > start
+    assert ui.workspace.viewer.focus.threshold > start
 
     table = ui.inspector("segments").table
     tab_to(ui, table)

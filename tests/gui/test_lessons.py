@@ -51,10 +51,10 @@ def test_a_step_sets_the_window_up_and_reset_restores_it(ui):
     def state():
         workspace = ui.workspace
         return (
-            workspace.settings.method.k,
-            workspace.tool,
-            workspace.run.index,
-            workspace.focus.pair,
+            workspace.draft.settings.method.k,
+            workspace.toolbox.chosen,
+            workspace.draft.run.index,
+            workspace.viewer.focus.pair,
         )
 
     assert state() == (2, "pair", 1, (0, 31))
@@ -74,7 +74,7 @@ def test_a_step_sets_the_window_up_and_reset_restores_it(ui):
     ui.key(Key.Key_F9)
     assert (card.answer.isVisible(), card.answer.text()) == (True, "Two.")
     ui.press(card.buttons[lessons.next])
-    assert (ui.workspace.focus.place, lessons.reveal.isChecked()) == ((0.2,), False)
+    assert (ui.workspace.viewer.focus.place, lessons.reveal.isChecked()) == ((0.2,), False)
     ui.choose(card.controls.method, "kmeans")
     assert ui.window.result.settings.method.name == "kmeans"
     ui.press(card.buttons[lessons.everything])
@@ -99,10 +99,10 @@ def test_it_asks_before_the_users_dots_are_lost_and_only_then(ui, answers):
     ui.click(ui.space, (5, 0))
     answers.button = Button.Cancel
     ui.key(Key.Key_PageUp, CTRL)
-    assert (lessons.player.index, len(ui.workspace.inputs.dots)) == (1, 4)
+    assert (lessons.player.index, len(ui.workspace.draft.inputs.dots)) == (1, 4)
     answers.button = Button.Discard
     ui.key(Key.Key_R, CTRL)
-    assert (len(answers.questions), len(ui.workspace.inputs.dots)) == (2, 3)
+    assert (len(answers.questions), len(ui.workspace.draft.inputs.dots)) == (2, 3)
 
 
 def test_a_dropped_lesson_opens_and_a_bad_one_is_explained(ui, tmp_path):
@@ -115,7 +115,7 @@ def test_a_dropped_lesson_opens_and_a_bad_one_is_explained(ui, tmp_path):
     (tmp_path / "bad.seglesson").write_text("{")
     lessons, _ = begin(ui, tmp_path / "bad.seglesson")
     assert lessons.player.lesson.title == "Halves"
-    assert "not valid JSON" in ui.workspace.message
+    assert "not valid JSON" in ui.workspace.messages.text
 
 
 def test_a_teacher_writes_a_lesson_that_plays_without_the_image(
@@ -150,10 +150,10 @@ def test_a_teacher_writes_a_lesson_that_plays_without_the_image(
 
     ui.trigger(lessons.leave)
     ui.trigger(lessons.open)
-    assert len(ui.workspace.inputs.dots) == 270
+    assert len(ui.workspace.draft.inputs.dots) == 270
     ui.key(Key.Key_PageDown, CTRL)
     workspace, card = ui.workspace, ui.window.presenter.card
-    assert (workspace.tool, workspace.run.index, workspace.focus.pair) == (
+    assert (workspace.toolbox.chosen, workspace.draft.run.index, workspace.viewer.focus.pair) == (
         "pair",
         0,
         (20 * 120 + 10,),
@@ -177,7 +177,7 @@ def test_presenting_enlarges_hides_and_comes_back(ui):
     assert window.isFullScreen() and not window.toolbar.isVisible()
     assert set(offered(ui)) == {"k", "start", "restarts"}
     ui.key(Key.Key_L)
-    assert ui.workspace.tool == "lasso"
+    assert ui.workspace.toolbox.chosen == "lasso"
 
     ui.key(Key.Key_F7)
     assert ui.space.width() > 0.98 * window.width() and not ui.image.isVisible()
@@ -188,15 +188,15 @@ def test_presenting_enlarges_hides_and_comes_back(ui):
     assert all(part.isVisible() for part in (window.toolbar, window.panel, ui.space))
     assert not window.isFullScreen()
     ui.key(Key.Key_Escape)
-    assert ui.workspace.tool == "select"
+    assert ui.workspace.toolbox.chosen == "select"
 
 
 def test_page_keys_step_the_timeline_and_then_the_lesson(ui):
     lessons, _ = begin(ui)
     ui.key(Key.Key_F5)
-    for index in range(2, len(ui.workspace.run.steps)):
+    for index in range(2, len(ui.workspace.draft.run.steps)):
         ui.key(Key.Key_PageDown)
-        assert (lessons.player.index, ui.workspace.run.index) == (0, index)
+        assert (lessons.player.index, ui.workspace.draft.run.index) == (0, index)
     ui.key(Key.Key_PageDown)
     assert lessons.player.index == 1
     ui.key(Key.Key_Home)
@@ -211,10 +211,10 @@ def test_every_built_in_step_runs_and_fits(ui, path):
     for index, step in enumerate(read_lesson(path).steps):
         lessons.go_to(index)
         ui.trigger(lessons.reveal)
-        assert window.result is not None and not ui.workspace.message_is_error
+        assert window.result is not None and not ui.workspace.messages.is_error
         assert window.tools.tools[step.script.tool].isChecked()
-        assert len(ui.workspace.focus.pair) == len(step.script.probe.pair)
-        assert (ui.workspace.focus.token is None) == (step.script.probe.token is None)
+        assert len(ui.workspace.viewer.focus.pair) == len(step.script.probe.pair)
+        assert (ui.workspace.viewer.focus.token is None) == (step.script.probe.token is None)
         assert window.size().toTuple() == (1366, 768)
         assert window.pictures.width() > 0.65 * window.width()
         assert card.page.verticalScrollBar().maximum() == 0
@@ -225,4 +225,4 @@ def test_a_step_that_offers_starting_centres_lets_them_be_cleared(ui):
     lessons, _ = begin(ui, built_in_lessons()[3])
     ui.trigger(lessons.next)
     ui.press(offered(ui)["centers"].resetter)
-    assert ui.workspace.settings.method.centers is None
+    assert ui.workspace.draft.settings.method.centers is None

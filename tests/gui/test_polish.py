@@ -12,7 +12,6 @@ import segviewer as sv
 from segviewer.io.lessons import built_in_lessons
 from segviewer.settings.registry import methods
 from segviewer.workspace.samples import SAMPLES
-from segviewer.workspace.tools import tools_for
 
 
 def flaws_in_every_tab(ui):
@@ -41,11 +40,11 @@ def test_every_tab_tool_and_layer_from_the_first_step_to_the_last(launch, sample
     for section in ui.window.panel.sections:
         section.heading.setChecked(True)
         section.advanced.heading.setChecked(True)
-    ui.workspace.set_view(switched=tuple(ui.window.layers.boxes), image="disagreement")
+    ui.workspace.viewer.set_view(switched=tuple(ui.window.layers.boxes), image="disagreement")
     found = flaws_in_every_tab(ui)
     ui.key(Qt.Key.Key_Home)
     found += flaws_in_every_tab(ui)
-    for tool in tools_for(ui.workspace):
+    for tool in ui.workspace.toolbox.offered:
         ui.tool(tool.name)
         found += flaws_in(ui.window)
     assert set(found) == set()
@@ -55,7 +54,7 @@ def test_every_tab_tool_and_layer_from_the_first_step_to_the_last(launch, sample
 @pytest.mark.parametrize("plot", ["plane", "3d", "histogram"])
 def test_long_names_of_axes(launch, stripes, axes, plot):
     ui = launch(stripes, sv.NormalizedCut(sigma_color=30))
-    ui.workspace.set_view(plot=plot, axes=axes)
+    ui.workspace.viewer.set_view(plot=plot, axes=axes)
     ui.window.wait()
     assert flaws_in(ui.window) == []
     option = QStyleOptionComboBox()
@@ -94,7 +93,7 @@ def test_every_lesson_while_presenting(launch, stripes, path):
         window.lessons.go_to(index)
         window.wait()
         found += flaws_in(window)
-        for step in ui.workspace.run.steps:
+        for step in ui.workspace.draft.run.steps:
             window.timeline.sentence.show_text(f"Step 10 of 10. {step.text}")
             assert window.timeline.sentence.shown_text().endswith(step.text)
         assert window.size().toTuple() == (1366, 768)
@@ -132,7 +131,7 @@ def test_each_setting_resets_to_its_default(launch, stripes, method):
         assert ui.window.result.settings == usual, row.parameter.name
     ui.press(ui.row("position").switch)
     ui.trigger(ui.window.edits.reset)
-    assert ui.workspace.settings == sv.Settings(method=methods()[method]())
+    assert ui.workspace.draft.settings == sv.Settings(method=methods()[method]())
 
 
 @pytest.mark.parametrize("sample", ["landscape", "moons"])

@@ -52,7 +52,7 @@ def test_a_search_leads_to_a_batch_of_areas(launch, answers, folder, tmp_path, m
     answers.path = tmp_path / "tuned.json"
     ui.press(dialog.save)
     ui.press(dialog.use)
-    assert sv.read_settings(answers.path) == ui.workspace.settings
+    assert sv.read_settings(answers.path) == ui.workspace.draft.settings
 
     ui.trigger(ui.window.tuning.batch)
     ui.press(ui.window.tuning.dialogs["batch"].start)

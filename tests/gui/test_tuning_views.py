@@ -46,7 +46,7 @@ def test_truth_of_another_size_is_refused(launch, answers, stripes, tmp_path):
     ui, answers.path = launch(stripes), saved(THIRDS[:9], tmp_path / "small.png")
     ui.key(Qt.Key.Key_T, CTRL)
     assert all(size in ui.window.status.error.text() for size in ("120×9", "120×80"))
-    assert ui.workspace.inputs.truth is None
+    assert ui.workspace.draft.inputs.truth is None
 
 
 def test_the_image_shows_where_a_mask_disagrees(launch, answers, stripes, tmp_path):
@@ -78,7 +78,7 @@ def test_a_pin_is_compared_with_the_present_result(launch, stripes):
     assert ui.window.result.settings.method.k == 3
     assert rows_of(dialog.scores)["Segments"] == ["3", "3"]
     ui.press(dialog.slots[0].unpin)
-    assert ui.workspace.document.pins == ()
+    assert ui.workspace.draft.document.pins == ()
 
 
 def test_the_wipe_is_dragged(launch, stripes):
@@ -128,7 +128,10 @@ def test_a_sweep_of_two_parameters(launch, stripes):
     ui.type(dialog.down.low, "1")
     assert sorted(dialog.tiles) == list(np.ndindex(3, 3))
     ui.press(dialog.sheet.buttons[2, 1])
-    assert (ui.workspace.settings.method.k, ui.workspace.settings.features.position) == (4, 3)
+    assert (
+        ui.workspace.draft.settings.method.k,
+        ui.workspace.draft.settings.features.position,
+    ) == (4, 3)
 
 
 def test_a_sweep_follows_the_method_and_the_source(launch, stripes):

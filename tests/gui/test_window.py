@@ -72,14 +72,18 @@ def test_the_last_of_many_requests_wins_with_no_stale_frame(launch, stripes, qap
     stale = []
 
     def check():
-        frame = ui.workspace.frame
+        frame = ui.workspace.viewer.frame
         is_new = frame is not shown[0]
         shown[0] = frame
-        if is_new and frame and frame.space.scene.settings.method != ui.workspace.settings.method:
+        if (
+            is_new
+            and frame
+            and frame.space.scene.settings.method != ui.workspace.draft.settings.method
+        ):
             stale.append(frame)
 
-    shown = [ui.workspace.frame]
-    ui.workspace.sight_changed.connect(check)
+    shown = [ui.workspace.viewer.frame]
+    ui.workspace.viewer.changed.connect(check)
     for move in range(200):
         QTest.keyClick(ui.row("k").slider, Qt.Key.Key_Right if move % 16 < 8 else Qt.Key.Key_Left)
         qapp.processEvents()
@@ -116,7 +120,7 @@ def test_a_large_image_is_previewed_and_then_finished_at_full_size(launch, monke
     monkeypatch.setattr(previews, "_LARGE", 100_000)
     ui = launch(None, sv.KMeans(k=4))
     seen = []
-    ui.workspace.run_changed.connect(lambda: seen.append(ui.window.status.summary.text()))
+    ui.workspace.draft.run_changed.connect(lambda: seen.append(ui.window.status.summary.text()))
     ui.type(ui.row("k").box, "3")
     assert any("Preview at 1/2 size" in text for text in seen)
     assert ui.window.result.labels.shape == ui.image.drawing.sight.frame.labels.shape == (400, 600)
@@ -127,7 +131,7 @@ def test_auto_shows_its_value_and_switches_turn_things_off(launch, stripes):
     bandwidth = ui.window.result.settings.method.bandwidth
     assert ui.row("bandwidth").box.value() == pytest.approx(bandwidth)
     ui.press(ui.row("bandwidth").auto)
-    assert ui.workspace.settings.method.bandwidth == pytest.approx(bandwidth)
+    assert ui.workspace.draft.settings.method.bandwidth == pytest.approx(bandwidth)
     ui.press(ui.row("position").switch)
     assert "row" in ui.window.result.feature_names
     assert "position 5" in ui.window.panel.features.shares.text()
@@ -173,7 +177,7 @@ def test_a_decimal_comma_is_shown_and_read(launch, stripes):
         assert box.text().startswith("7,5")
         for typed, meant in ("12,25", 12.25), ("1.500", 1.5):
             ui.type(box, typed)
-            assert ui.workspace.settings.method.bandwidth == meant
+            assert ui.workspace.draft.settings.method.bandwidth == meant
     finally:
         QLocale.setDefault(usual)
 
@@ -191,7 +195,7 @@ def test_undo_takes_back_a_whole_slide_and_redo_returns_it(launch, stripes):
 @pytest.mark.parametrize("name", methods())
 def test_the_timeline_shows_every_step_of_the_real_run(launch, stripes, name):
     ui = launch(stripes, methods()[name]())
-    timeline, steps = ui.window.timeline, ui.workspace.run.steps
+    timeline, steps = ui.window.timeline, ui.workspace.draft.run.steps
     ui.key(Qt.Key.Key_Home)
     for step in steps[:12]:
         assert step.text in timeline.sentence.text()
@@ -204,7 +208,7 @@ def test_the_timeline_shows_every_step_of_the_real_run(launch, stripes, name):
 
 def test_play_replays_from_the_start_and_can_be_paused(launch, stripes, qtbot):
     ui = launch(stripes, sv.KMeans(k=3, restarts=1))
-    timeline, run = ui.window.timeline, ui.workspace.run
+    timeline, run = ui.window.timeline, ui.workspace.draft.run
     QTest.keyClick(ui.image, Qt.Key.Key_Space)
     assert timeline.is_playing and run.index == 0
     QTest.keyClick(ui.image, Qt.Key.Key_Space)

@@ -9,27 +9,28 @@ from PySide6.QtWidgets import QWidget
 from segviewer.gui.widgets.basic import action, one_of
 from segviewer.settings.registry import methods
 from segviewer.settings.whole import Settings
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.viewer import Viewer
 
 _CLEARED = {"strokes": "stro&kes", "region": "re&gion", "dots": "&dots"}
 
 
 class EditActions(QObject):
-    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+    def __init__(self, draft: Draft, viewer: Viewer, window: QWidget) -> None:
         super().__init__(window)
-        self._workspace = workspace
+        self._draft, self._viewer = draft, viewer
         new, keys = partial(action, window), QKeySequence.StandardKey
-        self.undo = new("&Undo", workspace.undo, keys.Undo, "undo")
-        self.redo = new("&Redo", workspace.redo, keys.Redo, "redo")
-        self.deselect = new("Clear the &selection", workspace.clear_selection, "Ctrl+Shift+A")
+        self.undo = new("&Undo", draft.undo, keys.Undo, "undo")
+        self.redo = new("&Redo", draft.redo, keys.Redo, "redo")
+        self.deselect = new("Clear the &selection", viewer.clear_selection, "Ctrl+Shift+A")
         self.clears = {
-            name: new(f"Clear the {text}", partial(workspace.edit_inputs, **{name: ()}))
+            name: new(f"Clear the {text}", partial(draft.edit_inputs, **{name: ()}))
             for name, text in _CLEARED.items()
         }
         self.methods = {
             name: new(
                 model.title,
-                partial(workspace.choose_method, name),
+                partial(draft.choose_method, name),
                 f"Ctrl+{number}",
                 tip=model.__doc__ or "",
             )
@@ -37,19 +38,18 @@ class EditActions(QObject):
         }
         one_of(window, self.methods.values())
         self.reset = new("&Reset all settings", self._reset, "Ctrl+Shift+R")
-        workspace.document_changed.connect(self._refresh)
+        draft.changed.connect(self._refresh)
 
     def _defaults(self) -> Settings:
-        return Settings(method=type(self._workspace.settings.method)())
+        return Settings(method=type(self._draft.settings.method)())
 
     def _reset(self) -> None:
-        self._workspace.edit(settings=self._defaults())
+        self._draft.edit(settings=self._defaults())
 
     def _refresh(self) -> None:
-        workspace = self._workspace
-        self.methods[workspace.settings.method.name].setChecked(True)
-        self.undo.setEnabled(bool(workspace.history.past))
-        self.redo.setEnabled(bool(workspace.history.future))
-        self.reset.setEnabled(workspace.settings != self._defaults())
+        self.methods[self._draft.settings.method.name].setChecked(True)
+        self.undo.setEnabled(bool(self._draft.history.past))
+        self.redo.setEnabled(bool(self._draft.history.future))
+        self.reset.setEnabled(self._draft.settings != self._defaults())
         for name, one in self.clears.items():
-            one.setEnabled(bool(getattr(workspace.inputs, name)))
+            one.setEnabled(bool(getattr(self._draft.inputs, name)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import PIL.Image
@@ -19,15 +18,16 @@ from PySide6.QtWidgets import (
 )
 
 from segviewer.gui.actions import figures
+from segviewer.gui.panes.pictures import Pictures
 from segviewer.gui.widgets import questions
 from segviewer.gui.widgets.basic import action, described
 from segviewer.io.exports import Kind, export, export_suffixes
 from segviewer.io.files import write_bytes
 from segviewer.workspace import snippets
-from segviewer.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from segviewer.gui.window import Window
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.messages import Messages
+from segviewer.workspace.storage import Storage
+from segviewer.workspace.viewer import Viewer
 
 _RESULTS: dict[Kind, str] = {
     "labels": "Labels",
@@ -42,9 +42,21 @@ _VIEWS = {"image": "Image", "space": "Feature space", "chart": "Chart under them
 
 
 class ExportActions(QObject):
-    def __init__(self, workspace: Workspace, window: "Window") -> None:
+    def __init__(
+        self,
+        draft: Draft,
+        viewer: Viewer,
+        storage: Storage,
+        messages: Messages,
+        window: QWidget,
+        pictures: Pictures,
+        view_named: Callable[[str], QWidget],
+        save_workspace: Callable[[], bool],
+    ) -> None:
         super().__init__(window)
-        self._workspace, self._window = workspace, window
+        self._draft, self._viewer, self._storage, self._messages = draft, viewer, storage, messages
+        self._window, self._view_named, self._pictures = window, view_named, pictures
+        self._save_workspace = save_workspace
         self.menu = QMenu("Ex&port", window)
         self.results = {
             kind: self._add(self.menu, f"{title}…", partial(self._export, kind))
@@ -68,84 +80,88 @@ class ExportActions(QObject):
         self.menu.addSeparator()
         self.python = self._add(self.menu, "Copy as Python", partial(self._copy_text, "python"))
         self.command = self._add(self.menu, "Copy as command", partial(self._copy_text, "shell"))
-        workspace.run_changed.connect(self._refresh)
-        workspace.document_changed.connect(self._refresh)
+        draft.run_changed.connect(self._refresh)
+        draft.changed.connect(self._refresh)
 
     def _add(self, menu: QMenu, text: str, slot: Callable[[], object]) -> QAction:
         menu.addAction(made := action(self._window, text, slot))
         return made
 
     def _refresh(self) -> None:
-        is_done = self._workspace.run.result is not None
-        kinds = export_suffixes(self._workspace.inputs.image is not None)
+        is_done = self._draft.run.result is not None
+        kinds = export_suffixes(self._draft.inputs.image is not None)
         for kind, one in self.results.items():
             one.setEnabled(is_done and kind in kinds)
         for one in (*self.figures.values(), *self.copies.values(), self.animation):
             one.setEnabled(is_done)
 
     def _export(self, kind: Kind) -> None:
-        workspace, segment = self._workspace, None
-        result, final = workspace.run.result, workspace.run.final
+        segment = None
+        result, final = self._draft.run.result, self._draft.run.final
         assert result is not None and final is not None
         if kind in ("mask", "cutout"):
-            chosen = workspace.selection.among(final.tokens) if workspace.selection else None
+            chosen = self._viewer.selection.among(final.tokens) if self._viewer.selection else None
             if chosen is None or not chosen.any():
-                workspace.complain("Click a segment first, to say which one to export.")
+                self._messages.complain("Click a segment first, to say which one to export.")
                 return
             segment = int(np.bincount(final.token_labels[chosen]).argmax())
-        stem = f"{workspace.stem}-{kind}{segment or ''}"
+        stem = f"{self._storage.stem}-{kind}{segment or ''}"
         suffixes = [
             s
-            for s in export_suffixes(workspace.inputs.image is not None)[kind]
+            for s in export_suffixes(self._draft.inputs.image is not None)[kind]
             if s not in (".tiff", ".jpeg")
         ]
         if path := questions.ask_save(self._window, f"Export: {_RESULTS[kind]}", stem, suffixes):
-            workspace.write(
+            self._storage.write(
                 partial(
-                    export, result, path, kind, segment=segment, protect=workspace.inputs.files
+                    export, result, path, kind, segment=segment, protect=self._draft.inputs.files
                 ),
                 path,
             )
 
     def _save_figure(self, name: str) -> None:
-        view, workspace = self._window.view_named(name), self._workspace
+        view = self._view_named(name)
         size = _ask_size(self._window, view)
         if size and (
             path := questions.ask_save(
-                self._window, "Save figure", f"{workspace.stem}-{name}", figures.FIGURE_SUFFIXES
+                self._window, "Save figure", f"{self._storage.stem}-{name}", figures.FIGURE_SUFFIXES
             )
         ):
-            with workspace.complaining():
+            with self._messages.complaining():
                 content = figures.figure_bytes(view, path.suffix.lower(), size)
-                workspace.write(partial(write_bytes, content, path, workspace.inputs.files), path)
+                self._storage.write(
+                    partial(write_bytes, content, path, self._draft.inputs.files), path
+                )
 
     def _copy_figure(self, name: str) -> None:
-        with self._workspace.complaining():
+        with self._messages.complaining():
             QGuiApplication.clipboard().setImage(
-                QImage.fromData(figures.figure_bytes(self._window.view_named(name), ".png"))
+                QImage.fromData(figures.figure_bytes(self._view_named(name), ".png"))
             )
-            self._workspace.say("Copied the picture.")
+            self._messages.say("Copied the picture.")
 
     def _save_animation(self) -> None:
-        workspace = self._workspace
-        run, sight = workspace.run, workspace.sight
+        run, sight = self._draft.run, self._viewer.sight
         path = questions.ask_save(
-            self._window, "Save animation", f"{workspace.stem}-steps", figures.ANIMATION_SUFFIXES
+            self._window,
+            "Save animation",
+            f"{self._storage.stem}-steps",
+            figures.ANIMATION_SUFFIXES,
         )
         if path is None or sight is None:
             return
-        with workspace.complaining():
+        with self._messages.complaining():
             figures.check_animation_name(path)
-            canvases = [pane.canvas for pane in self._window.pictures.distinct]
+            canvases = [pane.canvas for pane in self._pictures.distinct]
             filming = _Filming(
                 self._window,
                 figures.film_frames(run, sight, canvases),
                 len(figures.film_steps(run)),
             )
             filming.exec()
-            frames, protect = filming.frames, workspace.inputs.files
+            frames, protect = filming.frames, self._draft.inputs.files
             if len(frames) == filming.maximum():
-                workspace.write(
+                self._storage.write(
                     lambda: write_bytes(
                         figures.film_bytes(frames, path.suffix.lower()), path, protect
                     ),
@@ -154,18 +170,14 @@ class ExportActions(QObject):
             filming.deleteLater()
 
     def _copy_text(self, language: str) -> None:
-        workspace = self._workspace
-        if (
-            snippets.needs_workspace(workspace.inputs, language)
-            and not self._window.files.save_workspace()
-        ):
-            workspace.complain(
+        if snippets.needs_workspace(self._draft.inputs, language) and not self._save_workspace():
+            self._messages.complain(
                 "Strokes, regions, dots and pasted images are read from a workspace, so save one."
             )
             return
         write = snippets.as_python if language == "python" else snippets.as_command
-        QGuiApplication.clipboard().setText(write(workspace.document, workspace.path))
-        workspace.say("Copied.")
+        QGuiApplication.clipboard().setText(write(self._draft.document, self._storage.path))
+        self._messages.say("Copied.")
 
 
 class _Filming(QProgressDialog):

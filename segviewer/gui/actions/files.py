@@ -26,8 +26,11 @@ from segviewer.io.tables import POINT_SUFFIXES, parse_points
 from segviewer.io.workspaces import SUFFIX, picture_problem, read_document, write_document
 from segviewer.settings.presets import preset, preset_names
 from segviewer.settings.whole import Settings
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.messages import Messages
 from segviewer.workspace.samples import IMAGES, POINT_SETS, SAMPLES
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.storage import Storage
+from segviewer.workspace.toolbox import Toolbox
 
 _PICTURES = {"Images and videos": (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES)}
 _OWN = SUFFIX, LESSON_SUFFIX, ".json"
@@ -40,9 +43,17 @@ _Button = QMessageBox.StandardButton
 class FileActions(QObject):
     lesson_chosen = Signal(Path)
 
-    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+    def __init__(
+        self, draft: Draft, toolbox: Toolbox, storage: Storage, messages: Messages, window: QWidget
+    ) -> None:
         super().__init__(window)
-        self._workspace, self._window = workspace, window
+        self._draft, self._toolbox, self._storage, self._messages = (
+            draft,
+            toolbox,
+            storage,
+            messages,
+        )
+        self._window = window
         keys = QKeySequence.StandardKey
         self.open = action(
             window,
@@ -88,10 +99,10 @@ class FileActions(QObject):
             )
         self._listed = 0
         self._stepped: tuple[Picture, Path] | None = None
-        workspace.document_changed.connect(self._refresh)
+        draft.changed.connect(self._refresh)
 
     def may_discard(self) -> bool:
-        if not self._workspace.has_unsaved_work:
+        if not self._storage.has_unsaved_work:
             return True
         text = "The strokes, dots, region or pins have not been saved. Save them as a workspace?"
         answer = questions.ask(self._window, text, _Button.Save | _Button.Discard | _Button.Cancel)
@@ -108,17 +119,17 @@ class FileActions(QObject):
         elif not self.may_discard():
             return
         elif path.suffix.lower() == SUFFIX:
-            self._workspace.opener.call(
+            self._storage.opener.call(
                 partial(_with_problems, path, adjust), partial(self._open_workspace, path)
             )
         else:
-            files = self._workspace.files
-            self._workspace.open(lambda: Document(open_inputs(path, files)), keep_settings=True)
+            files = self._draft.files
+            self._storage.open(lambda: Document(open_inputs(path, files)), keep_settings=True)
 
     def open_sample(self, name: str) -> None:
         if self.may_discard():
-            self._workspace.open(SAMPLES[name].document)
-            self._workspace.choose_tool("add" if name == "blank" else "select")
+            self._storage.open(SAMPLES[name].document)
+            self._toolbox.choose("add" if name == "blank" else "select")
 
     def open_mime(self, data: QMimeData) -> None:
         is_table = data.hasText() and "\t" in data.text()  # Cells come as a picture too.
@@ -126,48 +137,46 @@ class FileActions(QObject):
             self.open_path(Path(local[0]))
         elif data.hasImage() and not is_table:
             if self.may_discard():
-                self._workspace.open(partial(_pasted, QImage(data.imageData())), keep_settings=True)
+                self._storage.open(partial(_pasted, QImage(data.imageData())), keep_settings=True)
         else:
             try:
                 dots = dots_of(parse_points(data.text()))
             except Error as error:
-                self._workspace.complain(f"That is no image, file or table of points: {error}.")
+                self._messages.complain(f"That is no image, file or table of points: {error}.")
                 return
-            if self._workspace.inputs.image is None:
-                self._workspace.replace_dots(dots)
+            if self._draft.inputs.image is None:
+                self._draft.replace_dots(dots)
             elif self.may_discard():
-                self._workspace.open(
+                self._storage.open(
                     lambda: Document(Inputs(dots=dots)), keep_settings=True, is_saved=False
                 )
 
     def save_workspace(self, choose: bool = False) -> bool:
-        workspace = self._workspace
-        path = workspace.path
+        path = self._storage.path
         if choose or path is None:
-            path = questions.ask_save(self._window, "Save workspace", workspace.stem, [SUFFIX])
+            path = questions.ask_save(self._window, "Save workspace", self._storage.stem, [SUFFIX])
         if path is None:
             return False
         try:
-            write_document(workspace.document, path)
+            write_document(self._draft.document, path)
         except Error as error:
-            workspace.complain(str(error))
+            self._messages.complain(str(error))
             return False
-        workspace.mark_saved(path)
-        workspace.say(f"Saved {path.name}.")
+        self._storage.mark_saved(path)
+        self._messages.say(f"Saved {path.name}.")
         self.recent.remember(path)
         return True
 
     def _refresh(self) -> None:
-        workspace = self._workspace
-        picture = workspace.inputs.image
+        picture = self._draft.inputs.image
         is_file = picture is not None and picture.origin == "file"
         for one in (self.next, self.previous):
             one.setEnabled(is_file)
         for one in (self.add_next_frame, self.add_extra):
             one.setEnabled(picture is not None)
-        if self._listed != workspace.openings:
-            self._listed = workspace.openings
-            if path := workspace.path or (picture.file if picture and is_file else None):
+        if self._listed != self._draft.openings:
+            self._listed = self._draft.openings
+            if path := self._storage.path or (picture.file if picture and is_file else None):
                 self.recent.remember(path)
 
     def _ask_and_open(self) -> None:
@@ -183,10 +192,10 @@ class FileActions(QObject):
         for picture, problem in problems.items():
             if picture.path not in located:
                 if (chosen := self._locate(picture, f"{path.name}: {problem}.")) is None:
-                    self._workspace.complain(f"Cannot open {path}: {problem}.")
+                    self._messages.complain(f"Cannot open {path}: {problem}.")
                     return
                 located[picture.path] = chosen
-        self._workspace.open(
+        self._storage.open(
             lambda: with_pictures(
                 document, {old: file_picture(located[old.path], old.frame) for old in problems}
             ),
@@ -200,30 +209,29 @@ class FileActions(QObject):
         return questions.ask_open(self._window, f"Find {picture.file.name}", _PICTURES)
 
     def _step_in_folder(self, by: int) -> None:
-        picture = self._workspace.inputs.image
+        picture = self._draft.inputs.image
         assert picture is not None
         # Count on from a file that would not open, so that it cannot block the way.
         here = self._stepped[1] if self._stepped and self._stepped[0] == picture else picture.file
         try:
             paths = sorted({here, *images_in(here.parent)}, key=natural_order)
         except OSError as error:
-            self._workspace.complain(f"Cannot list {here.parent}: {error.strerror}")
+            self._messages.complain(f"Cannot list {here.parent}: {error.strerror}")
             return
         self._stepped = picture, paths[(paths.index(here) + by) % len(paths)]
         self.open_path(self._stepped[1])
 
     def _attach(self, role: str, feature: str) -> None:
         if path := questions.ask_open(self._window, "Choose a file of the image's size", _PICTURES):
-            self._workspace.attach(role, path, **{feature: 1})
+            self._storage.attach(role, path, **{feature: 1})
 
     def _use_settings(self, read: Callable[[], Settings]) -> None:
-        with self._workspace.complaining():
-            self._workspace.edit(settings=read())
+        with self._messages.complaining():
+            self._draft.edit(settings=read())
 
     def _save_settings(self) -> None:
-        workspace = self._workspace
         if path := questions.ask_save(self._window, "Save settings", "settings", [".json"]):
-            workspace.write(partial(write_settings, workspace.settings, path), path)
+            self._storage.write(partial(write_settings, self._draft.settings, path), path)
 
 
 def _with_problems(

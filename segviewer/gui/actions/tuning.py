@@ -42,7 +42,9 @@ class TuningActions(QObject):
 
         new = partial(action, window)
         self.load_truth = new("Load ground &truth…", self._ask_for_truth, "Ctrl+T")
-        self.remove_truth = new("&Remove ground truth", partial(workspace.edit_inputs, truth=None))
+        self.remove_truth = new(
+            "&Remove ground truth", partial(workspace.draft.edit_inputs, truth=None)
+        )
         self.disagreement = new("Show the &disagreement", self._toggle_disagreement, "Ctrl+D")
         self.disagreement.setCheckable(True)
         self.pin = new("&Pin", self._pin, "Ctrl+P", "pin-outline", "Keep this result to compare.")
@@ -69,8 +71,8 @@ class TuningActions(QObject):
         self.buttons = [action_button(one, with_text=True) for one in shortcuts]
         truths = self.load_truth, self.disagreement, self.remove_truth
         self.menu = menu("&Tune", window, *truths, None, *shortcuts, None, self.tune, self.batch)
-        workspace.sight_changed.connect(self._refresh)
-        workspace.run_changed.connect(self._refresh)
+        workspace.viewer.changed.connect(self._refresh)
+        workspace.draft.run_changed.connect(self._refresh)
 
     def show(self, name: str, prepare: Callable[[Any], None] = lambda _: None) -> None:
         if name in self.dialogs:
@@ -85,14 +87,14 @@ class TuningActions(QObject):
 
     def use_truth(self, path: Path) -> None:
         workspace = self._workspace
-        inputs, files = workspace.inputs, workspace.files
+        inputs, files = workspace.draft.inputs, workspace.draft.files
 
         def read() -> Picture:
             truth = file_picture(path)
             load_truths(truth, load_source(inputs, files), files)
             return truth
 
-        workspace.opener.call(read, lambda truth: workspace.edit_inputs(truth=truth))
+        workspace.storage.opener.call(read, lambda truth: workspace.draft.edit_inputs(truth=truth))
 
     def _present(self, name: str, prepare: Callable[[Any], None]) -> None:
         if name not in self.dialogs:
@@ -111,16 +113,21 @@ class TuningActions(QObject):
 
     def _toggle_disagreement(self) -> None:
         (mode,) = DISAGREEMENT
-        self._workspace.set_view(image=mode if self.disagreement.isChecked() else "outlines")
+        self._workspace.viewer.set_view(image=mode if self.disagreement.isChecked() else "outlines")
 
     def _pin(self) -> None:
         workspace = self._workspace
-        pins = workspace.document.pins
-        if any((p.inputs, p.settings) == (workspace.inputs, workspace.settings) for p in pins):
-            workspace.say("This result is pinned already.")
+        pins = workspace.draft.document.pins
+        if any(
+            (p.inputs, p.settings) == (workspace.draft.inputs, workspace.draft.settings)
+            for p in pins
+        ):
+            workspace.messages.say("This result is pinned already.")
             return
-        workspace.edit(pins=(*pins, replace(workspace.document, pins=())))
-        workspace.say(f"Kept as pin {len(pins) + 1}. Change a setting, then choose Compare.")
+        workspace.draft.edit(pins=(*pins, replace(workspace.draft.document, pins=())))
+        workspace.messages.say(
+            f"Kept as pin {len(pins) + 1}. Change a setting, then choose Compare."
+        )
 
     def _compare(self) -> None:
         self.show("compare", lambda dialog: dialog.choose_latest_pin())
@@ -130,13 +137,15 @@ class TuningActions(QObject):
 
     def _refresh(self) -> None:
         workspace = self._workspace
-        truth, sight = workspace.inputs.truth, workspace.sight
-        has_image = workspace.inputs.image is not None
+        truth, sight = workspace.draft.inputs.truth, workspace.viewer.sight
+        has_image = workspace.draft.inputs.image is not None
         self.load_truth.setEnabled(has_image)
         self.remove_truth.setEnabled(truth is not None)
         self.disagreement.setEnabled(truth is not None)
-        self.disagreement.setChecked(truth is not None and workspace.view.image in DISAGREEMENT)
-        is_ready = truth is not None and workspace.run.result is not None
+        self.disagreement.setChecked(
+            truth is not None and workspace.viewer.view.image in DISAGREEMENT
+        )
+        is_ready = truth is not None and workspace.draft.run.result is not None
         subject = (sight.frame, truth) if is_ready and sight else None
         self.scores.setEnabled(is_ready)
         self.scores.setVisible(truth is not None)
@@ -144,7 +153,7 @@ class TuningActions(QObject):
             self._scored = subject
             self._scorer.cancel()
             if subject and sight and sight.frame.reduction == 1:
-                work = partial(truth_scores, sight, truth, workspace.files)
+                work = partial(truth_scores, sight, truth, workspace.draft.files)
                 self._scorer.call(work, self._show_scores)
 
     def _show_scores(self, scores: dict[str, float]) -> None:

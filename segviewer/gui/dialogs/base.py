@@ -19,8 +19,8 @@ class ToolDialog(QDialog):
         self.setAccessibleName(title)
         self.setAttribute(Qt.WidgetAttribute.WA_WindowPropagation)
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
-        workspace.document_changed.connect(self.refresh_if_seen)
-        workspace.run_changed.connect(self.refresh_if_seen)
+        workspace.draft.changed.connect(self.refresh_if_seen)
+        workspace.draft.run_changed.connect(self.refresh_if_seen)
 
     def refresh(self) -> None:
         raise NotImplementedError

@@ -107,7 +107,7 @@ class BatchDialog(JobDialog):
 
     def refresh(self) -> None:
         super().refresh()
-        settings = self.workspace.settings
+        settings = self.workspace.draft.settings
         if self.images.edit.text().strip():
             self.out.propose(self.images.folder() / "segmented")
         self.use.setEnabled(self.done_batch is not None)
@@ -118,7 +118,7 @@ class BatchDialog(JobDialog):
 
     def _show_classes(self) -> None:
         """Names belong to one set of centres, and go when those would be fitted afresh."""
-        settings = self.workspace.settings
+        settings = self.workspace.draft.settings
         given = shared_label_count(settings)
         subject = settings, None if given else (self.images.edit.text(), self.shares)
         if subject != self._named_for:
@@ -135,7 +135,7 @@ class BatchDialog(JobDialog):
         self.naming.setVisible(has_labels)
 
     def job(self, tell: Callable[[Any], None]) -> Callable[[], Batch]:
-        settings = self.workspace.settings.replace(classes=self.classes.classes())
+        settings = self.workspace.draft.settings.replace(classes=self.classes.classes())
         folders = self.images.folder(), self.out.folder()
         return partial(batch, *folders, settings, shared_centers=self.shares, progress=tell)
 
@@ -153,4 +153,4 @@ class BatchDialog(JobDialog):
 
     def _use(self) -> None:
         assert self.done_batch is not None
-        self.workspace.edit(settings=self.done_batch.settings)
+        self.workspace.draft.edit(settings=self.done_batch.settings)

@@ -57,7 +57,7 @@ class Slot(QWidget):
 
     def _use(self) -> None:
         workspace = self._dialog.workspace
-        workspace.edit(**subjects(workspace)[self.key][1]._asdict())
+        workspace.draft.edit(**subjects(workspace.draft)[self.key][1]._asdict())
 
     def _unpin(self) -> None:
         self._dialog.unpin(self.key)
@@ -69,15 +69,15 @@ class Slot(QWidget):
 class CompareDialog(ToolDialog):
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         super().__init__(workspace, window, "Compare")
-        self.draw = drawer_for(workspace)
+        self.draw = drawer_for(workspace.draft)
         self._done: dict[Subject, Compared | str] = {}
         self._running: Subject | None = None
         self._area: Area | None = None
-        self._wipe, self._opening = 0.5, workspace.openings
+        self._wipe, self._opening = 0.5, workspace.draft.openings
         self.arrangement = Choice("Arrangement", "Show the results side by side, or under a wipe.")
         self.arrangement.show_options(_LAYOUTS, "two")
         self.mode = Choice("Show", "How the segments are shown on the image.")
-        self.mode.show_options(_MODES, workspace.view.image or "mean")
+        self.mode.show_options(_MODES, workspace.viewer.view.image or "mean")
         for choice in (self.arrangement, self.mode):
             choice.activated.connect(self.refresh)
         self.hint = Caption("faint")
@@ -112,7 +112,7 @@ class CompareDialog(ToolDialog):
         return self.slots if self.arrangement.currentData() == "three" else self.slots[:2]
 
     def choose_latest_pin(self) -> None:
-        pins, method = self.workspace.document.pins, self.workspace.settings.method.name
+        pins, method = self.workspace.draft.document.pins, self.workspace.draft.settings.method.name
         other = next(name for name in THREE_METHODS if name != method)
         self._choose([pin_key(len(pins) - 1) if pins else other, "current"], "two")
 
@@ -126,12 +126,12 @@ class CompareDialog(ToolDialog):
         self.refresh_if_seen()
 
     def unpin(self, key: str) -> None:
-        pins = self.workspace.document.pins
+        pins = self.workspace.draft.document.pins
         kept = [index for index in range(len(pins)) if pin_key(index) != key]
         renamed = {key: "current"} | {pin_key(old): pin_key(new) for new, old in enumerate(kept)}
         for slot in self.slots:
             slot.key = renamed.get(slot.key, slot.key)
-        self.workspace.edit(pins=tuple(pins[index] for index in kept))
+        self.workspace.draft.edit(pins=tuple(pins[index] for index in kept))
 
     def show_area(self, area: Area | None) -> None:
         self._area = area
@@ -145,9 +145,9 @@ class CompareDialog(ToolDialog):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        if self._opening != workspace.openings:
-            self._opening, self._area = workspace.openings, None
-        offered = subjects(workspace)
+        if self._opening != workspace.draft.openings:
+            self._opening, self._area = workspace.draft.openings, None
+        offered = subjects(workspace.draft)
         for slot in self.slots:
             slot.key = slot.key if slot.key in offered else "current"
             slot.choice.show_options({key: title for key, (title, _) in offered.items()}, slot.key)
@@ -177,13 +177,15 @@ class CompareDialog(ToolDialog):
         """One run at a time, and none beside the window's own, so that their times are fair."""
         workspace = self.workspace
         missing = next((subject for subject in wanted if subject not in self._done), None)
-        if missing is None or workspace.run.is_working:
+        if missing is None or workspace.draft.run.is_working:
             self.worker.cancel()
             self._running = None
         elif missing != self._running:
             self._running = missing
             frames = (done.frame for done in self._done.values() if isinstance(done, Compared))
-            work = partial(run_subject, missing, workspace.files, next(frames, workspace.run.final))
+            work = partial(
+                run_subject, missing, workspace.draft.files, next(frames, workspace.draft.run.final)
+            )
             self.worker.call(work, partial(self._receive, missing), partial(self._receive, missing))
 
     def _receive(self, subject: Subject, outcome: Compared | str) -> None:
@@ -191,7 +193,7 @@ class CompareDialog(ToolDialog):
         self.refresh()
 
     def _show_pictures(self, compared: list[Compared | None]) -> None:
-        inputs = self.workspace.inputs
+        inputs = self.workspace.draft.inputs
         no_wipe = {} if inputs.image else {"wipe": "Only images can be wiped."}
         arrangement = self.arrangement.currentData()
         self.arrangement.show_options(

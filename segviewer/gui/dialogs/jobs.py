@@ -90,7 +90,7 @@ class JobDialog(ToolDialog):
         return row(self.start, self.progress, self.cancel)
 
     def refresh(self) -> None:
-        picture = self.workspace.inputs.image
+        picture = self.workspace.draft.inputs.image
         if picture is not None and picture.origin == "file":
             self.images.propose(picture.file.parent)
 

@@ -45,11 +45,11 @@ class SweepDialog(ToolDialog):
         self._values: dict[str, tuple[Any, ...]] = {}
         self._labels: dict[str, str] = {}
         self._start: Document | None = None
-        self._is_running, self._opening = False, workspace.openings
+        self._is_running, self._opening = False, workspace.draft.openings
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._settle.timeout.connect(self._show_plots)
-        self.across = SweepAxis(workspace, "Across", _ALONE, self.restart)
-        self.down = SweepAxis(workspace, "Down", _DOWN, self.restart)
+        self.across = SweepAxis(workspace.draft, "Across", _ALONE, self.restart)
+        self.down = SweepAxis(workspace.draft, "Down", _DOWN, self.restart)
         self.go = push_button("Stop", "Stop the sweep, or run it again.", self._stop_or_restart)
         self.sheet, self.status = ContactSheet(), Caption("faint")
         self.score = Choice("Score", "The score that is plotted, and written under each tile.")
@@ -78,19 +78,19 @@ class SweepDialog(ToolDialog):
         known = [tile.settings for tile in self.tiles.values()]
         if (
             start
-            and start.inputs == workspace.inputs
-            and workspace.settings in (start.settings, *known)
+            and start.inputs == workspace.draft.inputs
+            and workspace.draft.settings in (start.settings, *known)
         ):
             self._settle.start()
-        elif workspace.run.is_working:
+        elif workspace.draft.run.is_working:
             self.stop()
         else:
             self.restart()
 
     def restart(self) -> None:
-        workspace, parameters = self.workspace, sweepable(self.workspace)
-        if self._opening != workspace.openings:
-            self._opening = workspace.openings
+        workspace, parameters = self.workspace, sweepable(self.workspace.draft)
+        if self._opening != workspace.draft.openings:
+            self._opening = workspace.draft.openings
             self.across.forget_range()
             self.down.forget_range()
         main_first = dict(sorted(parameters.items(), key=lambda item: item[0] not in RULES))
@@ -101,10 +101,14 @@ class SweepDialog(ToolDialog):
             self.across.steps.show_value(_ACROSS if self.down.values() else _ALONE)
         self._values = self.across.values() | self.down.values()
         self._labels = {name: parameters[name].about.label for name in self._values}
-        self._start, self.tiles, self._is_running = workspace.document, {}, True
+        self._start, self.tiles, self._is_running = workspace.draft.document, {}, True
         self.sheet.lay_out([len(each) for each in self._values.values()], self._adopt)
         work = partial(
-            pictured_tiles, self._start, self._values, workspace.files, workspace.runner.stages
+            pictured_tiles,
+            self._start,
+            self._values,
+            workspace.draft.files,
+            workspace.draft.runner.stages,
         )
         self.worker.stream(work, self._receive, self._fail)
         self._show_plots()
@@ -146,7 +150,7 @@ class SweepDialog(ToolDialog):
         return ", ".join(f"{self._labels[n]} {value_text(v)}" for n, v in tile.values.items())
 
     def _adopt(self, place: tuple[int, ...]) -> None:
-        self.workspace.edit(settings=self.tiles[place].settings)
+        self.workspace.draft.edit(settings=self.tiles[place].settings)
         self._show_plots()
 
     def _take(self) -> None:
@@ -171,7 +175,9 @@ class SweepDialog(ToolDialog):
 
         # With two parameters, the suggestion is for the row in use, or else the middle one.
         rows = list(product(*(range(len(values)) for values in down)))
-        in_use = [place[1:] for place, t in tiles.items() if t.settings == self.workspace.settings]
+        in_use = [
+            place[1:] for place, t in tiles.items() if t.settings == self.workspace.draft.settings
+        ]
         active = in_use[0] if in_use else rows[len(rows) // 2]
         by_rule = suggest([t for place, t in tiles.items() if place[1:] == active], name)
         by_truth = None if score in OWN_SCORES else best_scoring(list(tiles.values()), score)
@@ -207,7 +213,7 @@ class SweepDialog(ToolDialog):
             made.setText(
                 f"{title}\n{'cannot run' if tile.problem else ' · '.join(filter(None, parts))}"
             )
-            made.setChecked(tile.settings == self.workspace.settings)
+            made.setChecked(tile.settings == self.workspace.draft.settings)
         self.go.setText("Stop" if self._is_running else "Sweep again")
         done = f"{len(self.tiles)} of {len(self.sheet.buttons)}"
         self.status.show_text(f"{done}. Click a tile to use its settings.")

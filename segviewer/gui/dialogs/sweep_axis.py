@@ -14,17 +14,15 @@ from segviewer.gui.widgets.fields import Choice, NumberBox
 from segviewer.settings.declaration import Parameter
 from segviewer.tuning.ranges import Range
 from segviewer.workspace.contact_sheet import first_range
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
 
 
 class SweepAxis(QWidget):
     """A parameter and its values."""
 
-    def __init__(
-        self, workspace: Workspace, name: str, steps: int, changed: Callable[[], None]
-    ) -> None:
+    def __init__(self, draft: Draft, name: str, steps: int, changed: Callable[[], None]) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._draft = draft
         self._range: Range | None = None
         self.choice = Choice(
             name, f"The parameter that changes {name.lower()} the sheet.", letters=13
@@ -56,7 +54,7 @@ class SweepAxis(QWidget):
         )
         parameter = parameters.get(self.choice.currentData())
         if parameter != (self._range and self._range.parameter):
-            self._range = first_range(self._workspace, parameter) if parameter else None
+            self._range = first_range(self._draft, parameter) if parameter else None
             for box, end in ((self.low, "low"), (self.high, "high")) if parameter else ():
                 box.blockSignals(True)
                 box.setRange(

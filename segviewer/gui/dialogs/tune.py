@@ -90,7 +90,7 @@ class TuneDialog(JobDialog):
             one.setEnabled(self.tuned is not None)
         if self.is_running:
             return
-        settings, truth = thawed(self.workspace.settings), self.workspace.inputs.truth
+        settings, truth = thawed(self.workspace.draft.settings), self.workspace.draft.inputs.truth
         if truth is not None and truth.origin == "file":
             self.masks.propose(truth.file.parent)
         self.offer_sharing(settings)
@@ -129,7 +129,7 @@ class TuneDialog(JobDialog):
             _tune,
             self.images.folder(),
             self.masks.folder(),
-            self.workspace.settings,
+            self.workspace.draft.settings,
             vary=vary,
             score=self.score.currentData(),
             trials=round(self.trials.value()),
@@ -156,9 +156,9 @@ class TuneDialog(JobDialog):
 
     def _use(self) -> None:
         assert self.tuned is not None
-        self.workspace.edit(settings=self.tuned.settings)
+        self.workspace.draft.edit(settings=self.tuned.settings)
 
     def _save(self) -> None:
         assert self.tuned is not None
         if path := questions.ask_save(self, "Save settings", "tuned", [".json"]):
-            self.workspace.write(partial(write_settings, self.tuned.settings, path), path)
+            self.workspace.storage.write(partial(write_settings, self.tuned.settings, path), path)

@@ -11,7 +11,9 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from segviewer.views.sight import Sight
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.messages import Messages
+from segviewer.workspace.viewer import Viewer
 
 T = TypeVar("T")
 _PAUSE_SECONDS = 0.012
@@ -23,13 +25,13 @@ class Inspector(QWidget):
     title: str
     tool = ""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
         super().__init__()
-        self.workspace = workspace
-        self._worker, self._pause = (workspace.workers.add("replace") for _ in range(2))
+        self.draft, self.viewer, self.messages = draft, viewer, messages
+        self._worker, self._pause = (viewer.workers.add("replace") for _ in range(2))
         self._subject: object = None
-        workspace.sight_changed.connect(self.refresh_soon)
-        workspace.run_changed.connect(self.refresh_soon)
+        viewer.changed.connect(self.refresh_soon)
+        draft.run_changed.connect(self.refresh_soon)
 
     def subject(self, sight: Sight) -> object:
         """What the content depends on. While it stays equal, `refresh` is not called."""
@@ -54,7 +56,7 @@ class Inspector(QWidget):
             self._pause.call(partial(time.sleep, _PAUSE_SECONDS), self._refresh_now)
 
     def _new_sight(self) -> Sight | None:
-        sight = self.workspace.sight
+        sight = self.viewer.sight
         is_new = sight and sight.frame.reduction == 1 and self.subject(sight) != self._subject
         return sight if is_new else None
 

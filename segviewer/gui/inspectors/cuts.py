@@ -15,7 +15,9 @@ from segviewer.methods.cuts.explain.spectra import Profile, affinity_picture, pr
 from segviewer.methods.cuts.splitting import CutStep, Split
 from segviewer.render.drawing import HIGHLIGHT
 from segviewer.views.sight import Sight
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.messages import Messages
+from segviewer.workspace.viewer import Viewer
 
 _BARS = 48
 _INDENT, _WIDEST_INDENT = 9, 45
@@ -24,9 +26,9 @@ _NO_EIGENVECTOR = "No eigenvector to show: none is solved for yet, or the graph 
 
 
 class SplitTree(QTreeWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, draft: Draft, viewer: Viewer) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._draft, self._viewer = draft, viewer
         described(self, "Split tree", "Click a split to see it made.")
         self.setHeaderLabels(["Split", "Tokens", "Value"])
         self.note = Note(self.viewport())
@@ -68,12 +70,10 @@ class SplitTree(QTreeWidget):
             index = self.items.index(item)
             made = (
                 len(step.splits) if isinstance(step, CutStep) else 0
-                for step in self._workspace.run.steps
+                for step in self._draft.run.steps
             )
-            self._workspace.seek(
-                next((place for place, count in enumerate(made) if count > index), 0)
-            )
-            self._workspace.set_focus(split=index)
+            self._viewer.seek(next((place for place, count in enumerate(made) if count > index), 0))
+            self._viewer.set_focus(split=index)
 
 
 class MatrixView(QWidget):
@@ -133,9 +133,9 @@ class ThresholdPlot(Plot):
 class GraphInspector(Inspector):
     title = "Splits and matrix"
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.tree, self.matrix = SplitTree(workspace), MatrixView()
+    def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
+        super().__init__(draft, viewer, messages)
+        self.tree, self.matrix = SplitTree(draft, viewer), MatrixView()
         self._row = row(self.tree, self.matrix)
         self._row.setStretch(0, 9)
         self._row.setStretch(1, 5)
@@ -145,7 +145,7 @@ class GraphInspector(Inspector):
         return sight.frame, sight.focus.split
 
     def refresh(self, sight: Sight) -> None:
-        steps = [step for step in self.workspace.run.steps if isinstance(step, CutStep)]
+        steps = [step for step in self.draft.run.steps if isinstance(step, CutStep)]
         self.tree.show_splits(steps[-1].splits if steps else ())
         self.in_background(_charts, sight, self.receive)
 
@@ -156,8 +156,8 @@ class GraphInspector(Inspector):
 class SpectrumInspector(GraphInspector):
     title = "Splits and eigenvectors"
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
+        super().__init__(draft, viewer, messages)
         self.spectrum, self.histogram = Plot("Eigenvalues"), ThresholdPlot()
         self.spectrum.setToolTip(
             "The smallest eigenvalues. A gap after the k-th suggests k regions."
@@ -209,13 +209,13 @@ class SpectrumInspector(GraphInspector):
         heights = np.log(np.maximum(ncuts, 1e-12))
         self.curve.setData(places, (heights - heights.min()) / (np.ptp(heights) or 1))
         self.line.setBounds((edges[0], edges[-1]))
-        tried = self.workspace.focus.threshold
+        tried = self.viewer.focus.threshold
         self.line.setValue(profile.threshold if tried is None else tried)
         self._show_values()
 
     def _drag(self) -> None:
         self._show_values()
-        self.workspace.set_focus(threshold=float(self.line.value()))
+        self.viewer.set_focus(threshold=float(self.line.value()))
 
     def _show_values(self) -> None:
         if (profile := self._profile) is not None:

@@ -15,7 +15,9 @@ from segviewer.gui.widgets.fields import parse_number
 from segviewer.gui.widgets.tables import Index, Rows, Table
 from segviewer.io.tables import parse_points
 from segviewer.views.sight import Sight
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.messages import Messages
+from segviewer.workspace.viewer import Viewer
 
 
 class _DotRows(Rows):
@@ -41,8 +43,8 @@ class _DotRows(Rows):
 class DotInspector(Inspector):
     title = "Dots"
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
+        super().__init__(draft, viewer, messages)
         self.table = Table("Dots", "Type coordinates. They are used as they are.", _DotRows)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.table.setEditTriggers(
@@ -61,15 +63,15 @@ class DotInspector(Inspector):
         buttons = row(
             self.paste,
             push_button("Remove", "Remove the chosen rows.", self._remove),
-            push_button("Clear", "Remove every dot.", partial(workspace.replace_dots, ())),
+            push_button("Clear", "Remove every dot.", partial(draft.replace_dots, ())),
         )
         self.setLayout(row(self.table, column(self.one_coordinate, buttons, None, margin=4)))
 
     def subject(self, sight: Sight) -> object:
-        return sight.frame, self.workspace.inputs, self.one_coordinate.isChecked()
+        return sight.frame, self.draft.inputs, self.one_coordinate.isChecked()
 
     def refresh(self, sight: Sight) -> None:
-        dots, labels = self.workspace.inputs.dots, sight.frame.labels
+        dots, labels = self.draft.inputs.dots, sight.frame.labels
         width = self._width()
         self.one_coordinate.setChecked(width == 1)
         known = labels.tolist() if labels.shape == (len(dots),) else [None] * len(dots)
@@ -82,29 +84,29 @@ class DotInspector(Inspector):
             self.table.setCurrentIndex(self.table.content.index(*place))
 
     def _width(self) -> int:
-        dots = self.workspace.inputs.dots
+        dots = self.draft.inputs.dots
         return len(dots[0]) if dots else 1 if self.one_coordinate.isChecked() else 2
 
     def _change(self, place: int, coordinate: int, text: str) -> None:
-        dots = [list(dot) for dot in self.workspace.inputs.dots] + [[None] * self._width()]
-        with self.workspace.complaining():
+        dots = [list(dot) for dot in self.draft.inputs.dots] + [[None] * self._width()]
+        with self.messages.complaining():
             ((dots[place][coordinate],),) = dots_of([[parse_number(text)]])
-            self.workspace.replace_dots(
+            self.draft.replace_dots(
                 [dot for dot in dots if any(value is not None for value in dot)]
             )
 
     def _set_width(self, is_one: bool) -> None:
-        self.workspace.replace_dots(
-            [dot[:1] if is_one else (*dot, 0) for dot in self.workspace.inputs.dots]
+        self.draft.replace_dots(
+            [dot[:1] if is_one else (*dot, 0) for dot in self.draft.inputs.dots]
         )
         self.refresh_soon()
 
     def _paste(self) -> None:
-        with self.workspace.complaining():
-            self.workspace.replace_dots(dots_of(parse_points(QGuiApplication.clipboard().text())))
+        with self.messages.complaining():
+            self.draft.replace_dots(dots_of(parse_points(QGuiApplication.clipboard().text())))
 
     def _remove(self) -> None:
         gone = set(self.table.chosen_rows())
-        self.workspace.replace_dots(
-            [dot for place, dot in enumerate(self.workspace.inputs.dots) if place not in gone]
+        self.draft.replace_dots(
+            [dot for place, dot in enumerate(self.draft.inputs.dots) if place not in gone]
         )

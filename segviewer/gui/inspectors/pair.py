@@ -5,14 +5,16 @@ from segviewer.gui.widgets.basic import Caption, column
 from segviewer.gui.widgets.tables import Table
 from segviewer.views.sight import Sight
 from segviewer.views.two_tokens import HEADINGS, compare_pair
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.messages import Messages
+from segviewer.workspace.viewer import Viewer
 
 
 class PairInspector(Inspector):
     title, tool = "Two tokens", "pair"
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
+        super().__init__(draft, viewer, messages)
         self.summary, self.table = (
             Caption(),
             Table("Distance by feature", "How far apart A and B are in each feature."),

@@ -13,7 +13,9 @@ from segviewer.gui.widgets.tables import Table
 from segviewer.methods.meanshift.explain.probes import probe_of, start_names, typed_start
 from segviewer.methods.meanshift.run import MeanShiftStep
 from segviewer.views.sight import Sight
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.messages import Messages
+from segviewer.workspace.viewer import Viewer
 
 _HINT = "Take the Path tool (P) and click a picture, or type a start."
 
@@ -28,8 +30,8 @@ def _tabulate(sight: Sight) -> tuple[list[str], list[list[object]], str]:
 class PathInspector(Inspector):
     title, tool = "Path", "probe"
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
+        super().__init__(draft, viewer, messages)
         self.table = Table("Path", "Each step's position, shift and density.")
         self.remark = label(role="faint", wrap=True)
         self.table.selectionModel().currentRowChanged.connect(self._show_shift)
@@ -65,11 +67,11 @@ class PathInspector(Inspector):
 
     def _show_shift(self, index: QModelIndex) -> None:
         if index.isValid():
-            self.workspace.set_focus(shift=index.row())
+            self.viewer.set_focus(shift=index.row())
 
     def _start(self) -> None:
-        frame, text = self.workspace.frame, self.start.text().strip(" ()[]")
-        with self.workspace.complaining():
+        frame, text = self.viewer.frame, self.start.text().strip(" ()[]")
+        with self.messages.complaining():
             if frame is None or not isinstance(frame.method_step, MeanShiftStep):
                 raise Error("There is no mean shift run to start a path in.")
             # "1,5 2" has a decimal comma, and "1,5" is one number only where one is wanted.
@@ -77,4 +79,4 @@ class PathInspector(Inspector):
             if len(parts) == 1 and len(start_names(frame.method_step)) > 1:
                 parts = text.split(",")
             token, place = typed_start(frame.method_step, [parse_number(part) for part in parts])
-            self.workspace.set_focus(token=token, place=place, shift=0)
+            self.viewer.set_focus(token=token, place=place, shift=0)

@@ -7,14 +7,16 @@ from segviewer.gui.widgets.basic import column
 from segviewer.gui.widgets.tables import Table
 from segviewer.methods.kmeans.explain.explainer import Restart, restarts
 from segviewer.views.sight import Sight
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.messages import Messages
+from segviewer.workspace.viewer import Viewer
 
 
 class RestartInspector(Inspector):
     title = "Restarts"
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
+        super().__init__(draft, viewer, messages)
         self.table = Table(
             "Restarts",
             "Click a start to see where it ended. On a large image, starts are tried on a sample.",
@@ -25,10 +27,10 @@ class RestartInspector(Inspector):
         self.setLayout(column(self.table))
 
     def subject(self, sight: Sight) -> object:
-        return self.workspace.run.started, len(self.workspace.run.steps)
+        return self.draft.run.started, len(self.draft.run.steps)
 
     def refresh(self, sight: Sight) -> None:
-        self._restarts = restarts(self.workspace.run.steps)
+        self._restarts = restarts(self.draft.run.steps)
         best = min((one.cost for one in self._restarts), default=0)
         rows = [
             [
@@ -44,4 +46,4 @@ class RestartInspector(Inspector):
         )
 
     def _seek(self, index: QModelIndex) -> None:
-        self.workspace.seek(self._restarts[index.row()].last_step)
+        self.viewer.seek(self._restarts[index.row()].last_step)

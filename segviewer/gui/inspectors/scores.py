@@ -12,7 +12,9 @@ from segviewer.gui.widgets.basic import Caption, column, row
 from segviewer.gui.widgets.tables import Index, Role, Rows, Table
 from segviewer.views.sight import Sight
 from segviewer.views.truth import truth_scores
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.messages import Messages
+from segviewer.workspace.viewer import Viewer
 
 _GROUPS = {
     "Regions": ("covering", "pri", "vi"),
@@ -48,8 +50,8 @@ class _ScoreRows(Rows):
 class ScoreInspector(Inspector):
     title = "Scores"
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
+        super().__init__(draft, viewer, messages)
         self.table = Table("Scores", "↑ marks where higher is better.", _ScoreRows)
         self.table.setSelectionBehavior(Table.SelectionBehavior.SelectItems)
         self.table.selectionModel().currentChanged.connect(self._explain)
@@ -57,16 +59,16 @@ class ScoreInspector(Inspector):
         self.setLayout(column(self.table, row(self.caption, margin=3)))
 
     def subject(self, sight: Sight) -> object:
-        return sight.frame, self.workspace.inputs.truth, self.workspace.run.is_working
+        return sight.frame, self.draft.inputs.truth, self.draft.run.is_working
 
     def refresh(self, sight: Sight) -> None:
-        truth = self.workspace.inputs.truth
+        truth = self.draft.inputs.truth
         hint = "Tune ▸ Load ground truth adds covering, PRI, VI and boundary scores."
         self.caption.show_text(
             f"Against {truth.file.name}. Click a score for its meaning." if truth else hint
         )
-        if not self.workspace.run.is_working:
-            self.in_background(partial(_all_scores, truth, self.workspace.files), sight, self._fill)
+        if not self.draft.run.is_working:
+            self.in_background(partial(_all_scores, truth, self.draft.files), sight, self._fill)
 
     def _fill(self, scores: dict[str, float]) -> None:
         groups = {

@@ -16,7 +16,9 @@ from segviewer.gui.widgets.basic import action, column
 from segviewer.gui.widgets.tables import Index, Rows, Table, swatch
 from segviewer.views.frames import Frame
 from segviewer.views.sight import Sight
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.messages import Messages
+from segviewer.workspace.viewer import Viewer
 
 _MOST_LINKED_ROWS = 300
 _TIP = "Each segment's size and mean features. To sort, click a heading or press Enter under it."
@@ -68,8 +70,8 @@ def _summarise(sight: Sight) -> _Summary:
 class SegmentInspector(Inspector):
     title = "Segments"
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
+        super().__init__(draft, viewer, messages)
         self.table = Table("Segments", _TIP, _SegmentRows)
         header = self.table.horizontalHeader()
         header.setSortIndicatorShown(True)
@@ -131,4 +133,4 @@ class SegmentInspector(Inspector):
             chosen = np.zeros(frame.count + 1, np.bool_)
             labels = np.asarray(self.table.content.rows)[self.table.chosen_rows(), 0]
             chosen[labels.astype(int)] = True
-            self.workspace.select(frame, lambda: look_up(chosen, frame.token_labels))
+            self.viewer.select(frame, lambda: look_up(chosen, frame.token_labels))

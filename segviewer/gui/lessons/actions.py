@@ -60,7 +60,7 @@ class LessonActions(QObject):
         self._refresh()
 
     def open_path(self, path: Path) -> None:
-        self._workspace.opener.call(partial(read_lesson, path), self._begin)
+        self._workspace.storage.opener.call(partial(read_lesson, path), self._begin)
 
     def go_to(self, index: int) -> None:
         if 0 <= index < len(self.player.steps) and self.may_leave_step():
@@ -92,11 +92,11 @@ class LessonActions(QObject):
         try:
             write_lesson(lesson, path)
         except Error as error:
-            self._workspace.complain(str(error))
+            self._workspace.messages.complain(str(error))
             return False
         self.player.saved = lesson
         self.player.changed.emit()
-        self._workspace.say(f"Saved {path.name}.")
+        self._workspace.messages.say(f"Saved {path.name}.")
         return True
 
     def _list_built_in(self) -> None:
@@ -104,7 +104,7 @@ class LessonActions(QObject):
         if self.menu.actions()[0] is not self._first_separator:
             return
         for number, path in enumerate(built_in_lessons(), start=1):
-            with self._workspace.complaining():
+            with self._workspace.messages.complaining():
                 lesson = read_lesson(path)
                 entry = action(self.menu, f"{number}. {lesson.title}", partial(self._begin, lesson))
                 self.menu.insertAction(self._first_separator, entry)
@@ -121,11 +121,11 @@ class LessonActions(QObject):
 
     def _page(self, by: int) -> None:
         """Step the timeline, and at either end of it, the lesson."""
-        run = self._workspace.run
-        if self._workspace.opener.busy or run.is_working:
+        run = self._workspace.draft.run
+        if self._workspace.storage.opener.busy or run.is_working:
             return
         if 0 <= run.index + by < len(run.steps):
-            self._workspace.seek(run.index + by)
+            self._workspace.viewer.seek(run.index + by)
         else:
             self.move(by)
 

@@ -12,8 +12,9 @@ from segviewer.gui.widgets.fields import Choice
 from segviewer.io.lessons import Script
 from segviewer.settings.parts import PARTS
 from segviewer.settings.registry import methods
+from segviewer.workspace.draft import Draft
 from segviewer.workspace.lessons import Player
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.viewer import Viewer
 
 _WIDTH_IN_LETTERS = 46
 
@@ -23,8 +24,8 @@ class _OfferedRows(Section):
 
     resets = False  # A lesson's own Reset goes back to the step, and not to the defaults.
 
-    def __init__(self, workspace: Workspace, part: str) -> None:
-        super().__init__(workspace, part, part, is_open=True)
+    def __init__(self, draft: Draft, viewer: Viewer, part: str) -> None:
+        super().__init__(draft, viewer, part, part, is_open=True)
         self.names: Collection[str] = ()
         self.advanced.heading.setChecked(True)
         for heading in self.findChildren(QToolButton):
@@ -35,24 +36,24 @@ class _OfferedRows(Section):
 
 
 class OfferedControls(QWidget):
-    def __init__(self, workspace: Workspace, compare: QAction) -> None:
+    def __init__(self, draft: Draft, viewer: Viewer, compare: QAction) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._draft, self._viewer = draft, viewer
         self._names: Collection[str] = ()
         self.method = Choice("Method", "The method that groups the tokens.")
         self.method.activated.connect(self._choose_method)
         self.compare = action_button(compare, with_text=True)
-        self.sections = [_OfferedRows(workspace, part) for part in PARTS]
+        self.sections = [_OfferedRows(draft, viewer, part) for part in PARTS]
         self.setLayout(column(self.method, *self.sections, self.compare))
-        workspace.run_changed.connect(self._show_result)
+        draft.run_changed.connect(self._show_result)
 
     def offer(self, names: Collection[str]) -> None:
         self._names = names
         self.method.setVisible("method" in names)
         self.compare.setVisible("compare" in names)
         titles = {name: model.title for name, model in methods().items()}
-        self.method.show_options(titles, self._workspace.settings.method.name)
-        is_image = self._workspace.inputs.image is not None
+        self.method.show_options(titles, self._draft.settings.method.name)
+        is_image = self._draft.inputs.image is not None
         for section in self.sections:
             section.names = names if is_image or section.part == "method" else ()
             if section.names:
@@ -60,11 +61,11 @@ class OfferedControls(QWidget):
             section.setVisible(any(name in section.rows for name in section.names))
 
     def _show_result(self) -> None:
-        if self._names and not self._workspace.run.is_working:
+        if self._names and not self._draft.run.is_working:
             self.offer(self._names)  # What "auto" became is known now.
 
     def _choose_method(self) -> None:
-        self._workspace.choose_method(self.method.currentData())
+        self._draft.choose_method(self.method.currentData())
 
 
 class Card(QWidget):
@@ -85,7 +86,7 @@ class Card(QWidget):
         self.place, self.lesson_title = label(), Caption("faint")
         self.title, self.question = label(role="title", wrap=True), label(role="title", wrap=True)
         self.text, self.task, self.answer = (label(wrap=True) for _ in range(3))
-        self.controls = OfferedControls(player.workspace, compare)
+        self.controls = OfferedControls(player.workspace.draft, player.workspace.viewer, compare)
 
         inside = QWidget()
         words = column(

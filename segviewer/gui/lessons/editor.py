@@ -36,8 +36,8 @@ _NAME = Qt.ItemDataRole.UserRole
 
 def main_controls(player: Player) -> tuple[str, ...]:
     """The present method's parameters, but for the advanced ones."""
-    parameters = declared(type(player.workspace.settings.method))
-    return tuple(name for name, one in parameters.items() if is_main(one, player.workspace))
+    parameters = declared(type(player.workspace.draft.settings.method))
+    return tuple(name for name, one in parameters.items() if is_main(one, player.workspace.draft))
 
 
 class Editor(QDialog):

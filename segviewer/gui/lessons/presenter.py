@@ -56,7 +56,7 @@ class Presenter(QObject):
         self.side.setLayout(column(self.card, window.panel))
         self._player.changed.connect(self._arrange)
         self._player.arrived.connect(self._bring_table_forward)
-        window.workspace.document_changed.connect(self._arrange)
+        window.workspace.draft.changed.connect(self._arrange)
 
     def stop_presenting(self) -> None:
         if self._is_presenting:
@@ -87,8 +87,8 @@ class Presenter(QObject):
             window.showFullScreen()
         else:
             window.setWindowState(self._state_before)
-        window.workspace.sight_changed.emit()
-        window.workspace.say(
+        window.workspace.viewer.changed.emit()
+        window.workspace.messages.say(
             "PgDown goes on. F6 or F7 fills the screen. Esc stops." * self._is_presenting
         )
 

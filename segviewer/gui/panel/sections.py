@@ -16,19 +16,20 @@ from segviewer.settings.features import Features
 from segviewer.settings.parts import part_of, sigma_feature, usual_group
 from segviewer.settings.tokens import TOKENS
 from segviewer.settings.whole import Settings
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.viewer import Viewer
 
 
 def _sentence(reason: str) -> str:
     return f"{reason[:1].upper()}{reason[1:]}."
 
 
-def is_main(parameter: Parameter, workspace: Workspace) -> bool:
+def is_main(parameter: Parameter, draft: Draft) -> bool:
     """Whether it shows without unfolding. The σ of whatever tells the tokens apart does."""
     if parameter.name == "sigma_distance":
-        return workspace.inputs.image is None
+        return draft.inputs.image is None
     if feature := sigma_feature(parameter.name):
-        return workspace.inputs.image is not None and feature in workspace.settings.features.weights
+        return draft.inputs.image is not None and feature in draft.settings.features.weights
     return not parameter.about.advanced
 
 
@@ -65,9 +66,10 @@ class Section(Fold):
 
     resets = True
 
-    def __init__(self, workspace: Workspace, part: str, title: str, is_open: bool) -> None:
+    def __init__(self, draft: Draft, viewer: Viewer, part: str, title: str, is_open: bool) -> None:
         super().__init__(title, is_open, self._reset)
-        self.workspace, self.part = workspace, part
+        self.draft, self.viewer = draft, viewer
+        self.part = part
         self.rows: dict[str, ParameterRow] = {}
         self.advanced = Fold("Advanced", is_open=False)
         self._main = column()
@@ -77,8 +79,7 @@ class Section(Fold):
         self._made_for: tuple[type[Parameters], bool] | None = None
 
     def refresh(self) -> None:
-        workspace = self.workspace
-        settings, source, result = workspace.settings, workspace.source, workspace.run.result
+        settings, source, result = self.draft.settings, self.draft.source, self.draft.run.result
         group, usual = part_of(settings, self.part), usual_group(settings, self.part)
         if (type(group), isinstance(source, Points)) != self._made_for:
             self._made_for = type(group), isinstance(source, Points)
@@ -112,12 +113,12 @@ class Section(Fold):
     def shows(self, name: str, value: object) -> bool:
         if self.rows[name].parameter.kind is tuple:
             return value is not None
-        return not sigma_feature(name) or is_main(self.rows[name].parameter, self.workspace)
+        return not sigma_feature(name) or is_main(self.rows[name].parameter, self.draft)
 
     def _scale_for_dots(self, one: ParameterRow) -> tuple[str | None, tuple[float, float] | None]:
         """Dots have no units, so a length's slider follows their spread."""
-        frame = self.workspace.frame
-        if not (isinstance(self.workspace.source, Points) and one.parameter.about.unit):
+        frame = self.viewer.frame
+        if not (isinstance(self.draft.source, Points) and one.parameter.about.unit):
             return None, None
         spread = (frame.space.spread if frame else 0) or 1
         return "", (spread / 100, spread * 2) if one.parameter.kind is float else None
@@ -131,27 +132,27 @@ class Section(Fold):
         for name in sorted(declared(model), key=lambda name: name in inherited):
             parameter = declared(model)[name]
             self.rows[name] = ParameterRow(parameter, partial(self._change, name))
-            is_folded = not (sigma_feature(name) or is_main(parameter, self.workspace))
+            is_folded = not (sigma_feature(name) or is_main(parameter, self.draft))
             (self.advanced.content if is_folded else self._main).addWidget(self.rows[name])
 
     def _change(self, name: str, value: object) -> None:
-        self.workspace.set_values(**{name: value})
+        self.draft.set_values(**{name: value})
 
     def _reset(self) -> None:
-        settings = self.workspace.settings
+        settings = self.draft.settings
         usual = type(settings.method)() if self.part == "method" else getattr(Settings(), self.part)
-        self.workspace.set_settings(settings.replace(**{self.part: usual}))
+        self.draft.set_settings(settings.replace(**{self.part: usual}))
 
 
 class FeatureSection(Section):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "features", "Features", is_open=True)
+    def __init__(self, draft: Draft, viewer: Viewer) -> None:
+        super().__init__(draft, viewer, "features", "Features", is_open=True)
         self.shares = label(role="faint", wrap=True)
         self.content.addWidget(self.shares)
 
     def refresh(self) -> None:
         super().refresh()
-        frame = self.workspace.frame
+        frame = self.viewer.frame
         shares = (
             frame.memory.get("shares", frame.space.shares)
             if frame and len(frame.space.axes_by_feature()) > 1
@@ -166,8 +167,8 @@ class FeatureSection(Section):
 
 
 class TokenSection(Section):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "tokens", "Tokens", is_open=True)
+    def __init__(self, draft: Draft, viewer: Viewer) -> None:
+        super().__init__(draft, viewer, "tokens", "Tokens", is_open=True)
         self.kind = Choice("Kind of token", "What becomes a point in feature space.")
         self.kind.activated.connect(self._choose)
         self.content.insertWidget(0, self.kind)
@@ -175,19 +176,19 @@ class TokenSection(Section):
     def refresh(self) -> None:
         super().refresh()
         titles = {name: model.title for name, model in TOKENS.items()}
-        self.kind.show_options(titles, self.workspace.settings.chosen_tokens.name)
+        self.kind.show_options(titles, self.draft.settings.chosen_tokens.name)
 
     def _choose(self) -> None:
-        settings, source = self.workspace.settings, self.workspace.source
+        settings, source = self.draft.settings, self.draft.source
         model = TOKENS[self.kind.currentData()]
         shared = {name: value for name, value in settings.chosen_tokens if name in declared(model)}
         settings = settings.replace(tokens=model(**shared))
-        self.workspace.set_settings(without_obstacles(source, settings) if source else settings)
+        self.draft.set_settings(without_obstacles(source, settings) if source else settings)
 
 
 class LevelSection(Section):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "levels", "Levels and channels", is_open=False)
+    def __init__(self, draft: Draft, viewer: Viewer) -> None:
+        super().__init__(draft, viewer, "levels", "Levels and channels", is_open=False)
         self.channels = button(
             "Choose channels…", "Choose which of the image's channels are used and shown."
         )
@@ -199,14 +200,14 @@ class LevelSection(Section):
 
     def refresh(self) -> None:
         super().refresh()
-        source = self.workspace.source
+        source = self.draft.source
         self.channels.setVisible(isinstance(source, Image) and source.channel_count > 1)
 
     def list_channels(self) -> None:
-        source, menu = self.workspace.source, self.channels.menu()
+        source, menu = self.draft.source, self.channels.menu()
         assert isinstance(source, Image)
         every = set(range(1, source.channel_count + 1))
-        chosen = set(self.workspace.settings.levels.channels or every)
+        chosen = set(self.draft.settings.levels.channels or every)
         menu.clear()
         for number in sorted(every):
             after = chosen ^ {number}

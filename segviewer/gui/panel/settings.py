@@ -7,23 +7,25 @@ from segviewer.gui.panel.controls import ParameterRow
 from segviewer.gui.panel.sections import FeatureSection, LevelSection, Section, TokenSection
 from segviewer.gui.widgets.basic import column, label, letters, row
 from segviewer.gui.widgets.fields import Slider
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.storage import Storage
+from segviewer.workspace.viewer import Viewer
 
 _WIDTH_IN_LETTERS = 48
 
 
 class FrameChooser(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, draft: Draft, storage: Storage) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._draft, self._storage = draft, storage
         self.slider, self._text = Slider("Frame", "The frame of this stack or video."), label()
-        self.slider.valueChanged.connect(workspace.go_to_frame)
+        self.slider.valueChanged.connect(storage.go_to_frame)
         self.setLayout(row(label("Frame", "title"), self.slider, self._text, margin=4))
 
     def refresh(self) -> None:
-        count, picture = self._workspace.runner.frame_count, self._workspace.inputs.image
+        count, picture = self._draft.runner.frame_count, self._draft.inputs.image
         self.setVisible(count > 1)
-        if picture is not None and not self._workspace.opener.busy:
+        if picture is not None and not self._storage.opener.busy:
             self.slider.blockSignals(True)
             self.slider.setRange(0, count - 1)
             self.slider.blockSignals(False)
@@ -32,14 +34,14 @@ class FrameChooser(QWidget):
 
 
 class Panel(QScrollArea):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, draft: Draft, viewer: Viewer, storage: Storage) -> None:
         super().__init__()
-        self._workspace = workspace
-        self.frames = FrameChooser(workspace)
-        self.method = Section(workspace, "method", "Method", is_open=True)
-        self.features, self.tokens = FeatureSection(workspace), TokenSection(workspace)
-        self.merging = Section(workspace, "merging", "Merging", is_open=False)
-        self.levels = LevelSection(workspace)
+        self._draft, self._viewer, self._storage = draft, viewer, storage
+        self.frames = FrameChooser(draft, storage)
+        self.method = Section(draft, viewer, "method", "Method", is_open=True)
+        self.features, self.tokens = FeatureSection(draft, viewer), TokenSection(draft, viewer)
+        self.merging = Section(draft, viewer, "merging", "Merging", is_open=False)
+        self.levels = LevelSection(draft, viewer)
         self.sections = self.method, self.features, self.tokens, self.merging, self.levels
         self._summary = label(role="faint", wrap=True)
         self._for_dots = label(
@@ -57,8 +59,8 @@ class Panel(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        workspace.document_changed.connect(self._refresh)
-        workspace.run_changed.connect(self._show_result)
+        draft.changed.connect(self._refresh)
+        draft.run_changed.connect(self._show_result)
         self._shown: object = None
 
     def row_for(self, name: str) -> ParameterRow:
@@ -71,14 +73,14 @@ class Panel(QScrollArea):
         return QSize(self.sizeHint().width(), 100)
 
     def _show_result(self) -> None:
-        run = self._workspace.run
+        run = self._draft.run
         if not run.is_working and self._shown != run.started:
             self._shown = run.started
             self._refresh()
 
     def _refresh(self) -> None:
-        is_image = self._workspace.inputs.image is not None
-        self._summary.setText(type(self._workspace.settings.method).__doc__ or "")
+        is_image = self._draft.inputs.image is not None
+        self._summary.setText(type(self._draft.settings.method).__doc__ or "")
         self._for_dots.setVisible(not is_image)
         self.frames.refresh()
         for section in self.sections:

@@ -14,8 +14,8 @@ from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing
 from segviewer.views.sight import Sight
 from segviewer.views.tools import Drag, Gesture
-from segviewer.workspace.tools import active_tool
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.toolbox import Toolbox
+from segviewer.workspace.viewer import Viewer
 
 _WAITING = "Waiting for the first step…"
 _NO_DOTS = "Click or drag here with the Add tool (D), or type into the Dots table."
@@ -24,14 +24,16 @@ _NO_DOTS = "Click or drag here with the Add tool (D), or type into the Dots tabl
 class Pane(QWidget):
     def __init__(
         self,
-        workspace: Workspace,
+        viewer: Viewer,
+        toolbox: Toolbox,
         title: str,
         draw: Callable[[Sight, Viewport], Drawing],
         area_name: str,
     ) -> None:
         super().__init__()
-        self.workspace, self._area_name = workspace, area_name
-        self.canvas = PointerCanvas(title, draw, workspace.workers)
+        self.viewer, self.toolbox = viewer, toolbox
+        self._area_name = area_name
+        self.canvas = PointerCanvas(title, draw, viewer.workers)
         self.canvas.drag_for = self._drag_for
         self.canvas.note.show_text(_WAITING)
         self.caption = Caption("faint", lines=2)
@@ -44,8 +46,9 @@ class Pane(QWidget):
         self.canvas.pointed.connect(self._point)
         self.canvas.gestured.connect(self._act)
         self.canvas.drawn.connect(self._show_hover)
-        workspace.sight_changed.connect(self.refresh)
-        workspace.hover_changed.connect(self._show_hover)
+        viewer.changed.connect(self.refresh)
+        toolbox.changed.connect(self.refresh)
+        viewer.hover_changed.connect(self._show_hover)
 
     def add_controls(self, *controls: QWidget | None) -> None:
         fit = button(
@@ -58,14 +61,13 @@ class Pane(QWidget):
         self.controls.setLayout(self.controls_row)
 
     def fit(self) -> None:
-        self.workspace.set_view(**{self._area_name: None})
+        self.viewer.set_view(**{self._area_name: None})
 
     def refresh(self) -> None:
-        workspace = self.workspace
-        self.canvas.brush_radius = workspace.brush_radius
-        self.canvas.show_sight(workspace.sight, getattr(workspace.view, self._area_name))
+        self.canvas.brush_radius = self.toolbox.brush_radius
+        self.canvas.show_sight(self.viewer.sight, getattr(self.viewer.view, self._area_name))
         self.canvas.note.show_text(self._why_empty())
-        pans = active_tool(workspace).drag == "pan"
+        pans = self.toolbox.active.drag == "pan"
         self.canvas.viewport().setCursor(
             Qt.CursorShape.ArrowCursor if pans else Qt.CursorShape.CrossCursor
         )
@@ -78,7 +80,7 @@ class Pane(QWidget):
         pass
 
     def _why_empty(self) -> str:
-        if (frame := self.workspace.frame) is None:
+        if (frame := self.viewer.frame) is None:
             return _WAITING
         if frame.tokens.count:
             return ""
@@ -88,7 +90,7 @@ class Pane(QWidget):
 
     def _drag_for(self, drawing: Drawing, point: Doubles) -> Drag:
         self._own_drag = self.takes_drag(drawing, point)
-        tool = active_tool(self.workspace)
+        tool = self.toolbox.active
         if tool.drag == "live" and drawing.projection is not None and not self._own_drag:
             self.canvas.hold_still()
         return "live" if self._own_drag else tool.drag
@@ -96,26 +98,25 @@ class Pane(QWidget):
     def _act(self, gesture: Gesture) -> None:
         if self._own_drag and gesture.phase != "click":
             self.own_drag(gesture)
-        elif gesture.frame.reduction == 1 or active_tool(self.workspace).drag == "brush":
-            with self.workspace.complaining():
-                active_tool(self.workspace).act(self.workspace, gesture)
+        elif gesture.frame.reduction == 1 or self.toolbox.active.drag == "brush":
+            self.toolbox.act(gesture)
 
     def _remember_area(self) -> None:
-        self.workspace.set_view(**{self._area_name: self.canvas.area})
+        self.viewer.set_view(**{self._area_name: self.canvas.area})
 
     def _is_current(self, drawing: Drawing) -> bool:
-        frame = self.workspace.frame
+        frame = self.viewer.frame
         return frame is not None and frame.tokens is drawing.sight.frame.tokens
 
     def _point(self, point: Doubles | None) -> None:
         drawing = self.canvas.drawing
         if point is not None and drawing is not None and self._is_current(drawing):
-            self.workspace.set_hover(drawing.token_at(point))
+            self.viewer.set_hover(drawing.token_at(point))
         else:
-            self.workspace.set_hover(None)
+            self.viewer.set_hover(None)
 
     def _show_hover(self) -> None:
-        drawing, token = self.canvas.drawing, self.workspace.hover
+        drawing, token = self.canvas.drawing, self.viewer.hover
         if drawing is None or token is None or not self._is_current(drawing):
             self.canvas.show_hover([])
         else:

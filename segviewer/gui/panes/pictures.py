@@ -7,18 +7,18 @@ from segviewer.gui.panes.source import SourcePane
 from segviewer.gui.panes.space import SpacePane
 from segviewer.gui.widgets.keyboard import Splitter
 from segviewer.views.axes import chosen_axes, dot_axes
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.viewer import Viewer
 
 
 class Pictures(Splitter):
     """The panes side by side. Dots that the plot shows just as they lie need only the one."""
 
-    def __init__(self, workspace: Workspace, source: SourcePane, space: SpacePane) -> None:
+    def __init__(self, viewer: Viewer, source: SourcePane, space: SpacePane) -> None:
         super().__init__("pictures", Qt.Orientation.Horizontal, source, space)
-        self._workspace, self._source, self._space = workspace, source, space
+        self._viewer, self._source, self._space = viewer, source, space
         self._filling: Pane | None = None
         self.distinct: list[Pane] = [source, space]
-        workspace.sight_changed.connect(self._refresh)
+        viewer.changed.connect(self._refresh)
 
     def fill_with(self, pane: Pane | None) -> None:
         self._filling = pane
@@ -31,11 +31,11 @@ class Pictures(Splitter):
         (space if is_plot else self._source).canvas.zoom(factor)
 
     def fit(self) -> None:
-        self._workspace.set_view(image_area=None, plot_area=None)
+        self._viewer.set_view(image_area=None, plot_area=None)
 
     def _refresh(self) -> None:
-        if (frame := self._workspace.frame) is not None:
-            plotted = chosen_axes(frame, self._workspace.view)[1]
+        if (frame := self._viewer.frame) is not None:
+            plotted = chosen_axes(frame, self._viewer.view)[1]
             is_same = frame.backdrop is None and plotted == dot_axes(frame)
             self.distinct = [self._space] if is_same else [self._source, self._space]
         shown = [self._filling] if self._filling else self.distinct

@@ -13,8 +13,9 @@ from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import OFFER_AXES, explainer_for
 from segviewer.views.space import draw_space, point_colors
 from segviewer.views.tools import Gesture
-from segviewer.workspace.tools import active_tool
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.toolbox import Toolbox
+from segviewer.workspace.viewer import Viewer
 
 _PLOTS = {"plane": "Two axes", "histogram": "Histogram", "principal": "Principal", "3d": "3-D"}
 
@@ -26,8 +27,9 @@ _DEGREES_PER_PIXEL = 0.5
 
 
 class SpacePane(Pane):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Feature space", draw_space, "plot_area")
+    def __init__(self, draft: Draft, viewer: Viewer, toolbox: Toolbox) -> None:
+        super().__init__(viewer, toolbox, "Feature space", draw_space, "plot_area")
+        self.draft = draft
         self.plot = Choice(
             "Plot",
             "Two features, one as a histogram, the principal components, or three.",
@@ -62,7 +64,7 @@ class SpacePane(Pane):
 
     def refresh(self) -> None:
         super().refresh()
-        frame, view = self.workspace.frame, self.workspace.view
+        frame, view = self.viewer.frame, self.viewer.view
         if frame is None:
             return
         kind, names = chosen_axes(frame, view)
@@ -79,7 +81,7 @@ class SpacePane(Pane):
                 axis.show_options({name: name for name in available}, names[index])
         self.colors.show_options(_POINT_COLORS, point_colors(frame, view))
         self.colors.setVisible(frame.backdrop is not None)  # Dots have no colours of their own.
-        is_limited = self.workspace.settings.features.only is not None
+        is_limited = self.draft.settings.features.only is not None
         can_limit = bool(names) and not any(name.startswith(EIGENVECTOR) for name in names)
         self.on_axes.setChecked(is_limited)
         self.on_axes.setEnabled(is_limited or (can_limit and set(names) != set(frame.space.names)))
@@ -111,39 +113,37 @@ class SpacePane(Pane):
         self.caption.show_text(text)
 
     def _choose_plot(self) -> None:
-        kind, frame = self.plot.currentData(), self.workspace.frame
+        kind, frame = self.plot.currentData(), self.viewer.frame
         assert frame is not None
         # A lone feature is a histogram until a second axis is asked for by name.
         alone = kind == "plane" and len(frame.space.axes) == 1
-        self.workspace.set_view(
-            plot=kind, axes=self.workspace.view.axes or frame.space.names * alone
-        )
+        self.viewer.set_view(plot=kind, axes=self.viewer.view.axes or frame.space.names * alone)
 
     def _choose_axes(self) -> None:
-        self.workspace.set_view(
+        self.viewer.set_view(
             axes=tuple(axis.currentData() for axis in self.axes if not axis.isHidden())
         )
 
     def _choose_colors(self) -> None:
-        self.workspace.set_view(point_colors=self.colors.currentData())
+        self.viewer.set_view(point_colors=self.colors.currentData())
 
     def _cluster_on_axes(self) -> None:
-        workspace, frame = self.workspace, self.workspace.frame
-        features = workspace.settings.features
+        frame = self.viewer.frame
+        features = self.draft.settings.features
         if features.only is not None or frame is None:
-            workspace.set_values(only=None)
+            self.draft.set_values(only=None)
             return
-        kind, names = chosen_axes(frame, workspace.view)
+        kind, names = chosen_axes(frame, self.viewer.view)
         needed = {available_axes(frame)[name] for name in names} if frame.backdrop else set()
         weights = {name: getattr(features, name) or 1 for name in FEATURE_NAMES if name in needed}
-        workspace.set_view(plot=kind, axes=names)
-        workspace.set_values(only=tuple(dict.fromkeys(names)), **weights)
+        self.viewer.set_view(plot=kind, axes=names)
+        self.draft.set_values(only=tuple(dict.fromkeys(names)), **weights)
 
     def takes_drag(self, drawing: Drawing, point: Doubles) -> bool:
         return (
             drawing.projection is not None
             and drawing.projection.kind == "3d"
-            and active_tool(self.workspace).drag == "pan"
+            and self.toolbox.active.drag == "pan"
         )
 
     def own_drag(self, gesture: Gesture) -> None:
@@ -153,4 +153,4 @@ class SpacePane(Pane):
             * _DEGREES_PER_PIXEL
         )
         around, above = gesture.drawing.sight.view.turn
-        self.workspace.set_view(turn=((around + across) % 360, float(np.clip(above - up, -90, 90))))
+        self.viewer.set_view(turn=((around + across) % 360, float(np.clip(above - up, -90, 90))))

@@ -19,7 +19,8 @@ from segviewer.gui.widgets.basic import (
 )
 from segviewer.gui.widgets.fields import Choice, Slider
 from segviewer.gui.widgets.theme import icon
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.draft import Draft
+from segviewer.workspace.viewer import Viewer
 
 _STEPS_PER_SECOND = {"1": "¼×", "2": "½×", "4": "1×", "8": "2×", "20": "5×"}
 
@@ -68,9 +69,9 @@ class CostPlot(QWidget):
 
 
 class Timeline(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, draft: Draft, viewer: Viewer) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._draft, self._viewer = draft, viewer
         self.first = action(self, "First step", partial(self._jump, 0), "Home", "skip-previous")
         self.back = action(self, "Step back", partial(self.step, -1), ",", "step-backward")
         self.play = action(
@@ -97,23 +98,23 @@ class Timeline(QWidget):
         )
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        workspace.run_changed.connect(self._refresh)
+        draft.run_changed.connect(self._refresh)
 
     @property
     def is_playing(self) -> bool:
         return self._timer.isActive()
 
     def step(self, by: int) -> None:
-        self._jump(self._workspace.run.index + by)
+        self._jump(self._draft.run.index + by)
 
     def _jump(self, index: int) -> None:
         self._set_playing(False)
-        self._workspace.seek(index)
+        self._viewer.seek(index)
 
     def _toggle(self) -> None:
         self._set_playing(not self.is_playing)
-        if self.is_playing and self._workspace.run.position is None:
-            self._workspace.seek(0)
+        if self.is_playing and self._draft.run.position is None:
+            self._viewer.seek(0)
 
     def _set_speed(self) -> None:
         self._timer.setInterval(1000 // int(self.speed.currentData()))
@@ -128,12 +129,12 @@ class Timeline(QWidget):
             self.play.setText("Pause" if is_playing else "Play")
 
     def _advance(self) -> None:
-        self._workspace.seek(self._workspace.run.index + 1)
-        if self._workspace.run.position is None:
+        self._viewer.seek(self._draft.run.index + 1)
+        if self._draft.run.position is None:
             self._set_playing(False)
 
     def _refresh(self) -> None:
-        run = self._workspace.run
+        run = self._draft.run
         if run.started != self._run_started:
             self._run_started = run.started
             self._set_playing(False)
@@ -147,5 +148,5 @@ class Timeline(QWidget):
             else ""
         )
         self.sentence.show_text(text)
-        name = self._workspace.settings.method.explainer().progress_name
+        name = self._draft.settings.method.explainer().progress_name
         self.cost.show_values(name, [step.progress for step in run.steps], run.index)

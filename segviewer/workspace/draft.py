@@ -1,0 +1,136 @@
+"""The open document, its edits and their history."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from segviewer.core.cache import Cache
+from segviewer.core.sources import Source
+from segviewer.document.document import Document
+from segviewer.document.inputs import Inputs
+from segviewer.document.view import View
+from segviewer.features.obstacles import without_obstacles
+from segviewer.settings.methods import Method
+from segviewer.settings.whole import Settings
+from segviewer.workspace.changes import (
+    carried_over,
+    changed,
+    consistent,
+    fresh_method,
+    without_axes,
+)
+from segviewer.workspace.events import Event
+from segviewer.workspace.history import History
+from segviewer.workspace.messages import Messages
+from segviewer.workspace.running.runner import Runner
+from segviewer.workspace.running.runs import RunState
+
+_FILE_CACHE_BYTES = 800e6
+
+
+class Draft:
+    """The open document. An edit can be undone, and starts a new run if it bears on the result."""
+
+    def __init__(self, runner: Runner, messages: Messages) -> None:
+        self.runner, self._messages = runner, messages
+        self.files = Cache(_FILE_CACHE_BYTES)
+        self.document = Document()
+        self.history = History()
+        self.openings = 0  # Counts the documents opened, so that views know when to start afresh.
+        self._methods: dict[str, Method] = {}
+
+        self.opened = Event()  # Another document is taking this one's place.
+        self.restarted = Event()  # A new run has begun.
+        self.changed = Event()  # The inputs, settings or pins.
+        self.run_changed = runner.changed
+        runner.source_changed.connect(self.changed.emit)
+
+    @property
+    def run(self) -> RunState:
+        return self.runner.run
+
+    @property
+    def source(self) -> Source | None:
+        return self.runner.source
+
+    @property
+    def settings(self) -> Settings:
+        return self.document.settings
+
+    @property
+    def inputs(self) -> Inputs:
+        return self.document.inputs
+
+    def begin(self, document: Document, source: Source, keep_settings: bool) -> None:
+        """Start on another document, whose source is already loaded."""
+        if keep_settings:
+            settings = carried_over(self.settings, self.source, source)
+            document = replace(document, settings=settings, view=self.document.view.fitted())
+        else:
+            self._methods = {}
+        self.history = History()
+        self.runner.begin_afresh(source)
+        self.openings += 1
+        self.document = document
+        self.opened.emit()
+        self._apply(document, rerun=True)
+
+    def edit(self, gesture: Hashable = None, **parts: Any) -> None:
+        """Replace parts of the document, as one step of undo."""
+        document = replace(self.document, **parts)
+        if document != self.document:
+            self.history.record(self.document, gesture)
+            self._apply(document)
+
+    def edit_inputs(self, gesture: Hashable = None, **changes: Any) -> None:
+        self.edit(gesture, inputs=self.inputs.replace(**changes))
+
+    def set_values(self, **values: Any) -> None:
+        """Change parameters by their bare names. A value that is refused gets a message."""
+        with self._messages.complaining():
+            self.edit(tuple(values), settings=changed(self.settings, values))
+            return
+        self.changed.emit()  # Puts the control back.
+
+    def set_settings(self, settings: Settings) -> None:
+        self.edit(settings=consistent(self.settings, settings))
+
+    def choose_method(self, name: str) -> None:
+        """Each method comes back as it was left."""
+        self._methods[self.settings.method.name] = without_axes(self.settings).method
+        if name != self.settings.method.name:
+            method = self._methods.get(name) or fresh_method(name, self.settings, self.source)
+            settings = self.settings.replace(method=method)
+            self.edit(
+                settings=without_obstacles(self.source, settings) if self.source else settings
+            )
+
+    def replace_dots(self, dots: Sequence[Sequence[float | None]]) -> None:
+        """Take dots that were typed or pasted, and so may lie anywhere."""
+        settings = self.settings
+        if {len(dot) for dot in dots} != {len(dot) for dot in self.inputs.dots}:
+            settings = without_axes(settings)
+        self.edit(inputs=self.inputs.replace(dots=dots), settings=settings)
+        self.keep_view(self.document.view.fitted())
+        self.changed.emit()
+
+    def undo(self) -> None:
+        if self.history.past:
+            self._apply(replace(self.history.undo(self.document), view=self.document.view))
+
+    def redo(self) -> None:
+        if self.history.future:
+            self._apply(replace(self.history.redo(self.document), view=self.document.view))
+
+    def keep_view(self, view: View) -> None:
+        """Store the view options, which are saved with the document but are never undone."""
+        self.document = replace(self.document, view=view)
+
+    def _apply(self, document: Document, rerun: bool = False) -> None:
+        rerun |= (document.inputs, document.settings) != (self.inputs, self.settings)
+        self.document = document
+        if rerun:
+            self.runner.start(document, self.files)
+            self.restarted.emit()
+            self._messages.say("")
+        self.changed.emit()
