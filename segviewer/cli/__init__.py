@@ -1,6 +1,7 @@
 """The command line: parse, call, print. Commands import what they need only when they run."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -15,6 +16,8 @@ COMMANDS = {"segment": segment, "score": score, "tune": tune}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows code page lacks most letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in COMMANDS else None
     command = COMMANDS[name] if name else window
@@ -39,6 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"segviewer: {error}", file=sys.stderr)
     except MemoryError:
         print("segviewer: out of memory; use a smaller image or fewer tokens", file=sys.stderr)
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         print("segviewer: stopped", file=sys.stderr)
         return 130

@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> int:
 def _run_file(arguments: Namespace) -> int:
     from segviewer.core.sources import Image
     from segviewer.io.exports import check_export, export
-    from segviewer.io.files import same_file, write_json
+    from segviewer.io.files import check_writable, write_json
     from segviewer.pipeline import segment
     from segviewer.settings.saved import to_saved
 
@@ -70,8 +70,7 @@ def _run_file(arguments: Namespace) -> int:
     source, settings, inputs = _load(arguments)
     targets = [*outputs.values(), *filter(None, [arguments.save_settings])]
     for index, path in enumerate(targets):
-        if any(same_file(path, file) for file in inputs):
-            raise Error(f"Cannot write {path}: it is one of the inputs")
+        check_writable(path, inputs)
         if any(Path(path).resolve() == Path(other).resolve() for other in targets[:index]):
             raise Error(f"Cannot write {path}: it is named for two outputs")
     for kind, path in outputs.items():

@@ -52,6 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from segviewer.cli.progress import Bar
+    from segviewer.io.files import check_writable
     from segviewer.io.settings_files import write_settings
     from segviewer.tuning.reports import tuning_report
     from segviewer.tuning.search import SearchProgress, tune
@@ -61,6 +62,7 @@ def run(arguments: Namespace) -> int:
         raise Error(f"Cannot write {out}: name a .json file in a folder that exists")
     if out.exists() and not arguments.overwrite:
         raise Error(f"Cannot write {out}: it exists. Choose another --out, or add --overwrite")
+    check_writable(out)
 
     def show(state: SearchProgress) -> None:
         remark = "" if state.best is None else f"best {state.score_name} {state.best:.4f}"
@@ -81,7 +83,7 @@ def run(arguments: Namespace) -> int:
             cache_bytes=arguments.cache_mb * 1e6,
             progress=show,
         )
-    print("\n".join(tuning_report(tuned)))
     write_settings(tuned.settings, out)
+    print("\n".join(tuning_report(tuned)))
     print(f"\nwrote {out}")
     return 0

@@ -1,11 +1,15 @@
 """Spreads chunks of work over the cores, and lets a running job be watched and cancelled."""
 
+import math
 import os
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 from segviewer.core.errors import Cancelled
@@ -13,8 +17,24 @@ from segviewer.core.errors import Cancelled
 T = TypeVar("T")
 
 TOKENS_PER_CHUNK = 1 << 16
-THREADS = max(1, int(os.environ.get("SEGVIEWER_THREADS") or os.cpu_count() or 1))
-_helpers = ThreadPoolExecutor(THREADS, thread_name_prefix="segviewer-helper")
+
+
+def allowed_cores() -> int:
+    """Return the cores that this process may use. A scheduler or a container may allow few."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # With no quota, the file is missing or says "max".
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        cores = min(cores, math.ceil(quota / period))
+    return cores
+
+
+THREADS = max(1, int(os.environ.get("SEGVIEWER_THREADS") or allowed_cores()))
+
+
+@cache
+def _helpers(_process: int) -> ThreadPoolExecutor:
+    """One pool for each process. A forked one has no threads, and its queue would grow for ever."""
+    return ThreadPoolExecutor(THREADS, thread_name_prefix="segviewer-helper")
 
 
 @dataclass
@@ -62,7 +82,8 @@ def map_chunks(work: Callable[[int, int], T], count: int, size: int = TOKENS_PER
                 return
             results[start] = work(start, min(start + size, count))
 
-    helping = [_helpers.submit(drain) for _ in range(min(THREADS, len(starts)) - 1)]
+    pool = _helpers(os.getpid())
+    helping = [pool.submit(drain) for _ in range(min(THREADS, len(starts)) - 1)]
     try:
         drain()
     finally:

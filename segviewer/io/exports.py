@@ -6,8 +6,9 @@ from typing import BinaryIO, Literal, TypeAlias
 
 import numpy as np
 import PIL.Image
+from numpy.typing import ArrayLike
 
-from segviewer.core.arrays import Bytes
+from segviewer.core.arrays import Bools, Bytes
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.io.files import FilePath, writing
@@ -20,11 +21,12 @@ from segviewer.render.overlays import filtered_picture, mean_colors, outlined, p
 Kind: TypeAlias = Literal["labels", "overlay", "mean", "filtered", "mask", "cutout", "table"]
 
 _PICTURE_FORMATS = {".png": "PNG", ".tif": "TIFF", ".tiff": "TIFF", ".jpg": "JPEG", ".jpeg": "JPEG"}
+_OF_A_PART = ("mask", "cutout")
 _LOSSLESS = (".png", ".tif", ".tiff")
 _IMAGE_SUFFIXES: dict[str, tuple[str, ...]] = {
     "labels": LABEL_SUFFIXES,
     **dict.fromkeys(["overlay", "mean", "filtered"], tuple(_PICTURE_FORMATS)),
-    **dict.fromkeys(["mask", "cutout"], _LOSSLESS),
+    **dict.fromkeys(_OF_A_PART, _LOSSLESS),
     "table": (".csv",),
 }
 _POINT_SUFFIXES: dict[str, tuple[str, ...]] = {"labels": (".csv", ".npy"), "table": (".csv",)}
@@ -50,17 +52,17 @@ def export(
     kind: Kind = "labels",
     *,
     segment: int | None = None,
+    selection: ArrayLike | None = None,
     protect: Iterable[FilePath] = (),
 ) -> None:
     """Write a result, whole or not at all. The name's ending chooses the format.
 
-    "mask" and "cutout" are of one `segment`. The image's own file, and any in `protect`, are never
-    replaced.
+    "mask" and "cutout" are of one `segment`, or of the pixels in `selection`. The image's own
+    file, and any in `protect`, are never replaced.
     """
     source, suffix = result.source, Path(path).suffix.lower()
     check_export(kind, path, isinstance(source, Image))
-    if kind in ("mask", "cutout") and segment not in range(1, len(result.centers) + 1):
-        raise Error(f"a {kind} needs a segment from 1 to {len(result.centers)}, not {segment}")
+    inside = _chosen_pixels(result, kind, segment, selection) if kind in _OF_A_PART else None
     own_file = [source.path] if isinstance(source, Image) and source.path else []
     with writing(path, [*protect, *own_file]) as stream:
         if kind == "table":
@@ -70,7 +72,7 @@ def export(
         elif kind == "labels":
             encode_labels(result.labels, suffix, stream)
         else:
-            encode_picture(result_picture(result, kind, segment), suffix, stream)
+            encode_picture(result_picture(result, kind, inside), suffix, stream)
 
 
 def segment_table(result: Result) -> list[list[object]]:
@@ -87,11 +89,27 @@ def segment_table(result: Result) -> list[list[object]]:
     ]
 
 
-def result_picture(result: Result, kind: str, segment: int | None = None) -> Bytes:
+def _chosen_pixels(
+    result: Result, kind: str, segment: int | None, selection: ArrayLike | None
+) -> Bools:
+    if selection is None:
+        if segment not in range(1, len(result.centers) + 1):
+            raise Error(f"a {kind} needs a segment from 1 to {len(result.centers)}, not {segment}")
+        return np.asarray(result.labels == segment)
+    if segment is not None:
+        raise Error(f"a {kind} is of a segment or of a selection, not both")
+    if np.shape(selection) != result.labels.shape:
+        raise Error(f"the selection has shape {np.shape(selection)}, not {result.labels.shape}")
+    return np.asarray(selection, np.bool_)
+
+
+def result_picture(result: Result, kind: str, inside: Bools | None = None) -> Bytes:
+    """Draw an export. `inside` marks the pixels of a mask or a cut-out."""
     assert isinstance(result.source, Image)
     labels = result.labels
     if kind == "mask":
-        return np.asarray((labels == segment) * np.uint8(255))
+        assert inside is not None
+        return np.asarray(inside * np.uint8(255))
     picture = display_pixels(result.source, result.settings.levels)
     if kind == "overlay":
         return outlined(picture, labels)
@@ -100,7 +118,8 @@ def result_picture(result: Result, kind: str, segment: int | None = None) -> Byt
     if kind == "filtered":
         modes = result.centers if result.token_modes is None else result.filtered
         return filtered_picture(picture, labels, modes, result.feature_names)
-    inside = (labels == segment)[..., None]
+    assert inside is not None
+    inside = inside[..., None]
     # What lies outside is erased, not just hidden, so that a shared cut-out gives nothing away.
     return np.concatenate([picture * inside, inside * np.uint8(255)], axis=2)
 

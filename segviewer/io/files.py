@@ -5,14 +5,19 @@ import os
 import re
 import secrets
 import shutil
+import time
+import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from segviewer.core.errors import Cancelled, Error
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+_ABANDONED_SECONDS = 3600
 
 
 @contextmanager
@@ -37,25 +42,60 @@ def reading(path: FilePath) -> Iterator[Path]:
 @contextmanager
 def writing(path: FilePath, protect: Iterable[FilePath] = ()) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place once whole. Never replace a file in `protect`."""
-    target = Path(path).resolve()
-    temporary = target.with_name(f".{secrets.token_hex(6)}.part")
-    try:
-        if any(same_file(target, original) for original in protect):
-            raise Error(f"Cannot write {path}: it is one of the inputs")
+    check_writable(path, protect)
+    with naming_target(path):
+        target = Path(path).resolve()
+        prefix = f".segviewer-{zlib.crc32(os.fsencode(target.name)):08x}-"
+        _remove_abandoned_parts(target.parent, prefix)
+        part = target.with_name(f"{prefix}{secrets.token_hex(4)}.part")
         try:
-            with temporary.open("x+b") as stream:
+            with part.open("x+b") as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
             if target.exists():
-                if not target.is_file():
-                    raise Error(f"Cannot write {path}: it is a folder or a device")
-                shutil.copymode(target, temporary)
-            temporary.replace(target)
+                shutil.copymode(target, part)
+            part.replace(target)
         finally:
-            temporary.unlink(missing_ok=True)
+            part.unlink(missing_ok=True)
+
+
+def check_writable(path: FilePath, protect: Iterable[FilePath] = ()) -> None:
+    """Refuse a target that must not, or cannot, be replaced. Call it before any long work."""
+    target = Path(path)
+    with naming_target(path):
+        if not target.exists():
+            target.resolve().parent.stat()
+            return
+        if any(same_file(target, original) for original in protect):
+            raise Error(f"Cannot write {path}: it is one of the inputs")
+        if not target.is_file():
+            raise Error(f"Cannot write {path}: it is a folder or a device")
+        # Renaming over a file asks only for its folder's permission.
+        if not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+            raise Error(f"Cannot write {path}: it is write-protected")
+        target.open("r+b").close()  # Windows refuses while a spreadsheet has it open.
+
+
+@contextmanager
+def naming_target(path: FilePath) -> Iterator[None]:
+    """Turn the system's refusal to write into an `Error` that names the file and the cause."""
+    try:
+        yield
     except OSError as error:
-        raise Error(f"Cannot write {path}: {error.strerror or error}") from error
+        cause = error.strerror or str(error)
+        if isinstance(error, PermissionError) and os.path.isfile(path):  # noqa: PTH113
+            cause += ". If another program, such as a spreadsheet, has it open, close it there"
+        raise Error(f"Cannot write {path}: {cause}") from error
+
+
+def _remove_abandoned_parts(folder: Path, prefix: str) -> None:
+    """A kill leaves a part file. Those of this target go now, and those of others once old."""
+    for part in folder.glob(".segviewer-*.part"):
+        with suppress(OSError):
+            age = time.time() - part.stat().st_mtime
+            if part.name.startswith(prefix) or age > _ABANDONED_SECONDS:
+                part.unlink()
 
 
 def write_bytes(content: bytes, path: FilePath, protect: Iterable[FilePath] = ()) -> None:
@@ -77,10 +117,11 @@ def load_json(file: Path) -> Any:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    names = [name for name, _ in pairs]
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise Error(f'"{repeated[0]}" is given twice')
-    return dict(pairs)
+    content = dict(pairs)
+    if len(content) < len(pairs):
+        repeated = Counter(name for name, _ in pairs).most_common(1)[0][0]
+        raise Error(f'"{repeated}" is given twice')
+    return content
 
 
 def write_json(content: object, path: FilePath, protect: Iterable[FilePath] = ()) -> None:

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -45,3 +46,22 @@ def test_the_headless_names_load_no_qt():
         "sys.exit('PySide6' in sys.modules)"
     )
     assert subprocess.call([sys.executable, "-c", script]) == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork and affinity")
+def test_a_forked_worker_has_helpers_and_takes_only_the_cores_allowed():
+    script = """
+import os, threading
+from segviewer.core import work
+def meet():  # Ends only if two threads each take a chunk.
+    barrier = threading.Barrier(2, timeout=20)
+    work.map_chunks(lambda *_: barrier.wait(), 2, 1)
+meet()
+if os.fork():
+    raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
+meet()
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+assert work.allowed_cores() == 1
+"""
+    environment = os.environ | {"SEGVIEWER_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
