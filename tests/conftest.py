@@ -1,10 +1,10 @@
 """What every test shares."""
 
 import os
+import secrets
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QSettings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -19,8 +19,7 @@ def test_data():
 
 
 @pytest.fixture(autouse=True)
-def _own_preferences(request, tmp_path_factory):
-    """Keeps every window away from the layout and recent files of whoever runs the tests."""
-    if "qapp" in request.fixturenames:
-        folder = str(tmp_path_factory.mktemp("preferences"))
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+def _own_folder(monkeypatch, tmp_path_factory):
+    """Keeps every window, in any process, from the user's preferences and recovery copies."""
+    folder = tmp_path_factory.getbasetemp() / "homes" / secrets.token_hex(8)
+    monkeypatch.setenv("SEGVIEWER_HOME", str(folder))

@@ -68,8 +68,7 @@ def run(arguments: Namespace) -> int:
 
 def _show(window: "Window", arguments: Namespace) -> NoReturn:
     """A file that will not open gets a message in the window, over a sample."""
-    from PySide6.QtWidgets import QApplication
-
+    from segviewer.gui.app import run_windows
     from segviewer.io.lessons import LESSON_SUFFIX
     from segviewer.io.workspaces import SUFFIX
     from segviewer.workspace.samples import FIRST_SAMPLE, SAMPLES
@@ -84,7 +83,7 @@ def _show(window: "Window", arguments: Namespace) -> NoReturn:
         )
     window.show()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    status = QApplication.exec()
+    status = run_windows(window, is_spare=arguments.file is None)
     # A worker may be deep in a kernel or the compiler. Files are all written, so do not wait.
     sys.stdout.flush()
     os._exit(status)

@@ -16,6 +16,13 @@ class Document:
     view: View = field(default_factory=View)
     pins: tuple["Document", ...] = ()
 
+    @property
+    def handwork(self) -> dict[str, object]:
+        """What was made by hand, such as strokes, dots and pins: all but pictures and options."""
+        parts = vars(self) | dict(self.inputs)
+        others = {"inputs", "settings", "view", *self.inputs.pictures}
+        return {name: part for name, part in parts.items() if part and name not in others}
+
 
 def with_pictures(document: Document, changes: dict[Picture, Picture]) -> Document:
     """Swap some pictures for others, in the pins too."""

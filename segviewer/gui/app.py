@@ -3,57 +3,116 @@
 import gc
 import os
 import sys
+import time
+from dataclasses import replace
+from functools import partial
 from types import EllipsisType
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QLoggingCategory
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QLoggingCategory, QThread, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
 from shiboken6 import isValid
 
 from segviewer.core.errors import Error
 from segviewer.document.document import Document
+from segviewer.gui.recovery import abandoned_copies
+from segviewer.gui.widgets import questions
 from segviewer.gui.window import Window
 from segviewer.io.inputs import embedded_inputs
 from segviewer.io.opening import open_inputs
+from segviewer.methods.steps import Result
 from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source
 from segviewer.settings.features import Features
 from segviewer.settings.merging import Merging
 from segviewer.settings.tokens import AnyTokens
 from segviewer.workspace.samples import FIRST_SAMPLE, SAMPLES
 
+_Button = QMessageBox.StandardButton
 _open_windows: list[Window] = []  # A window must outlive the call that made it.
 
 
 def view(
-    source: SourceLike | None = None,
+    source: SourceLike | Result | None = None,
     method: MethodLike = None,
     *,
     tokens: AnyTokens | None = None,
     features: Features | None = None,
     merging: Merging | EllipsisType | None = ...,
 ) -> Window:
-    """Open the window on a source, or on a sample. The arguments are those of `segment`.
+    """Open the window on an image, on points or on a result.
 
-    If a QApplication exists, the window is returned at once. Otherwise this returns when it closes.
+    Parameters
+    ----------
+    source : Image, Points, path, array or Result, optional
+        What to segment; a sample by default. A result brings its source and its settings.
+    method, tokens, features, merging : optional
+        As for `segment`.
+
+    Returns
+    -------
+    QMainWindow
+        At once if the program has made a QApplication, as IPython's ``%gui qt`` does. Otherwise
+        when the window closes. Its `result` is None while a method works.
+
+    Examples
+    --------
+    >>> import segviewer as sv
+    >>> window = sv.view("photo.jpg", sv.MeanShift())  # doctest: +SKIP
+    >>> labels = window.result.labels  # doctest: +SKIP
     """
+    if isinstance(source, Result):
+        method = source.settings if method is None else method
+        source = source.source
     settings = as_settings(method, tokens, features, merging)
     given = source if source is None or isinstance(source, str | os.PathLike) else as_source(source)
-    is_ours = QApplication.instance() is None
     window = new_window()
     workspace = window.workspace
-    if given is None:
-        sample = SAMPLES[FIRST_SAMPLE].document()
-        workspace.storage.open(lambda: Document(sample.inputs, settings, sample.view))
-    elif isinstance(given, str | os.PathLike):
-        inputs = open_inputs(given, workspace.draft.files)
-        workspace.storage.open(lambda: Document(inputs, settings))
-    else:
-        workspace.storage.open(lambda: Document(embedded_inputs(given), settings))
-    window.show()
-    if is_ours:
-        QApplication.exec()
-        gc.enable()  # The timer that collected garbage has stopped with the event loop.
+    # In the application that an earlier call made, nobody else would run the event loop.
+    runs_the_loop = _is_our_application() and QThread.currentThread().loopLevel() == 0
+    try:
+        if given is None:
+            workspace.storage.open(
+                lambda: replace(SAMPLES[FIRST_SAMPLE].document(), settings=settings)
+            )
+        elif isinstance(given, str | os.PathLike):
+            inputs = open_inputs(given, workspace.draft.files)  # Now, so that a bad file raises.
+            workspace.storage.open(lambda: Document(inputs, settings))
+        else:
+            workspace.storage.open(lambda: Document(embedded_inputs(given), settings))
+        window.show()
+        if runs_the_loop:
+            run_windows(window, is_spare=given is None)
+    finally:
+        if runs_the_loop:
+            gc.enable()  # The timer that collects garbage runs only with the event loop.
     return window
+
+
+def run_windows(window: Window, is_spare: bool) -> int:
+    """Offer what a crash left, and run until every window has closed. Return Qt's exit status.
+
+    Recovered work takes the place of what `window` shows only if that `is_spare`.
+    """
+    QTimer.singleShot(0, window, partial(offer_recovery, window, is_spare))
+    return QApplication.exec()
+
+
+def offer_recovery(window: Window, is_spare: bool) -> None:
+    for copy in abandoned_copies():
+        when = time.localtime(max(file.stat().st_mtime for file in copy.files))
+        text = (
+            f"segviewer stopped with unsaved work, from {time.strftime('%d %B at %H:%M', when)}. "
+            "Open it?\nChoose Cancel to be asked again at the next start."
+        )
+        answer = questions.ask(window, text, _Button.Open | _Button.Discard | _Button.Cancel)
+        if answer == _Button.Open:
+            target, is_spare = window if is_spare else new_window(), False
+            target.show()
+            target.recovery.restore(copy)
+        elif answer == _Button.Discard:
+            copy.discard()
+        else:
+            copy.release()
 
 
 def new_window(on_screen: bool = True) -> Window:
@@ -61,11 +120,18 @@ def new_window(on_screen: bool = True) -> Window:
         _start_qt(on_screen)
     if not isinstance(QApplication.instance(), QApplication):
         raise Error("the window needs a QApplication, and this program has made another kind")
+    if _is_our_application():
+        gc.disable()  # The collector of `_start_qt` takes over.
     _open_windows[:] = [
         window for window in _open_windows if isValid(window) and window.isVisible()
     ]
     _open_windows.append(Window(remembers=on_screen))
     return _open_windows[-1]
+
+
+def _is_our_application() -> bool:
+    app = QApplication.instance()
+    return app is not None and app.property("collector") is not None
 
 
 def _start_qt(on_screen: bool) -> None:

@@ -26,6 +26,10 @@ class Status(QStatusBar):
         self.error = label(role="error", wrap=True)
         self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.error.setMargin(5)
+        # However long a message is, it must not push the window wider or taller.
+        self.error.setMinimumSize(1, 1)
+        self.error.setMaximumHeight(6 * self.fontMetrics().height())
+        self.error.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.error.hide()
         self.progress = described(QProgressBar(), "Working")
         self.progress.setRange(0, 0)

@@ -34,6 +34,7 @@ from segviewer.gui.panes.source import SourcePane
 from segviewer.gui.panes.space import SpacePane
 from segviewer.gui.panes.timeline import Timeline
 from segviewer.gui.panes.toolstrip import LayerBar, ToolStrip
+from segviewer.gui.recovery import Recovery
 from segviewer.gui.status import Status
 from segviewer.gui.widgets.basic import column
 from segviewer.gui.widgets.keyboard import FocusFirst, Splitter, move_focus
@@ -80,10 +81,11 @@ class Window(QMainWindow):
             self,
             self.pictures,
             self.view_named,
-            self.files.save_workspace,
+            self.files.workspaces.file_for_code,
         )
         self.tuning = TuningActions(workspace, self)
-        self.lessons = LessonActions(workspace, self, self.files.may_discard)
+        self.lessons = LessonActions(workspace, self, self.files.workspaces.may_discard)
+        self.recovery = Recovery(self.lessons.player, self.files.workspaces, self, is_on=remembers)
         self.help = HelpActions(self, self.tools.others, self.lessons.first)
         self.presenter = Presenter(self)
         self.appearance = Appearance(self, self._lay_out(), remembers)
@@ -209,15 +211,15 @@ class Window(QMainWindow):
         self.files.open_mime(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self.lessons.may_leave_lesson() and self.lessons.may_leave_step()):
+        if not (
+            self.workspace.storage.finish_writing()
+            and self.lessons.may_leave_lesson()
+            and self.lessons.may_leave_step()
+        ):
             event.ignore()
             return
         self.presenter.stop_presenting()
-        while (
-            self.workspace.storage.writer.busy
-        ):  # A file that the user asked for is finished first.
-            time.sleep(0.01)
-            self.workspace.storage.writer.poll()
+        self.recovery.discard()
         self.tuning.close_dialogs()
         self.workspace.workers.cancel()
         self._poller.stop()

@@ -74,10 +74,10 @@ class Viewport:
     def blend(self, image: Array, reduction: float = 1) -> Array:
         """Like `sample`, but interpolating between pixels."""
         rows, columns = self.pixels_under(image.shape, reduction)
-        top, left = max(rows[0] - 1, 0), max(columns[0] - 1, 0)
+        top, left = max(rows.min() - 1, 0), max(columns[0] - 1, 0)
         start = (np.array([self.xs[0], self.ys[0]]) + 0.5) / reduction - 0.5 - [left, top]
         return cv2.warpAffine(
-            image[top : rows[-1] + 2, left : columns[-1] + 2],
+            image[top : rows.max() + 2, left : columns[-1] + 2],
             np.column_stack([np.diag([self.step_x, self.step_y]) / reduction, start]),
             (self.width, self.height),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,

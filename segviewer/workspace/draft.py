@@ -66,8 +66,8 @@ class Draft:
         if keep_settings:
             settings = carried_over(self.settings, self.source, source)
             document = replace(document, settings=settings, view=self.document.view.fitted())
-        else:
-            self._methods = {}
+        if not keep_settings or type(source) is not type(self.source):
+            self._methods = {}  # Lengths that were set for dots mean nothing to an image.
         self.history = History()
         self.runner.begin_afresh(source)
         self.openings += 1

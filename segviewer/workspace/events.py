@@ -15,4 +15,5 @@ class Event:
 
     def emit(self) -> None:
         for listener in list(self._listeners):
-            listener()
+            if listener in self._listeners:  # An earlier one may have disconnected it.
+                listener()

@@ -26,6 +26,7 @@ class Storage:
         self.opener, self.writer = workers.add("cancel"), workers.add("queue")
         self.path: Path | None = None
         self._saved = draft.document
+        self._write_errors: list[str] = []
 
     @property
     def stem(self) -> str:
@@ -36,11 +37,8 @@ class Storage:
     @property
     def has_unsaved_work(self) -> bool:
         """Whether strokes, dots, a region or pins would be lost."""
-        now, then = (
-            (d.inputs.strokes, d.inputs.dots, d.inputs.region, d.pins)
-            for d in (self._draft.document, self._saved)
-        )
-        return any(part and part != saved for part, saved in zip(now, then, strict=True))
+        now, saved = self._draft.document.handwork, self._saved.handwork
+        return any(part != saved.get(name) for name, part in now.items())
 
     def open(
         self,
@@ -81,7 +79,20 @@ class Storage:
 
     def write(self, work: Callable[[], None], path: Path) -> None:
         """Write a file in the background, and say when it is there."""
-        self.writer.call(work, lambda _: self._messages.say(f"Saved {path.name}."))
+
+        def fail(message: str) -> None:
+            self._write_errors.append(message)
+            self._messages.complain(message)
+
+        self.writer.call(work, lambda _: self._messages.say(f"Saved {path.name}."), fail)
+
+    def finish_writing(self) -> bool:
+        """Wait for the files that are being written. If any fails, say so and return False."""
+        self._write_errors.clear()
+        self.writer.finish()
+        if self._write_errors:  # A later file's "Saved" may have taken the message's place.
+            self._messages.complain("\n".join(self._write_errors))
+        return not self._write_errors
 
     def go_to_frame(self, frame: int) -> None:
         inputs, files = self._draft.inputs, self._draft.files

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import PIL.Image
@@ -51,12 +52,12 @@ class ExportActions(QObject):
         window: QWidget,
         pictures: Pictures,
         view_named: Callable[[str], QWidget],
-        save_workspace: Callable[[], bool],
+        file_for_code: Callable[[], Path],
     ) -> None:
         super().__init__(window)
         self._draft, self._viewer, self._storage, self._messages = draft, viewer, storage, messages
         self._window, self._view_named, self._pictures = window, view_named, pictures
-        self._save_workspace = save_workspace
+        self._file_for_code = file_for_code
         self.menu = QMenu("Ex&port", window)
         self.results = {
             kind: self._add(self.menu, f"{title}…", partial(self._export, kind))
@@ -106,11 +107,7 @@ class ExportActions(QObject):
                 return
             segment = int(np.bincount(final.token_labels[chosen]).argmax())
         stem = f"{self._storage.stem}-{kind}{segment or ''}"
-        suffixes = [
-            s
-            for s in export_suffixes(self._draft.inputs.image is not None)[kind]
-            if s not in (".tiff", ".jpeg")
-        ]
+        suffixes = export_suffixes(self._draft.inputs.image is not None)[kind]
         if path := questions.ask_save(self._window, f"Export: {_RESULTS[kind]}", stem, suffixes):
             self._storage.write(
                 partial(
@@ -170,14 +167,12 @@ class ExportActions(QObject):
             filming.deleteLater()
 
     def _copy_text(self, language: str) -> None:
-        if snippets.needs_workspace(self._draft.inputs, language) and not self._save_workspace():
-            self._messages.complain(
-                "Strokes, regions, dots and pasted images are read from a workspace, so save one."
-            )
-            return
         write = snippets.as_python if language == "python" else snippets.as_command
-        QGuiApplication.clipboard().setText(write(self._draft.document, self._storage.path))
-        self._messages.say("Copied.")
+        with self._messages.complaining():
+            needs_file = snippets.needs_workspace(self._draft.inputs, language)
+            file = self._file_for_code() if needs_file else None
+            QGuiApplication.clipboard().setText(write(self._draft.document, file))
+            self._messages.say("Copied.")
 
 
 class _Filming(QProgressDialog):

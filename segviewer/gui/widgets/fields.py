@@ -20,11 +20,15 @@ from PySide6.QtWidgets import (
 from segviewer.core.errors import Error
 from segviewer.gui.widgets.basic import described, plain_tip
 
+# Decimal marks and the minus sign, and the direction marks of Arabic and Persian keyboards.
+# `float` itself reads the digits of any script.
+_PLAIN_SIGNS = str.maketrans(",\u066b\u060c\u2212", "...-", "\u200e\u200f\u061c")
+
 
 def parse_number(text: str) -> float:
-    """Read a typed number, with either decimal mark. Nothing typed is NaN."""
+    """Read a typed number, in any script and with any decimal mark. Nothing typed is NaN."""
     try:
-        return float(text.replace(",", ".").replace("−", "-").strip() or "nan")
+        return float(text.translate(_PLAIN_SIGNS).strip() or "nan")
     except ValueError:
         raise Error(f"{text!r} is not a number.") from None
 

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -99,6 +100,12 @@ class Worker:
         for request in self._requests.values():
             request.job.cancelled = True
         self._requests.clear()
+
+    def finish(self) -> None:
+        """Wait for every request, and pass on its answers."""
+        while self.busy:
+            time.sleep(0.001)
+            self.poll()
 
     def poll(self) -> None:
         for _ in range(len(self._answers)):
