@@ -14,6 +14,7 @@ from segviewer.core.arrays import Doubles, Floats, Ints
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.groups import group_means
+from segviewer.core.overlaps import overlaps
 from segviewer.core.sources import Image, Points, Source
 from segviewer.core.text import counted
 from segviewer.core.work import checkpoint
@@ -133,11 +134,14 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
         text = f"There are no {space.tokens.noun}s to segment."
         outcome = Outcome(step=Step(text=text, space=space), method=settings.method, notes=(text,))
 
-    last, centers = outcome.step, outcome.centers
+    last, centers, kinds = outcome.step, outcome.centers, None
     if merging and space.tokens.count:
         yield last
         checkpoint("Merging")
         last, labels, centers = _merged(last, settings.method, merging)
+        if outcome.fitted_method or settings.classes:
+            table = overlaps(outcome.step.labels(), labels)
+            kinds = table.best_ids(table.counts)[table.true_ids > 0]
     else:
         labels = last.labels()
         if centers is None:
@@ -156,6 +160,7 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
         ),
         notes=source.notes + _left_out_notes(space) + outcome.notes,
         cost=outcome.step.cost,
+        kinds=kinds,
         affinity=outcome.affinity,
         eigenvalues=outcome.eigenvalues,
         eigenvectors=outcome.eigenvectors,

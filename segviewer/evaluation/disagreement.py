@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from segviewer.core.arrays import Array, Bytes, Ints
+from segviewer.core.overlaps import overlaps
 from segviewer.evaluation.boundaries import match_boundaries
-from segviewer.evaluation.scores import overlaps, score
+from segviewer.evaluation.scores import score
 from segviewer.render.overlays import export_line_width, thickened
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
@@ -43,7 +44,5 @@ def disagreement(picture: Bytes, labels: Ints, truths: Sequence[Array]) -> Bytes
 
 def _misplaced(labels: Ints, truth: Array) -> Array:
     table = overlaps(labels, truth)
-    order = np.lexsort((table.ious, table.rows))
-    last_of_row = np.flatnonzero(np.diff(table.rows[order], append=-1))
-    best = table.ids[table.columns[order[last_of_row]]]
+    best = table.best_ids(table.ious)
     return np.asarray(best[np.searchsorted(table.true_ids, truth)] != labels)

@@ -12,12 +12,11 @@ from numpy.typing import ArrayLike
 
 from segviewer.core.arrays import Array
 from segviewer.core.errors import Error
+from segviewer.core.overlaps import Overlaps, overlaps
 from segviewer.core.text import size_text
 from segviewer.core.work import map_chunks
 from segviewer.evaluation.boundaries import BoundaryCounts, match_boundaries
 from segviewer.evaluation.score_names import TRUTH_SCORES
-
-_DENSE_CELLS = 1 << 22
 
 
 class ObjectCounts(NamedTuple):
@@ -86,33 +85,6 @@ class Scores:
         return f"Scores({', '.join(f'{name}={v:.4f}' for name, v in self.values().items())})"
 
 
-class Overlaps(NamedTuple):
-    """The cells of a contingency table that are not empty, and its margins, in ascending ids."""
-
-    rows: Array
-    columns: Array
-    counts: Array
-    true_ids: Array
-    true_sizes: Array
-    ids: Array
-    sizes: Array
-
-    @property
-    def ious(self) -> Array:
-        unions = self.true_sizes[self.rows] + self.sizes[self.columns] - self.counts
-        return np.asarray(self.counts / unions)
-
-    @property
-    def is_mask(self) -> bool:
-        return bool(np.count_nonzero(self.true_ids) <= 1)
-
-    @property
-    def inside(self) -> Array:
-        """How many of each segment's pixels are not 0 in the truth."""
-        weights = self.counts * (self.true_ids[self.rows] != 0)
-        return np.bincount(self.columns, weights, len(self.ids))
-
-
 def score(
     labels: ArrayLike,
     truths: ArrayLike | Sequence[ArrayLike],
@@ -130,7 +102,7 @@ def score(
     tables = map_chunks(lambda index, _: overlaps(found, people[index]), len(people), 1)
     covering, pri, vi = np.mean([_region_scores(table) for table in tables], axis=0).tolist()
     counts = None
-    if all(table.is_mask for table in tables):
+    if all(is_mask(table.true_ids) for table in tables):
         object_label, counts = _object(tables, object_label)
     return Scores(
         covering,
@@ -174,28 +146,9 @@ def as_truths(truths: Any, shape: tuple[int, ...]) -> list[Array]:
     return people
 
 
-def overlaps(labels: Array, truth: Array) -> Overlaps:
-    (ids, columns), (true_ids, rows) = _numbered(labels), _numbered(truth)
-    cells = rows * len(ids) + columns
-    if len(true_ids) * len(ids) <= _DENSE_CELLS:
-        counts = np.bincount(cells)
-        cells = np.flatnonzero(counts)
-        counts = counts[cells]
-    else:
-        cells, counts = np.unique(cells, return_counts=True)
-    used_rows, rows = np.unique(cells // len(ids), return_inverse=True)
-    used_columns, columns = np.unique(cells % len(ids), return_inverse=True)
-    true_sizes, sizes = np.bincount(rows, counts), np.bincount(columns, counts)
-    return Overlaps(
-        rows, columns, counts, true_ids[used_rows], true_sizes, ids[used_columns], sizes
-    )
-
-
-def _numbered(labels: Array) -> tuple[Array, Array]:
-    """Return a table of ids, and each pixel's place in it. Small ids are their own places."""
-    if labels.min() >= 0 and (highest := int(labels.max())) < _DENSE_CELLS:
-        return np.arange(highest + 1), labels.reshape(-1).astype(np.int64)
-    return np.unique(labels.reshape(-1), return_inverse=True)
+def is_mask(ids: Array) -> bool:
+    """Whether a truth with these ids marks one object on 0."""
+    return bool(np.count_nonzero(ids) <= 1)
 
 
 def _region_scores(table: Overlaps) -> tuple[float, float, float]:
@@ -214,7 +167,9 @@ def _region_scores(table: Overlaps) -> tuple[float, float, float]:
 
 def _object(tables: list[Overlaps], label: int | None) -> tuple[int | None, ObjectCounts]:
     ids, sizes = tables[0].ids, tables[0].sizes
-    inside = np.mean([table.inside for table in tables], axis=0)
+    inside = np.mean(
+        [np.bincount(t.columns, t.counts * (t.true_ids[t.rows] != 0)) for t in tables], axis=0
+    )
     true = float(inside.sum())
     if label is None and ids.any():  # What is left out is never taken for the object.
         label = int(ids[np.where(ids != 0, inside / (sizes + true), -1).argmax()])

@@ -28,6 +28,7 @@ class Result:
     settings: the settings that were used, with every "auto" resolved.
     notes: anything about this result that might surprise.
     cost: the method's own cost: squared distances for k-means, the cut's value for cuts.
+    kinds: after merging, entry i is the fitted label that most of segment i + 1 had before it.
     affinity, eigenvalues, eigenvectors: the graph's W and its first eigenpairs, for cuts.
     source: the Image or Points that was segmented.
     """
@@ -38,6 +39,7 @@ class Result:
     settings: Settings
     notes: tuple[str, ...]
     cost: float | None = None
+    kinds: Ints | None = field(default=None, repr=False)
     affinity: "csr_array | None" = field(default=None, repr=False)
     eigenvalues: Doubles | None = field(default=None, repr=False)
     eigenvectors: Doubles | None = field(default=None, repr=False)

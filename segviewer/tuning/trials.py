@@ -17,7 +17,7 @@ from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.document.inputs import Picture
-from segviewer.evaluation.scores import ObjectCounts, Scores, as_truths, overlaps, score
+from segviewer.evaluation.scores import ObjectCounts, Scores, as_truths, is_mask, score
 from segviewer.io.inputs import file_picture, load_picture
 from segviewer.io.labels import read_labels
 from segviewer.maps.levels import is_rgb
@@ -137,8 +137,8 @@ def _check(levels: Levels, cache: Cache, pair: Pair) -> _Checked | Error:
         example = Example(file_picture(pair.image), file_picture(pair.truth))
         image, truths = example.load(cache)
         as_truths(truths, image.shape)
-        is_mask = all(overlaps(truth, truth).is_mask for truth in truths)
-        return _Checked(example, sharing.own_levels(image, levels), is_mask, is_rgb(image, levels))
+        masks = all(is_mask(np.unique(truth)) for truth in truths)
+        return _Checked(example, sharing.own_levels(image, levels), masks, is_rgb(image, levels))
     except Error as error:
         return Error(f"{pair.image.name}: {error}")
 
