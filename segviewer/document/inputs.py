@@ -1,13 +1,12 @@
 """A source, described by the files and edits that it is made from."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 from pydantic import Field
 
 from segviewer.core.resources import resource
+from segviewer.document.dots import Dots
 from segviewer.document.saved import Saved
 
 Place = tuple[float, float]  # Row and column. A pixel's centre is at whole numbers.
@@ -44,7 +43,7 @@ class Stroke(Saved):
 
 
 class Inputs(Saved):
-    """Either an image, with all that belongs to it, or dots. None in a dot is a missing value."""
+    """Either an image, with all that belongs to it, or dots."""
 
     image: Picture | None = None
     next_frame: Picture | None = None
@@ -52,7 +51,7 @@ class Inputs(Saved):
     truth: Picture | None = None
     region: tuple[Place, ...] = ()
     strokes: tuple[Stroke, ...] = ()
-    dots: tuple[tuple[float | None, ...], ...] = ()
+    dots: Dots = Field(default_factory=Dots)
 
     @property
     def pictures(self) -> dict[str, Picture]:
@@ -61,7 +60,3 @@ class Inputs(Saved):
     @property
     def files(self) -> list[Path]:
         return [picture.file for picture in self.pictures.values() if picture.origin != "pasted"]
-
-
-def dots_of(points: Iterable[Iterable[float]]) -> tuple[tuple[float | None, ...], ...]:
-    return tuple(tuple(float(x) if np.isfinite(x) else None for x in point) for point in points)

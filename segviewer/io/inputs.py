@@ -17,7 +17,8 @@ from segviewer.core.arrays import Array, Bools, Bytes
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image, Points, Source
-from segviewer.document.inputs import Inputs, Picture, Place, Stroke, dots_of
+from segviewer.document.dots import Dots
+from segviewer.document.inputs import Inputs, Picture, Place, Stroke
 from segviewer.io.files import FilePath, reading
 from segviewer.io.images import read_frame
 
@@ -32,7 +33,7 @@ class LoadedPicture(NamedTuple):
 def embedded_inputs(source: Source) -> Inputs:
     """Describe a source that is in memory only, so that a saved workspace holds all of it."""
     if isinstance(source, Points):
-        return Inputs(dots=dots_of(source.coordinates))
+        return Inputs(dots=Dots(source))
     arrays: dict[str, Any] = {
         name: value for name, value in vars(source).items() if isinstance(value, np.ndarray)
     }
@@ -92,12 +93,7 @@ def load_picture(picture: Picture, cache: Cache) -> LoadedPicture:
 def load_source(inputs: Inputs, cache: Cache) -> Source:
     """Sources that differ only in their strokes share a key, and so every cached stage."""
     if inputs.image is None:
-        if len(set(map(len, inputs.dots))) > 1:
-            raise Error("every dot must have the same number of coordinates")
-        return cache.get(
-            ("dots", inputs.dots),
-            lambda: Points(np.array(inputs.dots, float) if inputs.dots else np.empty((0, 2))),
-        )
+        return inputs.dots.points
     image = load_picture(inputs.image, cache).image
 
     def assemble() -> Image:

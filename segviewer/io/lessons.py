@@ -27,7 +27,7 @@ from segviewer.settings.saved import versioned_content
 
 LESSON_SUFFIX = ".seglesson"
 FORMAT = "segviewer-lesson"
-VERSION = 2  # 2 added "selection".
+VERSION = 3  # 2 added "selection", and 3 what workspace version 2 did.
 
 # What a step can offer beside parameters.
 OTHER_CONTROLS = {

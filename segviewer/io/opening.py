@@ -4,10 +4,11 @@ from pathlib import Path
 
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
-from segviewer.document.inputs import Inputs, dots_of
+from segviewer.document.dots import Dots
+from segviewer.document.inputs import Inputs
 from segviewer.io.files import FilePath
 from segviewer.io.inputs import file_picture, load_picture
-from segviewer.io.tables import POINT_SUFFIXES, read_points
+from segviewer.io.points import POINT_SUFFIXES, read_points
 
 
 def open_inputs(
@@ -18,7 +19,7 @@ def open_inputs(
     extra: FilePath | None = None,
 ) -> Inputs:
     if Path(path).suffix.lower() in POINT_SUFFIXES:
-        return Inputs(dots=dots_of(read_points(path)))
+        return Inputs(dots=Dots(read_points(path)))
     if frame < 0:
         raise Error(f"frame must be 0 or more, not {frame}")
     inputs = at_frame(Inputs(image=file_picture(path)), frame, cache)

@@ -20,7 +20,7 @@ from segviewer.settings.whole import Settings
 
 SUFFIX = ".segviewer"
 FORMAT = "segviewer-workspace"
-VERSION = 1
+VERSION = 2
 
 
 def write_document(document: Document, path: FilePath) -> None:

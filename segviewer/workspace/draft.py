@@ -7,6 +7,7 @@ from typing import Any
 from segviewer.core.cache import Cache
 from segviewer.core.sources import Source
 from segviewer.document.document import Document
+from segviewer.document.dots import Dots
 from segviewer.document.inputs import Inputs
 from segviewer.document.view import View
 from segviewer.features.obstacles import without_obstacles
@@ -105,10 +106,11 @@ class Draft:
                 settings=without_obstacles(self.source, settings) if self.source else settings
             )
 
-    def replace_dots(self, dots: Sequence[Sequence[float | None]]) -> None:
+    def replace_dots(self, dots: Dots | Sequence[Sequence[float | None]]) -> None:
         """Take dots that were typed or pasted, and so may lie anywhere."""
         settings = self.settings
-        if {len(dot) for dot in dots} != {len(dot) for dot in self.inputs.dots}:
+        dots = dots if isinstance(dots, Dots) else self.inputs.dots.edited(dots)
+        if not dots or dots.points.names != self.inputs.dots.points.names:
             settings = without_axes(settings)
         self.edit(inputs=self.inputs.replace(dots=dots), settings=settings)
         self.keep_view(self.document.view.fitted())

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from segviewer.document.document import Document
 
 _MOST_UNDOS = 300
+_MOST_DOT_BYTES = 100e6
 _PAUSE_SECONDS = 1.0
 
 
@@ -23,6 +24,8 @@ class History:
         now = time.monotonic()
         if gesture is None or gesture != self._gesture or now - self._time > _PAUSE_SECONDS:
             self.past.append(before)
+            while len(self.past) > 1 and self._dot_bytes() > _MOST_DOT_BYTES:
+                self.past.popleft()
         self.future.clear()
         self._gesture, self._time = gesture, now
 
@@ -35,3 +38,6 @@ class History:
         self._gesture = None
         self.past.append(current)
         return self.future.pop()
+
+    def _dot_bytes(self) -> int:
+        return sum(dots.coordinates.nbytes for dots in {one.inputs.dots for one in self.past})

@@ -7,7 +7,8 @@ import numpy as np
 
 from segviewer.core.arrays import Doubles
 from segviewer.document.document import Document
-from segviewer.document.inputs import Inputs, Picture, dots_of
+from segviewer.document.dots import Dots
+from segviewer.document.inputs import Inputs, Picture
 from segviewer.document.view import View
 from segviewer.methods.kmeans.parameters import KMeans
 from segviewer.methods.meanshift.parameters import MeanShift
@@ -35,7 +36,7 @@ def _image(title: str, name: str, settings: Settings, mode: str = "", **others: 
 
 def _dots(title: str, draw: Callable[[np.random.Generator], Doubles], k: int) -> Sample:
     def document() -> Document:
-        dots = dots_of(draw(np.random.default_rng(1)).round(2))
+        dots = Dots(draw(np.random.default_rng(1)).round(2))
         return Document(Inputs(dots=dots), Settings(method=KMeans(k=k)))
 
     return Sample(title, document)

@@ -29,7 +29,8 @@ def as_python(document: Document, saved_at: Path | None) -> str:
         source = f"sv.read_workspace({str(saved_at)!r})[0]"
     elif inputs.image is None:
         rows = "".join(f"    {list(dot)},\n".replace("None", 'float("nan")') for dot in inputs.dots)
-        source = f"sv.Points([\n{rows}])"
+        names = f", names={list(given)!r}" if (given := inputs.dots.given_names) else ""
+        source = f"sv.Points([\n{rows}]{names})"
     else:
         source = _read_call(inputs.image)
         if inputs.next_frame and document.settings.features.motion:

@@ -4,7 +4,6 @@ import numpy as np
 
 from segviewer.core.arrays import Bools, Doubles
 from segviewer.core.errors import Error
-from segviewer.document.inputs import dots_of
 from segviewer.io.inputs import polygon_mask
 from segviewer.settings.registry import methods
 from segviewer.views.drawing import GRAB_PIXELS
@@ -50,10 +49,10 @@ def _set_region(editor: Editor, gesture: Gesture) -> None:
 
 def _dots_and_place(editor: Editor, gesture: Gesture) -> tuple[Doubles, Doubles]:
     """Return the dots, and where the gesture puts one, to the digits that a pixel can tell."""
-    projection, dots = gesture.drawing.projection, np.array(editor.inputs.dots, float)
-    dots = dots if dots.size else np.empty((0, 2))
-    if projection is None or projection.names != tuple("xy"[: dots.shape[1]]) or dots.shape[1] > 2:
-        raise Error("Dots are edited on the axes x and y, and have one or two coordinates.")
+    projection, points = gesture.drawing.projection, editor.inputs.dots.points
+    dots = points.coordinates.copy()
+    if projection is None or projection.names != points.names or dots.shape[1] > 2:
+        raise Error("Dots are edited on their own axes, in order, and have one or two coordinates.")
     digits = int(np.ceil(-np.log10(gesture.drawing.viewport.pixel[: dots.shape[1]].min())))
     return dots, gesture.points[-1, : dots.shape[1]].round(digits)
 
@@ -63,13 +62,13 @@ def _on_canvas(dots: Doubles) -> Doubles:
 
 
 def _add_dots(editor: Editor, gesture: Gesture) -> None:
-    _, place = _dots_and_place(editor, gesture)
+    dots, place = _dots_and_place(editor, gesture)
     added = place[None]
     if gesture.phase != "click":
         radius = _SPRAY_PIXELS * gesture.drawing.viewport.pixel[: place.size]
         scattered = _random.normal(place, radius, (_SPRAYED_DOTS, place.size))
         added = scattered.round(int(np.ceil(-np.log10(radius.min()))) + 2)
-    editor.edit_inputs(gesture.serial, dots=editor.inputs.dots + dots_of(added))
+    editor.edit_inputs(gesture.serial, dots=editor.inputs.dots.edited(np.vstack([dots, added])))
 
 
 def _move_dot(editor: Editor, gesture: Gesture) -> None:
@@ -79,7 +78,7 @@ def _move_dot(editor: Editor, gesture: Gesture) -> None:
         gesture.notes["dot"] = -1 if held is None else held
     if gesture.notes["dot"] >= 0 and gesture.phase != "click":
         dots[gesture.notes["dot"]] = place
-        editor.edit_inputs(gesture.serial, dots=dots_of(dots))
+        editor.edit_inputs(gesture.serial, dots=editor.inputs.dots.edited(dots))
 
 
 def _remove_dots(editor: Editor, gesture: Gesture) -> None:
@@ -87,7 +86,7 @@ def _remove_dots(editor: Editor, gesture: Gesture) -> None:
     away = np.linalg.norm(
         (_on_canvas(dots) - gesture.points[-1]) / gesture.drawing.viewport.pixel, axis=1
     )
-    editor.edit_inputs(gesture.serial, dots=dots_of(dots[~(away <= GRAB_PIXELS)]))
+    editor.edit_inputs(gesture.serial, dots=editor.inputs.dots.edited(dots[~(away <= GRAB_PIXELS)]))
 
 
 _MODIFIERS = f"Shift adds, {ALT_KEY} subtracts."

@@ -28,7 +28,7 @@ def test_every_edit_reruns_while_the_canvas_holds_still(ui):
     ui.drag(ui.space, [(2, 2), (2.5, 3), (3, 4)])
     ui.tool("remove")
     ui.click(ui.space, (8, 3))
-    assert ui.workspace.draft.inputs.dots == ((3, 4), (5, 8))
+    assert tuple(ui.workspace.draft.inputs.dots) == ((3, 4), (5, 8))
     assert "2 segments, not 3" in ui.window.status.summary.text()
 
 
@@ -70,7 +70,7 @@ def test_pasted_dots_work_with_every_method_and_plot(ui, method, text):
 def test_text_that_is_no_table_is_refused(ui):
     QGuiApplication.clipboard().setText("1 2\n3 four")
     ui.trigger(ui.window.files.paste)
-    assert "line 2" in ui.window.status.error.text() and ui.workspace.draft.inputs.dots == ()
+    assert "line 2" in ui.window.status.error.text() and tuple(ui.workspace.draft.inputs.dots) == ()
 
 
 def test_the_number_of_clusters_goes_with_the_dots_to_another_method(ui):

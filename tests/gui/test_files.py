@@ -169,7 +169,7 @@ def test_a_version_1_workspace_still_opens(launch):
     drop(ui, Path(__file__).parents[1] / "data" / "workspace-v1.segviewer")
     document = ui.workspace.draft.document
     assert len(document.inputs.strokes) == 2 and len(document.inputs.region) == 4
-    assert document.pins[0].inputs.dots == ((1, 2), (3, None))
+    assert tuple(document.pins[0].inputs.dots) == ((1, 2), (3, None))
     assert (document.view.image, document.view.switched) == ("labels", ("graph",))
     labels = ui.window.result.labels
     assert (labels[170, 225], labels[25, 25], labels[2, 2]) == (1, 2, 0)

@@ -44,7 +44,7 @@ def timeline(lesson, number):
 
 
 def dots(lesson, number):
-    return np.array(step(lesson, number).document.inputs.dots)
+    return step(lesson, number).document.inputs.dots.coordinates
 
 
 def count(result):

@@ -36,7 +36,7 @@ def test_a_version_1_file_still_opens():
     assert first.script.probe.pair == ((0, 0), (3, 7))
     labels = sv.segment(load_source(first.document.inputs, Cache()), first.document.settings).labels
     assert (labels == labels[0, 0]).tolist() == [[True] * 4 + [False] * 4] * 4
-    assert second.document.inputs.dots == ((0,), (1,), (9,))
+    assert tuple(second.document.inputs.dots) == ((0,), (1,), (9,))
     assert (second.script.tool, second.script.probe.place) == ("probe", (0.2,))
 
 
@@ -97,7 +97,7 @@ def test_a_changed_image_is_not_saved_in_place_of_the_recorded_one(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"version": 3}, "upgrade segviewer"),
+        ({"version": 99}, "upgrade segviewer"),
         ({"steps": [{"table": "chair"}]}, 'no table "chair"'),
         ({"format": "segviewer-workspace"}, "not a segviewer lesson"),
         ({"steps": []}, "steps: .*at least 1"),

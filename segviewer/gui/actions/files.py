@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from segviewer.core.errors import Error
 from segviewer.document.document import Document
-from segviewer.document.inputs import Inputs, Picture, dots_of
+from segviewer.document.dots import Dots
+from segviewer.document.inputs import Inputs, Picture
 from segviewer.gui.actions.recent import RecentMenu
 from segviewer.gui.actions.workspace_files import PICTURE_KINDS, WorkspaceFiles
 from segviewer.gui.widgets import questions
@@ -20,8 +21,8 @@ from segviewer.io.files import natural_order
 from segviewer.io.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES, images_in
 from segviewer.io.lessons import LESSON_SUFFIX
 from segviewer.io.opening import open_inputs
+from segviewer.io.points import POINT_SUFFIXES, parse_points
 from segviewer.io.settings_files import read_settings, write_settings
-from segviewer.io.tables import POINT_SUFFIXES, parse_points
 from segviewer.io.workspaces import SUFFIX
 from segviewer.settings.presets import preset, preset_names
 from segviewer.settings.whole import Settings
@@ -129,7 +130,7 @@ class FileActions(QObject):
                 self._storage.open(partial(_pasted, QImage(data.imageData())), keep_settings=True)
         else:
             try:
-                dots = dots_of(parse_points(data.text()))
+                dots = Dots(parse_points(data.text()))
             except Error as error:
                 self._messages.complain(f"That is no image, file or table of points: {error}.")
                 return

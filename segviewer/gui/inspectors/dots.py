@@ -8,12 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractItemView
 
-from segviewer.document.inputs import dots_of
+from segviewer.core.sources import coordinate_names
+from segviewer.document.dots import Dots
 from segviewer.gui.inspectors.base import Inspector
 from segviewer.gui.widgets.basic import action, check_box, column, push_button, row
 from segviewer.gui.widgets.fields import parse_number
 from segviewer.gui.widgets.tables import Index, Rows, Table
-from segviewer.io.tables import parse_points
+from segviewer.io.points import parse_points
 from segviewer.views.sight import Sight
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
@@ -75,7 +76,7 @@ class DotInspector(Inspector):
         width = self._width()
         self.one_coordinate.setChecked(width == 1)
         known = labels.tolist() if labels.shape == (len(dots),) else [None] * len(dots)
-        names = list("xyz"[:width]) if width <= 3 else [f"x{index + 1}" for index in range(width)]
+        names = dots.given_names or coordinate_names(width)
         current = self.table.currentIndex()
         place = current.row(), current.column()
         rows = [(*dot, label) for dot, label in zip(dots, known, strict=True)]
@@ -90,10 +91,11 @@ class DotInspector(Inspector):
     def _change(self, place: int, coordinate: int, text: str) -> None:
         dots = [list(dot) for dot in self.draft.inputs.dots] + [[None] * self._width()]
         with self.messages.complaining():
-            ((dots[place][coordinate],),) = dots_of([[parse_number(text)]])
-            self.draft.replace_dots(
-                [dot for dot in dots if any(value is not None for value in dot)]
-            )
+            dots[place][coordinate] = Dots([[parse_number(text)]])[0][0]
+            dots = dots if place == len(dots) - 1 else dots[:-1]
+            if all(value is None for value in dots[place]):
+                del dots[place]
+            self.draft.replace_dots(dots)
 
     def _set_width(self, is_one: bool) -> None:
         self.draft.replace_dots(
@@ -103,7 +105,7 @@ class DotInspector(Inspector):
 
     def _paste(self) -> None:
         with self.messages.complaining():
-            self.draft.replace_dots(dots_of(parse_points(QGuiApplication.clipboard().text())))
+            self.draft.replace_dots(Dots(parse_points(QGuiApplication.clipboard().text())))
 
     def _remove(self) -> None:
         gone = set(self.table.chosen_rows())

@@ -1,0 +1,196 @@
+"""Tables of points, as people type them and spreadsheets save them."""
+
+import csv
+import re
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from segviewer.core.arrays import Doubles
+from segviewer.core.errors import Error
+from segviewer.core.sources import Points
+from segviewer.io.files import FilePath, reading
+from segviewer.io.numerals import decimal_mark, is_missing, is_number, looks_numeric, number
+
+POINT_SUFFIXES = (".csv", ".tsv", ".txt")
+_LONGEST_CELL = 1000
+_FEWEST_ROW_NUMBERS = 5  # A shorter run of 1, 2, 3 may well be a coordinate.
+_NAMING = re.compile(
+    r"#|(.*[\s_])?(id|index|name)|no\.?|nr\.?|label|class|cluster|segment|unnamed: \d+", re.I
+)
+_AXIS = re.compile(r"([txyz]\d*|time)(\W.*)?", re.I)
+_SUMMARY = re.compile(r"(total|sum|mean|average)s?:?", re.I)
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_points(path: FilePath) -> Points:
+    from charset_normalizer import from_path
+
+    with reading(path) as file:
+        text = from_path(file, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        if text is None:
+            raise Error("it is not UTF-8 text; save it as CSV UTF-8")
+        return parse_points(str(text))
+
+
+def parse_points(text: str) -> Points:
+    """Read one point from each row, named by the headings above the first.
+
+    Columns that only name or number the rows are not coordinates, and a note lists them.
+    """
+    rows, delimiter = _split(text)
+    heading, body = _heading_and_body(rows)
+    if delimiter == "," and _is_one_column_of_decimals(heading, body):
+        body = [_Row(line, [",".join(cells)]) for line, cells in body]
+        delimiter = ""
+    body = _rectangular(body)
+    columns = list(zip(*(row.cells for row in body), strict=True))
+    lines = [row.line for row in body]
+    if len(heading) == len(columns) - 1 and _counts_rows(columns[0]):
+        heading = ["", *heading]  # R gives its row numbers no heading.
+    names = heading if len(heading) >= len(columns) else [""] * len(columns)
+
+    filled = [index for index, cells in enumerate(columns) if not all(map(is_missing, cells))]
+    used = [index for index in filled if not _holds_names(columns[index], names[index])]
+    if len(used) > 1 and _numbers_the_rows(columns[used[0]], names[used[0]], any(names)):
+        used = used[1:]
+    used = [index for index in used if not _NAMING.fullmatch(names[index])] or used
+    if not used:
+        raise Error("it holds no numbers")
+    unused = [index for index in filled if index not in used]
+    for cell in (columns[index][-1] for index in unused):
+        if _SUMMARY.fullmatch(cell):
+            raise Error(f"line {lines[-1]} has {cell!r}, so it is not a point; delete it")
+
+    mark = decimal_mark([columns[index] for index in used], delimiter)
+    skipped = ", ".join(f"“{names[i]}”" if names[i] else f"column {i + 1}" for i in unused)
+    return Points(
+        np.stack([_values(columns[index], lines, mark) for index in used], axis=1),
+        names=[names[index] for index in used],
+        notes=[f"Not used as coordinates: {skipped}."] if unused else [],
+    )
+
+
+def _split(text: str) -> tuple[list[_Row], str]:
+    """Return each line's cells, and what parts them: "" for spaces."""
+    lines = text.replace("\r\r\n", "\n").splitlines()
+    filled = [line for line in lines if line.strip(' \t,;"')]
+    body = re.sub(r'"[^"]*"', "", "\n".join(filled[len(filled) // 2 :]))
+    delimiter = next((mark for mark in "\t;|," if mark in body), "")
+    if delimiter == "," and re.search(r"\d,\d+ +-?\d+,\d", body):
+        delimiter = ""  # As in "1,5 2,5".
+    if not delimiter:
+        lines = [line.strip() for line in lines]
+    reader = csv.reader(map(_unbracketed, lines), delimiter=delimiter or " ", skipinitialspace=True)
+    rows = []
+    try:
+        for cells in reader:
+            if max(map(len, cells), default=0) > _LONGEST_CELL:
+                raise csv.Error
+            rows.append(_Row(reader.line_num, [cell.strip() for cell in cells]))
+    except csv.Error:
+        raise Error(
+            f"line {reader.line_num} has a cell of over {_LONGEST_CELL:,} characters"
+        ) from None
+    return rows, delimiter
+
+
+def _unbracketed(line: str) -> str:
+    """Drop brackets round a whole point. Round one number, they may be a minus sign."""
+    if not line.lstrip().startswith(("(", "[")):
+        return line
+    inner = line.strip().rstrip(",").lstrip("([").rstrip(")]")
+    return inner if re.search(r"[\d.][\s,;]", inner) and not set("()") & set(inner) else line
+
+
+def _heading_and_body(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
+    """The heading is the last line of words above the points. Titles above it are passed over."""
+    filled = [row for row in rows if any(row.cells)]
+    numeric = [row for row in filled if any(map(looks_numeric, row.cells))]
+    if not numeric:
+        raise Error("it holds no numbers")
+    middle = numeric[len(numeric) // 2]
+    above = [row for row in filled if row.line < middle.line and _is_heading(row.cells)]
+    # Words between rows of numbers are a mistake to report, unless those rows are a short preamble.
+    titles = [row for row in above if row.line < numeric[0].line]
+    for row in above[len(titles) :]:
+        earlier = (other for other in numeric if other.line < row.line)
+        if all(not is_number(other.cells[0]) for other in earlier):
+            titles.append(row)
+    heading = titles[-1] if titles else _Row(0, [])
+    body = [row for row in filled if row.line > heading.line]
+    kept = [row for row in rows if body[0].line <= row.line <= body[-1].line]
+    return _names(heading.cells, len(middle.cells)), kept
+
+
+def _is_heading(cells: list[str]) -> bool:
+    unnamed_frame = len(cells) > 2 and cells == ["", *map(str, range(len(cells) - 1))]  # pandas
+    return unnamed_frame or not (any(map(looks_numeric, cells)) or all(map(is_missing, cells)))
+
+
+def _names(cells: list[str], width: int) -> list[str]:
+    if cells[:1] == ["#"] and len(cells) > width:  # NumPy writes "# x y".
+        return cells[1:]
+    if width == 1 and cells:
+        return [" ".join(cells)]
+    return [cell.removeprefix("# ") for cell in cells]
+
+
+def _is_one_column_of_decimals(heading: list[str], body: list[_Row]) -> bool:
+    """Tell 1,5 from the point (1, 5): by a lone heading, or by a fraction such as 05."""
+    texts = [",".join(row.cells) for row in body if row.cells]
+    if len(heading) > 1 or not all(re.fullmatch(r"[-−+]?[\d.]+(,\d+)?", text) for text in texts):
+        return False
+    if any("." in text and not re.match(r"\W?\d{1,3}(\.\d{3})+(,|$)", text) for text in texts):
+        return False
+    return bool(heading) or any(re.search(r",0\d", text) for text in texts)
+
+
+def _rectangular(body: list[_Row]) -> list[_Row]:
+    """Give every row as many cells. A blank line is a row only in a table of one column."""
+    width = Counter(len(row.cells) for row in body if any(row.cells)).most_common(1)[0][0]
+    rows = [row for row in body if row.cells or width == 1]
+    for line, cells in rows:
+        if any(cells[width:]) or (any(cells) and len(cells) < width):
+            raise Error(f"line {line} has {len(cells)} values, but other lines {width}")
+    return [_Row(line, cells[:width] if any(cells) else [""] * width) for line, cells in rows]
+
+
+def _holds_names(cells: tuple[str, ...], heading: str) -> bool:
+    given = [cell for cell in cells if not is_missing(cell)]
+    if _NAMING.fullmatch(heading):
+        return not all(map(is_number, given))
+    return 2 * sum(map(looks_numeric, given)) < len(given)
+
+
+def _counts_rows(cells: tuple[str, ...]) -> bool:
+    given = [cell for cell in cells if cell]
+    return any(given == list(map(str, range(first, first + len(given)))) for first in (0, 1))
+
+
+def _numbers_the_rows(cells: tuple[str, ...], heading: str, has_headings: bool) -> bool:
+    if has_headings and not heading:
+        return all(cell.isdecimal() for cell in cells if cell)
+    if _AXIS.fullmatch(heading) or len(cells) < _FEWEST_ROW_NUMBERS or not _counts_rows(cells):
+        return False
+    if not has_headings:
+        raise Error(
+            f"its first column of numbers runs {', '.join(cells[:3])}…, which may be row numbers. "
+            'Add a line of headings: call it "id" to skip it, or "x" to use it'
+        )
+    return True
+
+
+def _values(cells: tuple[str, ...], lines: list[int], mark: str | None) -> Doubles:
+    values = np.empty(len(cells))
+    for row, cell in enumerate(cells):
+        try:
+            values[row] = number(cell, mark)
+        except Error as error:
+            raise Error(f"line {lines[row]} has {cell[:40]!r}, which {error}") from None
+    return values
