@@ -38,7 +38,7 @@ def reference() -> str:
             table = "| Name | Flag | Default | Values | Meaning |\n|---|---|---|---|---|\n"
             parts = (
                 f"## {title}\n",
-                model.__doc__ and f"{model.__doc__}\n",
+                model.__doc__ and f"{model.summary()}\n",
                 own and table + "".join(map(row, own)),
             )
             sections += [str(part) for part in parts if part]

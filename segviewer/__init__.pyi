@@ -35,3 +35,7 @@ from .tuning.suggestions import suggest as suggest
 from .tuning.sweeps import sweep as sweep
 
 __version__: str
+from .methods.own.run import Clustering as Clustering
+from .settings.declaration import About as About
+from .settings.feature import Feature as Feature
+from .settings.methods import Method as Method

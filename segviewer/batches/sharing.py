@@ -14,8 +14,6 @@ from segviewer.features.obstacles import refuse_obstacles
 from segviewer.features.scene import build_scene
 from segviewer.features.space import build_space
 from segviewer.maps.levels import resolve_levels
-from segviewer.methods.kmeans.parameters import KMeans
-from segviewer.pipeline import cluster
 from segviewer.settings.features import Scales
 from segviewer.settings.levels import Levels
 from segviewer.settings.whole import Settings
@@ -63,29 +61,27 @@ def with_levels(settings: Settings, levels: SharedLevels) -> Settings:
 
 
 def is_frozen(settings: Settings) -> bool:
-    method = settings.method
-    return isinstance(method, KMeans) and method.centers is not None and not method.max_iterations
+    return settings.method.is_fitted
 
 
 def thawed(settings: Settings) -> Settings:
-    """Undo `fitted`, so that centres are fitted afresh."""
+    """Undo `fitted`, so that the model is fitted afresh."""
     if not is_frozen(settings):
         return settings
-    method = settings.method.replace(centers=None, max_iterations=KMeans().max_iterations)
-    return settings.replace(method=method, classes=())
+    return settings.replace(method=settings.method.without_places(), classes=())
 
 
 def sharing_obstacle(settings: Settings) -> str | None:
     """Say why a label could not mean the same in every image."""
-    if not isinstance(settings.method, KMeans):
-        return "only k-means has centres to share"
+    if not settings.method.can_be_fitted:
+        return f"{settings.method.title} has no centres or other model to share"
     return "merging numbers each image's segments afresh" if settings.chosen_merging else None
 
 
 def shared_label_count(settings: Settings) -> int:
     """Return how many labels mean the same in every image: all of them, or none."""
-    centers = getattr(settings.method, "centers", ())
-    return len(centers) if is_frozen(settings) and not sharing_obstacle(settings) else 0
+    is_shared = is_frozen(settings) and not sharing_obstacle(settings)
+    return settings.method.label_count if is_shared else 0
 
 
 def shares_centers(settings: Settings, wanted: bool | None) -> bool:
@@ -115,21 +111,12 @@ def fitted(settings: Settings, samples: list[TokenSample]) -> Settings:
     samples = [sample for sample in samples if sample.names == names]
     factors = np.median([sample.factors for sample in samples], axis=0)
     scales = {
-        name: rounded(float(np.median([getattr(sample.scales, name) for sample in samples])))
+        name: rounded(float(np.median([vars(sample.scales)[name] for sample in samples])))
         for name, scale in samples[0].scales
-        if scale != getattr(settings.features.scales, name)
+        if scale != vars(settings.features.scales)[name]
     }
-    method = settings.method
-    assert isinstance(method, KMeans)
-    if method.centers is not None:
-        if any(len(centre) != len(names) for centre in method.centers):
-            raise Error(f"each of centers must have a value for each of: {', '.join(names)}")
-        method = method.replace(centers=np.array(method.centers) * factors)
-    points = np.concatenate([sample.values for sample in samples]) * factors
-    centres = cluster(points, method).centers / factors
-    if method.centers is None:  # An order that survives a change of seed, or one more image.
-        centres = centres[np.argsort(centres[:, (centres * factors).std(axis=0).argmax()])]
+    values = np.concatenate([sample.values for sample in samples])
     return settings.replace(
-        method=method.replace(k=len(centres), centers=centres, max_iterations=0),
+        method=settings.method.fitted_to(values, factors),
         features=settings.features.replace(scales=settings.features.scales.replace(**scales)),
     )

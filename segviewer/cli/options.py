@@ -1,20 +1,27 @@
 """The options that several commands share: the settings, and what belongs to one image."""
 
 import json
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace, _ActionsContainer
+from argparse import (
+    SUPPRESS,
+    ArgumentError,
+    ArgumentParser,
+    BooleanOptionalAction,
+    Namespace,
+    _ActionsContainer,
+)
+from contextlib import suppress
+from typing import Any
 
 from segviewer.core.errors import Error
-from segviewer.settings.declaration import Parameter, declared
-from segviewer.settings.flags import flag, parse_value
-from segviewer.settings.parts import PARTS, with_values
+from segviewer.settings.declaration import declared
+from segviewer.settings.flags import flag, with_flags
+from segviewer.settings.parts import PARTS
 from segviewer.settings.presets import preset, preset_names
 from segviewer.settings.registry import methods
 from segviewer.settings.tokens import TOKENS
 from segviewer.settings.whole import Settings
 
-
-def _parameters(part: str) -> dict[str, Parameter]:
-    return {name: one for model in PARTS[part] for name, one in declared(model).items()}
+_PREFIX = "setting "  # Keeps parameters apart from the commands' own options.
 
 
 def add_settings_options(parser: ArgumentParser) -> None:
@@ -25,20 +32,29 @@ def add_settings_options(parser: ArgumentParser) -> None:
         group = parser.add_argument_group(part)
         if kinds := {"method": list(methods()), "tokens": list(TOKENS)}.get(part):
             group.add_argument(flag(part), choices=kinds)
-        for name, parameter in _parameters(part).items():
-            owners = [model.title for model in models if name in declared(model)]
-            scope = f"{', '.join(owners)}: " if len(owners) < len(models) else ""
-            accepted = parameter.accepted.replace("None (off)", "off").replace('"', "")
-            group.add_argument(
-                flag(name),
-                metavar={int: "N", float: "X"}.get(parameter.kind, "VALUE"),
-                help=f"{scope}{parameter.about.help} ({accepted})".replace("%", "%%"),
-                **({"nargs": "?", "const": "true"} if parameter.kind is bool else {}),  # type: ignore[arg-type]
-            )
+        for name in dict.fromkeys(name for model in models for name in declared(model)):
+            _add_parameter(group, part, name)
         if part == "features":
             group.add_argument(
                 "--scales", metavar="JSON", help="fixed scales, as in a settings file"
             )
+
+
+def _add_parameter(group: _ActionsContainer, part: str, name: str) -> None:
+    """Add --part.name, and --name too unless another option has it."""
+    owners = [model for model in PARTS[part] if name in declared(model)]
+    parameter = declared(owners[0])[name]
+    scope = f"{', '.join(model.title for model in owners)}: " * (len(owners) < len(PARTS[part]))
+    accepted = parameter.accepted.replace("None (off)", "off").replace('"', "")
+    meaning = f"{scope}{parameter.about.help} ({accepted})".replace("%", "%%")
+    options: dict[str, Any] = {"nargs": "?", "const": "true"} if parameter.kind is bool else {}
+    options["metavar"] = {int: "N", float: "X"}.get(parameter.kind, "VALUE")
+    with suppress(ArgumentError):
+        group.add_argument(flag(name), dest=_PREFIX + name, help=meaning, **options)
+        meaning = SUPPRESS
+    group.add_argument(
+        flag(f"{part}.{name}"), dest=f"{_PREFIX}{part}.{name}", help=meaning, **options
+    )
 
 
 def chosen_settings(arguments: Namespace, otherwise: Settings | None = None) -> Settings:
@@ -49,7 +65,7 @@ def chosen_settings(arguments: Namespace, otherwise: Settings | None = None) -> 
         settings = read_settings(arguments.settings)
     if arguments.method not in (None, settings.method.name):
         settings = settings.replace(method={"name": arguments.method})
-    if arguments.tokens not in (None, getattr(settings.tokens, "name", None)):
+    if arguments.tokens not in (None, settings.tokens != "auto" and settings.tokens.name):
         settings = settings.replace(tokens={"name": arguments.tokens})
     if arguments.scales:
         try:
@@ -57,13 +73,12 @@ def chosen_settings(arguments: Namespace, otherwise: Settings | None = None) -> 
         except json.JSONDecodeError as error:
             raise Error(f"--scales is not valid JSON: {error}") from error
         settings = settings.replace(features=settings.features.replace(scales=scales))
-    values = {
-        name: parse_value(parameter, text)
-        for part in PARTS
-        for name, parameter in _parameters(part).items()
-        if (text := getattr(arguments, name)) is not None
+    texts = {
+        key.removeprefix(_PREFIX): text
+        for key, text in vars(arguments).items()
+        if key.startswith(_PREFIX) and text is not None
     }
-    return with_values(settings, values)
+    return with_flags(settings, texts)
 
 
 def add_input_options(parser: ArgumentParser) -> None:

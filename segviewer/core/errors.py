@@ -2,7 +2,16 @@
 
 
 class Error(Exception):
-    """Bad input, or a request that cannot be met. The message names the cause."""
+    """Bad input, or a request that cannot be met. The message names the cause.
+
+    Examples
+    --------
+    >>> try:
+    ...     sv.KMeans(k=0)
+    ... except sv.Error as error:
+    ...     print(error)
+    k must be a whole number from 1 to 4,096, not 0
+    """
 
 
 class Cancelled(Exception):

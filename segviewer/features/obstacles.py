@@ -2,11 +2,10 @@
 
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image, Source
-from segviewer.maps.levels import is_rgb
+from segviewer.settings import registry
 from segviewer.settings.declaration import declared
-from segviewer.settings.features import FEATURE_NAMES, Features
-from segviewer.settings.merging import Merging
-from segviewer.settings.tokens import Blobs
+from segviewer.settings.features import Features
+from segviewer.settings.parts import part_of
 from segviewer.settings.whole import Settings
 
 # A part of the settings, one of its parameters, and the value meant (None for any that is on).
@@ -14,35 +13,38 @@ Option = tuple[str, str, str | None]
 
 
 def obstacles(source: Source, settings: Settings) -> dict[Option, str]:
-    if not isinstance(source, Image):
-        only_position = "dots have only their coordinates, which are used as they are"
-        no_image = "dots do not lie in an image"
-        features = [name for name in FEATURE_NAMES if name not in ("color", "position")]
-        return {
-            **{("features", name, None): only_position for name in features},
-            **{("merging", name, None): no_image for name in declared(Merging)},
-            ("method", "spatial_bandwidth", None): no_image,
-            ("method", "sigma_contour", None): no_image,
-            ("method", "graph", "adjacent"): "dots do not touch each other",
-        }
-    found: dict[Option, str] = {}
-    if source.next_frame is None:
-        found["features", "motion", None] = "this image has no next frame"
-    if source.extra is None:
-        found["features", "extra", None] = "this image has no extra features"
-    if not is_rgb(source, settings.levels) and settings.features.color:
-        found["features", "color_space", "ab"] = "this image is not RGB, so it has no a*b* plane"
-    if isinstance(settings.chosen_tokens, Blobs):
-        found["method", "graph", "adjacent"] = "blobs do not touch each other"
+    refused = settings.method.obstacles(isinstance(source, Image), settings)
+    found: dict[Option, str] = {("method", *option): why for option, why in refused.items()}
+    if isinstance(source, Image):
+        for name in registry.features():
+            refused = settings.features.feature(name).obstacles(source, settings)
+            found |= {("features", *option): why for option, why in refused.items()}
+        return found
+    for name in registry.features().keys() - {"color", "position"}:
+        found["features", name, None] = (
+            "dots have only their coordinates, which are used as they are"
+        )
+    for part in "method", "merging":
+        for name, parameter in declared(type(part_of(settings, part))).items():
+            if part == "merging" or parameter.about.needs_image:
+                found[part, name, None] = "dots do not lie in an image"
+    return found
+
+
+def _ruled_out(source: Source, settings: Settings) -> dict[Option, str]:
+    """Return the obstacles that these settings run into."""
+    found = {}
+    for (part, name, value), reason in obstacles(source, settings).items():
+        group = part_of(settings, part)
+        chosen, default = dict(group)[name], declared(type(group))[name].default
+        if chosen == value if value else chosen != default:
+            found[part, name, value] = f"{name}={chosen!r} cannot be used: {reason}"
     return found
 
 
 def refuse_obstacles(source: Source, settings: Settings) -> None:
-    for (part, name, value), reason in obstacles(source, settings).items():
-        chosen = getattr(getattr(settings, part), name, None)
-        is_on = chosen is not None if name == "detail" else chosen  # A detail of 0 is on.
-        if chosen == value if value else is_on:
-            raise Error(f"{name}={chosen!r} cannot be used: {reason}")
+    for reason in _ruled_out(source, settings).values():
+        raise Error(reason)
     if not isinstance(source, Image):
         if settings.tokens != "auto":
             raise Error(f"{settings.tokens.name} cannot be used: each dot is a token already")
@@ -54,11 +56,10 @@ def without_obstacles(source: Source, settings: Settings) -> Settings:
     """Return settings that carry over to a new source: what it cannot have is reset."""
     if not isinstance(source, Image):
         settings = settings.replace(tokens="auto", features=Features(), merging="auto")
-    for part, name, value in obstacles(source, settings):
-        group = getattr(settings, part)
-        if hasattr(group, name) and value in (None, getattr(group, name)):
-            default = type(group).model_fields[name].default
-            settings = settings.replace(**{part: group.replace(**{name: default})})
+    for part, name, _ in _ruled_out(source, settings):
+        group = part_of(settings, part)
+        reset = group.replace(**{name: declared(type(group))[name].default})
+        settings = settings.replace(**{part: reset})
     if not settings.features.weights:
         settings = settings.replace(features=settings.features.replace(color=1))
     return settings

@@ -4,36 +4,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Doubles, Floats
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
+from segviewer.core.limits import check_memory
 from segviewer.core.sources import Image, Points, Source
-from segviewer.features.shape import shape_planes
 from segviewer.maps.catalog import Maps
-from segviewer.maps.texture import ANGLES, WAVELENGTHS
+from segviewer.settings.feature import Feature
 from segviewer.settings.features import Features
 from segviewer.settings.whole import Settings
 from segviewer.tokens.build import dot_tokens, image_tokens
-from segviewer.tokens.sets import Regions, Tokens
-
-_COLOR_NAMES = {
-    "lab": ("L*", "a*", "b*"),
-    "ab": ("a*", "b*"),
-    "luv": ("L*", "u*", "v*"),
-    "rgb": ("R", "G", "B"),
-    "hsv": ("S cos H", "S sin H", "V"),
-}
-_FIXED_NAMES = {
-    "intensity": ("intensity",),
-    "position": ("row", "column"),
-    "texture": tuple(f"texture {wave} px {angle}°" for wave in WAVELENGTHS for angle in ANGLES),
-    "motion": ("motion down", "motion right"),
-    "size": ("size",),
-    "orientation": ("cos 2θ", "sin 2θ"),
-}
-_UNITS = {"position": "px", "texture": "log energy", "motion": "px", "size": "log₂ px"}
+from segviewer.tokens.moments import shape_planes
+from segviewer.tokens.sets import Tokens
 
 
 @dataclass(frozen=True)
@@ -49,7 +34,10 @@ class Measured:
 
 
 class Scene(ABC):
-    """`settings` has the tokens and levels resolved. `key` stands for the tokens in cache keys."""
+    """A source with its tokens, for which any feature can be measured.
+
+    `settings` has the tokens and levels resolved. `key` stands for the tokens in cache keys.
+    """
 
     source: Source
     tokens: Tokens
@@ -93,7 +81,7 @@ class DotScene(Scene):
     def measure(self, feature: str, features: Features) -> Measured:
         return self.cache.get(
             (self.key, "coordinates"),
-            lambda: _users_values(self.source.coordinates.T, self.tokens, "the points"),
+            lambda: users_values(self.source.coordinates.T, self.tokens, "the points"),
         )
 
 
@@ -111,62 +99,47 @@ class ImageScene(Scene):
         return features.weights
 
     def names(self, feature: str, features: Features) -> tuple[str, ...]:
-        if feature == "color":
-            if self.maps.rgb and features.color_space != "channels":
-                return _COLOR_NAMES[features.color_space]
-            if self.source.channel_count == 1:
-                return ("grey",)
-            return tuple(f"channel {number}" for number in self.maps.channel_numbers)
-        if feature == "extra":
-            count = 0 if self.source.extra is None else self.source.extra.shape[2]
-            return tuple(f"extra {index + 1}" for index in range(count))
-        return (
-            () if feature == "motion" and self.source.next_frame is None else _FIXED_NAMES[feature]
-        )
+        return features.feature(feature).names(self)
 
     def unit(self, feature: str, features: Features) -> str:
-        perceptual = self.maps.rgb and features.color_space in ("lab", "ab", "luv")
-        if feature in ("color", "intensity"):
-            return "" if perceptual else "%"
-        return _UNITS.get(feature, "")
+        return features.feature(feature).unit_for(self)
 
     def measure(self, feature: str, features: Features) -> Measured:
-        def compute() -> Measured:
-            if feature == "extra":
-                assert self.source.extra is not None
-                return _users_values(np.moveaxis(self.source.extra, 2, 0), self.tokens, "extra")
-            planes = self._planes(feature, features)
-            return Measured(planes, np.zeros(len(planes)))
+        return features.feature(feature).measure(self)
 
-        if self.tokens.count == np.prod(self.tokens.shape) and feature not in ("position", "extra"):
-            return compute()  # A view of a cached map. Keeping it would hold the map past its turn.
-        depends_on = features.color_space if feature == "color" else features.texture_scale
-        return self.cache.get((self.key, feature, depends_on), compute)
+    def of_tokens(self, feature: Feature, compute: Callable[[], Floats]) -> Measured:
+        """Keep a feature's values, (axes, tokens), under its own parameters."""
+        return self.cache.get((self.key, feature), lambda: _from_zero(compute()))
 
-    def _planes(self, feature: str, features: Features) -> Floats:
-        if feature == "position":
-            return self.tokens.positions()
-        if feature in ("size", "orientation") and isinstance(self.tokens, Regions):
-            shapes = self.cache.get((self.key, "shapes"), lambda: shape_planes(self.tokens))
-            return shapes[:1] if feature == "size" else shapes[1:]
-        maps, scale = self.maps, features.texture_scale
-        sources: dict[str, Callable[[], Floats]] = {
-            "color": lambda: self._color(features.color_space),
-            "intensity": maps.lightness,
-            "texture": lambda: maps.texture(scale),
-            "motion": maps.flow,
-            "size": lambda: maps.local_scale(scale),
-            "orientation": lambda: maps.direction(scale),
-        }
-        return self.tokens.pool(sources[feature]())
+    def pooled(self, feature: Feature, cached_planes: Callable[[], Floats]) -> Measured:
+        """Give each token the mean of some planes over its pixels."""
+        if self.tokens.kind.on_grid and self.tokens.count == np.prod(self.tokens.shape):
+            # A view of a cached map. Keeping it would hold the map past its turn.
+            return _from_zero(self.tokens.pool(cached_planes()))
+        return self.of_tokens(feature, lambda: self.tokens.pool(cached_planes()))
 
-    def _color(self, space: str) -> Floats:
-        maps = self.maps
-        if not maps.rgb or space in ("rgb", "channels"):
-            return maps.channels()
-        if space in ("lab", "ab"):
-            return maps.appearance()[space == "ab" :]
-        return maps.luv() if space == "luv" else maps.hsv()
+    def full_size_planes(self, feature: Feature) -> Floats:
+        """Return a feature's planes at the image's size, whatever the tokens are."""
+
+        def compute() -> Floats:
+            planes = np.asarray(feature.planes(self.maps), np.float32)
+            count, (rows, columns) = len(feature.names(self)), self.source.shape
+            if planes.ndim != 3 or len(planes) != count:
+                raise Error(
+                    f"the feature {feature.name} must give planes of shape ({count}, rows, "
+                    f"columns), not {planes.shape}"
+                )
+            if not all(np.isfinite(plane.sum()) for plane in planes):
+                raise Error(f"the feature {feature.name} gave values that are not finite")
+            if planes.shape[1:] != (rows, columns):
+                check_memory(4 * count * rows * columns, feature.name, "Use a smaller image.")
+                planes = np.stack([cv2.resize(plane, (columns, rows)) for plane in planes])
+            return planes
+
+        return self.maps.cached(feature.title.lower(), feature, compute)
+
+    def moments(self) -> Floats:
+        return self.cache.get((self.key, "moments"), lambda: shape_planes(self.tokens))
 
 
 def build_scene(source: Source, settings: Settings, cache: Cache) -> Scene:
@@ -175,7 +148,11 @@ def build_scene(source: Source, settings: Settings, cache: Cache) -> Scene:
     return ImageScene(source, settings, cache)
 
 
-def _users_values(values: Array, tokens: Tokens, name: str) -> Measured:
+def _from_zero(planes: Floats) -> Measured:
+    return Measured(planes, np.zeros(len(planes)))
+
+
+def users_values(values: Array, tokens: Tokens, name: str) -> Measured:
     """Bring numbers to float32. Those far from zero, such as dates, move to it first."""
     finite = np.isfinite(values)
     origins, widest = np.zeros(len(values)), 0.0

@@ -7,25 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from segviewer.core.arrays import Array, Doubles, Floats, rounded, spread
+from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_memory
+from segviewer.core.sources import Points
 from segviewer.core.work import TOKENS_PER_CHUNK, map_chunks
 from segviewer.features.scene import DotScene, Scene
 from segviewer.settings.features import Features
+from segviewer.settings.whole import Settings
 from segviewer.tokens.sets import Tokens
 
 _WEAKEST_COLOR = 10.0
-# Variation below these is noise, and is not stretched to colour's strength.
-NOISE_SPREADS = {
-    "color": 1.0,
-    "intensity": 1.0,
-    "position": 1e-30,
-    "texture": 0.3,
-    "motion": 0.3,
-    "size": 0.15,
-    "orientation": 0.15,
-    "extra": 1e-30,
-}
 
 
 @dataclass(frozen=True)
@@ -41,7 +33,7 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class FeatureSpace:
-    """`planes` is (axes, tokens), weighted, so that Euclidean distance is the methods' distance."""
+    """Every token as a point. `planes` is (axes, tokens), weighted, so distance is Euclidean."""
 
     scene: Scene
     planes: Floats
@@ -96,7 +88,7 @@ def build_space(scene: Scene, features: Features) -> FeatureSpace:
     for feature, weight in scene.weights(features).items():
         measured = scene.measure(feature, features)
         factor = weight
-        if feature in scales and not isinstance(scene, DotScene):
+        if feature in scales and scene.tokens.kind.in_image:
             if scales[feature] == "auto":
                 scales[feature] = _scale(scene, feature, features, measured.planes)
             factor *= scales[feature]
@@ -132,10 +124,15 @@ def build_space(scene: Scene, features: Features) -> FeatureSpace:
     return FeatureSpace(scene, planes, tuple(axes), resolved)
 
 
+def space_of_points(points: Array) -> FeatureSpace:
+    """Return (points, axes) as a space of its own, for a method to run on."""
+    return build_space(DotScene(Points(points), Settings(), Cache()), Features())
+
+
 def _scale(scene: Scene, feature: str, features: Features, planes: Floats) -> float:
     """Return the factor that gives a feature the spread that colour has among these tokens."""
     own = spread(planes)
     if own == 0:
         return 1.0
     target = max(spread(scene.measure("color", features).planes), _WEAKEST_COLOR)
-    return rounded(target / max(own, NOISE_SPREADS[feature]))
+    return rounded(target / max(own, features.feature(feature).noise))

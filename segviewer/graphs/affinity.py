@@ -11,8 +11,8 @@ from scipy.spatial import cKDTree
 from segviewer.core.arrays import Array, Doubles, Floats, Ints, rounded, sample_indices, spread
 from segviewer.core.jit import jit
 from segviewer.core.work import checkpoint, map_chunks
-from segviewer.features.scene import DotScene, ImageScene
-from segviewer.features.space import NOISE_SPREADS, FeatureSpace
+from segviewer.features.scene import ImageScene
+from segviewer.features.space import FeatureSpace
 from segviewer.graphs import edges as edge_sets
 from segviewer.graphs.edges import Edges
 from segviewer.graphs.intervening import ContourTerm, contour_term
@@ -37,9 +37,10 @@ class Term:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """`weights` is W: symmetric, with no self-loops. `resolved` holds what "auto" became.
+    """The tokens' graph. `weights` is W: symmetric, with no self-loops.
 
-    A weight is the product of `terms`, and of `contour` when the intervening contour is on.
+    `resolved` holds what "auto" became. A weight is the product of `terms`, and of `contour`
+    when the intervening contour is on.
     """
 
     weights: csr_array
@@ -57,7 +58,7 @@ class Graph:
 
 def build_graph(space: FeatureSpace, method: M, sharpness: float = 1) -> tuple[Graph, M]:
     """Return the graph, and the method with "auto" resolved. `sharpness` divides automatic σs."""
-    chosen = GraphMethod(**{name: getattr(method, name) for name in declared(GraphMethod)})
+    chosen = GraphMethod(**{name: value for name, value in method if name in declared(GraphMethod)})
     key = space.key, chosen, sharpness
     graph = space.scene.cache.get((key, "graph"), lambda: _build(space, chosen, sharpness, key))
     return graph, method.replace(**graph.resolved)
@@ -67,7 +68,7 @@ def _build(space: FeatureSpace, method: GraphMethod, sharpness: float, key: Hash
     checkpoint("Building the graph")
     tokens = space.tokens
     edge_sets.check_room(tokens, 2 * tokens.count, "the smallest graph")
-    positions = space.planes if isinstance(space.scene, DotScene) else tokens.positions()
+    positions = tokens.positions() if tokens.kind.in_image else space.planes
     resolved = _resolve_edges(space, method, positions)
     joined = _edges_by_place(space, positions, **resolved)
     local_edges = None if resolved["graph"] == "all" else joined
@@ -95,13 +96,13 @@ def _build(space: FeatureSpace, method: GraphMethod, sharpness: float, key: Hash
 
 def _resolve_edges(space: FeatureSpace, method: GraphMethod, positions: Floats) -> dict[str, Any]:
     """Return the kind of graph, and its radius if it has one."""
-    noun, kind, radius = space.tokens.noun, method.graph, method.radius
-    if kind == "auto" and noun != "pixel" and radius == "auto":
-        kind = "adjacent" if noun == "superpixel" else "nearest"
+    tokens, kind, radius = space.tokens.kind, method.graph, method.radius
+    if kind == "auto" and not tokens.on_grid and radius == "auto":
+        kind = "adjacent" if tokens.touching else "nearest"
     if kind not in ("auto", "radius"):
         return {"graph": kind}
     if radius == "auto":
-        radius = 3.0 if noun == "pixel" else rounded(2 * _neighbour_distance(positions, 4))
+        radius = 3.0 if tokens.on_grid else rounded(2 * _neighbour_distance(positions, 4))
     return {"graph": "radius", "radius": radius}
 
 
@@ -111,7 +112,7 @@ def _edges_by_place(
     """None for nearest neighbours, which go by affinity and so must wait for the σs."""
     tokens = space.tokens
     match graph:
-        case "radius" if isinstance(tokens, Singles) and tokens.noun == "pixel":
+        case "radius" if isinstance(tokens, Singles) and tokens.kind.on_grid:
             return edge_sets.pixels_within_radius(tokens, radius)
         case "radius":
             return edge_sets.within_radius(tokens, positions, radius)
@@ -126,21 +127,22 @@ def _feature_terms(
     space: FeatureSpace, method: GraphMethod, local_edges: Edges | None, sharpness: float
 ) -> Iterator[Term]:
     for feature, axes in space.axes_by_feature().items():
-        if feature != "position":
+        if (sigma := method.sigma_of(feature)) is not None:
             planes = space.planes[axes] / np.float32(space.axes[axes.start].factor)
-            sigma = getattr(method, f"sigma_{feature}")
             if sigma == "auto":
-                usual = _feature_sigma(planes, local_edges, space.tokens.noun == "pixel")
-                sigma = rounded(max(usual / sharpness, NOISE_SPREADS[feature], 1e-15))
+                usual = _feature_sigma(planes, local_edges, space.tokens.kind.on_grid)
+                sigma = rounded(
+                    max(usual / sharpness, space.features.feature(feature).noise, 1e-15)
+                )
             yield Term(feature, planes, sigma)
 
 
 def _distance_sigma(
     space: FeatureSpace, positions: Floats, local_edges: Edges | None
 ) -> float | None:
-    if space.tokens.noun == "dot":
+    if not space.tokens.kind.in_image:
         return rounded(_neighbour_distance(positions, 7))
-    if space.tokens.noun == "blob" and "position" not in space.axes_by_feature():
+    if not space.tokens.kind.touching and "position" not in space.axes_by_feature():
         return None  # Like objects belong together, wherever they lie.
     if local_edges is not None and local_edges[0].size:
         return rounded(2 * float(np.median(_differences(positions, local_edges))) or 1)

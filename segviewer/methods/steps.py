@@ -21,16 +21,34 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
-    """A finished segmentation.
+    """A finished segmentation, as `segment` and `cluster` return it.
 
-    labels: (rows, columns), or (points,). Segments are 1 to n, and 0 is left out.
-    centers: row i is the centre or mode of label i + 1, in the units of `feature_names`.
-    settings: the settings that were used, with every "auto" resolved.
-    notes: anything about this result that might surprise.
-    cost: the method's own cost: squared distances for k-means, the cut's value for cuts.
-    kinds: after merging, entry i is the fitted label that most of segment i + 1 had before it.
-    affinity, eigenvalues, eigenvectors: the graph's W and its first eigenpairs, for cuts.
-    source: the Image or Points that was segmented.
+    Attributes
+    ----------
+    labels : (rows, columns) or (points,) array of int32
+        Segments are 1 to n, and 0 is left out.
+    centers : (n, features) array
+        Row i is the centre or mode of label i + 1, in the features' own units.
+    feature_names : tuple of str
+        The columns of `centers` and `points`.
+    points : (tokens, features) array
+        Every token, weighted, as the method saw it.
+    settings : Settings
+        The settings that were used, with every "auto" resolved.
+    notes : tuple of str
+        Anything about this result that might surprise.
+    cost : float or None
+        The method's own cost: squared distances for k-means, the cut's value for cuts.
+    affinity, eigenvalues, eigenvectors
+        For cuts, the sparse matrix W and its first eigenpairs. Otherwise None.
+    source : Image or Points
+        What was segmented.
+
+    Examples
+    --------
+    >>> result = sv.cluster([1, 3, 11], sv.KMeans(centers=[[0], [9]]))
+    >>> result.labels.tolist(), result.centers.tolist()
+    ([1, 1, 2], [[2.0], [11.0]])
     """
 
     labels: Ints
@@ -44,6 +62,7 @@ class Result:
     eigenvalues: Doubles | None = field(default=None, repr=False)
     eigenvectors: Doubles | None = field(default=None, repr=False)
     source: Source = field(repr=False)
+    points: Floats = field(repr=False)
     tokens: Tokens = field(repr=False)
     _fitted_method: Method | None = field(default=None, repr=False)
     token_modes: Floats | None = field(default=None, repr=False)
@@ -75,11 +94,22 @@ class Result:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Step:
-    """One moment of a run. It holds small things; labels are computed on demand.
+    """One moment of a run, as `steps` yields it. Its labels are computed on demand.
 
-    text: one sentence on what the step does.
-    progress: the number that the timeline plots, which may be an estimate of the cost.
-    result: None until the last step.
+    Attributes
+    ----------
+    text : str
+        One sentence on what the step does.
+    progress : float or None
+        The number that the timeline plots, which may be an estimate of `cost`.
+    result : Result or None
+        None until the last step.
+
+    Examples
+    --------
+    >>> start = next(sv.steps(sv.Points([1, 3, 11]), sv.KMeans(centers=[[0], [9]])))
+    >>> start.labels().tolist(), start.cost
+    ([1, 1, 2], 14.0)
     """
 
     text: str
@@ -89,6 +119,7 @@ class Step:
 
     @property
     def cost(self) -> float | None:
+        """The method's own cost at this step, if it has one."""
         return self.progress
 
     def clusters(self) -> Ints:

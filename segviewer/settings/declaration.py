@@ -1,11 +1,24 @@
 """How a parameter is declared, once, for the panel, the command line, saved files and the docs."""
 
 import difflib
+import inspect
+import reprlib
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, ClassVar, Literal, Self, TypeAlias, Union, get_args, get_origin
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Literal,
+    Self,
+    TypeAlias,
+    Union,
+    get_args,
+    get_origin,
+)
 
 from pydantic import (
     BaseModel,
@@ -21,18 +34,51 @@ from segviewer.core.errors import Error
 Auto: TypeAlias = Literal["auto"]
 
 
+# Why a parameter cannot be used, by its name and the choice meant (None for any that is on).
+Obstacles: TypeAlias = dict[tuple[str, str | None], str]
+
+
 @dataclass(frozen=True)
 class About:
-    """What people are told about a parameter. It goes in the field's `Annotated` type."""
+    """What people are told about a parameter. It goes in the field's `Annotated` type.
+
+    Parameters
+    ----------
+    label, help : str
+        Its name in the panel, and a sentence or two on what it does.
+    limits : (float, float), optional
+        The lowest and highest numbers that it accepts.
+    slider : (float, float), optional
+        The useful part of the limits, for its slider and for sweeps.
+    unit : str
+        "px" marks a length, which a preview scales with the image.
+    when_on : float, optional
+        The value that it takes on being switched on.
+    advanced : bool
+        Whether the panel folds it away.
+    choice_labels : tuple of str
+        What people call each choice of a `Literal`.
+    searched : bool
+        Whether a search varies it unless told otherwise.
+    needs_image : bool
+        Whether it is refused for dots.
+
+    Examples
+    --------
+    >>> from typing import Annotated
+    >>> Rounds = Annotated[int, sv.About("Rounds", "How often to refine.", limits=(1, 100))]
+    """
 
     label: str
     help: str
     limits: tuple[float, float] | None = None
-    slider: tuple[float, float] | None = None  # The useful part of the limits.
+    slider: tuple[float, float] | None = None
     unit: str = ""
-    when_on: float | None = None  # The value taken on being switched on.
+    when_on: float | None = None
     advanced: bool = False
     choice_labels: tuple[str, ...] = ()
+    searched: bool = True
+    needs_image: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,17 +113,60 @@ class Parameter:
         options += ['"auto"'] * self.allows_auto + ["None (off)"] * self.allows_off
         return " or ".join(filter(None, [", ".join(options[:-1]), options[-1]]))
 
+    @property
+    def documentation(self) -> str:
+        """Its entry in a docstring."""
+        unit = f", in {self.about.unit}" if self.about.unit and self.kind is not tuple else ""
+        meaning = textwrap.indent(textwrap.fill(self.about.help, 88), "    ")
+        return f"{self.name} : {self.accepted}{unit}; default {self.default!r}\n{meaning}"
+
     def admits(self, value: object) -> bool:
         if isinstance(value, int | float) and self.about.limits:
             return self.about.limits[0] <= value <= self.about.limits[1]
         return value != ()
 
 
-class Parameters(BaseModel):
+if TYPE_CHECKING:
+    _Model = BaseModel
+else:
+
+    class _OwnNamesOnly(type(BaseModel)):
+        """Keeps the dozens of names that pydantic adds out of `help()` and of completions."""
+
+        def __dir__(cls) -> list[str]:
+            if cls.__module__.startswith("segviewer.") and declared(cls):
+                return ["replace"]  # The rest serves the pipeline.
+            hidden = set(dir(BaseModel))
+            return [name for name in super().__dir__() if name[0] != "_" and name not in hidden]
+
+    class _Model(BaseModel, metaclass=_OwnNamesOnly): ...
+
+
+class Parameters(_Model):
     """A frozen, keyword-only group of parameters that raises `Error` for anything wrong."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
     title: ClassVar[str]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        """Give `help()` a plain signature, and a list of parameters from the declarations."""
+        shown = {name: field for name, field in cls.model_fields.items() if name != "name"}
+        cls.__signature__ = inspect.Signature(
+            [
+                inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
+                for name, field in shown.items()
+            ]
+        )
+        if cls.__doc__ and declared(cls):
+            text, heading, examples = inspect.cleandoc(cls.__doc__).partition("\n\nExamples\n")
+            entries = "\n".join(one.documentation for one in declared(cls).values())
+            cls.__doc__ = f"{text}\n\nParameters\n----------\n{entries}{heading}{examples}"
+
+    @classmethod
+    def summary(cls) -> str:
+        """Return the first paragraph of the docstring, on one line."""
+        return " ".join((cls.__doc__ or "").strip().partition("\n\n")[0].split())
 
     def replace(self, **changes: Any) -> Self:
         """Return a validated copy with some values changed."""
@@ -97,9 +186,10 @@ class Parameters(BaseModel):
         for name in values if isinstance(values, dict) else ():
             if name not in cls.model_fields:
                 known = [known for known in cls.model_fields if known != "name"]
-                close = difflib.get_close_matches(str(name), known, n=1)
+                shown = str(name)[:60]
+                close = difflib.get_close_matches(shown, known, n=1)
                 hint = f'Did you mean "{close[0]}"?' if close else f"It has: {', '.join(known)}."
-                raise Error(f'{cls.__name__} has no parameter "{name}". {hint}')
+                raise Error(f'{cls.__name__} has no parameter "{shown}". {hint}')
         return values
 
     @field_validator("*", mode="wrap")
@@ -119,7 +209,7 @@ class Parameters(BaseModel):
             if parameter.admits(value) and (parameter.kind is bool or not isinstance(given, bool)):
                 return value
         accepted = parameter.accepted if parameter else cls.model_fields[name].description
-        raise Error(f"{name} must be {accepted or 'left as it is'}, not {given!r}")
+        raise Error(f"{name} must be {accepted or 'left as it is'}, not {reprlib.repr(given)}")
 
 
 def is_wide(low: float, high: float) -> bool:

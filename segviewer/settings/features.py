@@ -1,89 +1,97 @@
-"""What is measured for each token, and the range of values that it is measured in."""
+"""Which features are on, and how strong. Both classes are made from the registered features."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, create_model
 
+from segviewer.settings import registry
 from segviewer.settings.declaration import About, Auto, Parameters
+from segviewer.settings.feature import Feature
 
-ColorSpace: TypeAlias = Literal["lab", "ab", "rgb", "luv", "hsv", "channels"]
-
-FEATURE_NAMES = (
-    "color",
-    "intensity",
-    "position",
-    "texture",
-    "motion",
-    "size",
-    "orientation",
-    "extra",
-)
+FEATURE_NAMES = tuple(registry.features())
 
 
-def _weight(label: str, meaning: str) -> About:
-    return About(label, f"{meaning} 0 is off.", limits=(0, 1000), slider=(0.05, 5), when_on=1)
+def _weights_and_parameters() -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for name, feature in registry.features().items():
+        meaning = f"Weight of {feature.meaning}. 0 is off."
+        about = About(feature.title, meaning, limits=(0, 1000), slider=(0.05, 5), when_on=1)
+        fields[name] = Annotated[float, about], feature.usual_weight
+        fields |= {own: (field.annotation, field) for own, field in feature.model_fields.items()}
+    return fields
 
 
-class Scales(Parameters):
+if TYPE_CHECKING:
+
+    class _EachScale(Parameters): ...
+
+    class _EachFeature(Parameters):
+        def __getattr__(self, name: str) -> Any: ...
+
+else:
+    _EachFeature = create_model("_EachFeature", __base__=Parameters, **_weights_and_parameters())
+    _EachScale = create_model(
+        "_EachScale",
+        __base__=Parameters,
+        **{
+            name: (PositiveFloat | Auto, "auto")
+            for name, feature in registry.features().items()
+            if feature.is_scaled
+        },
+    )
+
+
+class Scales(_EachScale):
     """What brings each feature to colour's strength, before its weight. Taken from the data."""
 
     title = "Scales"
-    position: PositiveFloat | Auto = "auto"
-    texture: PositiveFloat | Auto = "auto"
-    motion: PositiveFloat | Auto = "auto"
-    size: PositiveFloat | Auto = "auto"
-    orientation: PositiveFloat | Auto = "auto"
-    extra: PositiveFloat | Auto = "auto"
 
 
-class Features(Parameters):
-    """A weight for each feature. At 1, a feature is about as strong as colour."""
+class Features(_EachFeature):
+    """A weight for each feature, and the features' own parameters.
+
+    At a weight of 1, a feature is about as strong as colour.
+
+    Examples
+    --------
+    >>> sv.Features(color=0, texture=1).weights
+    {'texture': 1.0}
+    """
 
     title = "Features"
-    color: Annotated[float, _weight("Colour", "Weight of colour, or of the image's channels.")] = 1
-    color_space: Annotated[
-        ColorSpace,
-        About(
-            "Colour space",
-            "Distances in Lab and Luv follow what people see; a*b* ignores lightness. An image "
-            "that is not RGB always uses its own channels.",
-            choice_labels=("Lab", "a*b*", "RGB", "Luv", "HSV", "Own channels"),
-        ),
-    ] = "lab"
-    intensity: Annotated[float, _weight("Intensity", "Weight of lightness alone.")] = 0
-    position: Annotated[float, _weight("Position", "Weight of the row and column.")] = 0
-    texture: Annotated[float, _weight("Texture", "Weight of oriented filter energies.")] = 0
-    motion: Annotated[float, _weight("Motion", "Weight of optical flow to the next frame.")] = 0
-    size: Annotated[float, _weight("Size", "Weight of a token's size, or of local scale.")] = 0
-    orientation: Annotated[
-        float, _weight("Orientation", "Weight of a token's long axis, or of local direction.")
-    ] = 0
-    extra: Annotated[float, _weight("Own features", "Weight of the image's extra features.")] = 0
-    texture_scale: Annotated[
-        float,
-        About(
-            "Texture scale",
-            "Radius (σ) over which a pixel's texture, size and orientation are averaged.",
-            limits=(1, 1000),
-            slider=(2, 64),
-            unit="px",
-        ),
-    ] = 10
+
     only: Annotated[
         tuple[str, ...] | None,
         About("Only", "Keep just these of the features' coordinates.", unit="names"),
     ] = None
     scales: Scales = Field(default=Scales(), description="a number above 0 for each feature")
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **values: Any) -> None: ...
+
     @property
     def weights(self) -> dict[str, float]:
-        """The features that are on."""
-        return {name: weight for name in FEATURE_NAMES if (weight := getattr(self, name))}
+        """The weights of the features that are on."""
+        values = vars(self)
+        return {name: values[name] for name in registry.features() if values[name]}
+
+    def feature(self, name: str) -> Feature:
+        """Return one feature with its own parameters, whether it is on or off."""
+        model, values = registry.features()[name], vars(self)
+        return model.model_construct(**{own: values[own] for own in model.model_fields})
+
+    def with_feature(self, feature: Feature) -> Self:
+        return self.replace(**dict(feature))
 
     def unused(self) -> dict[str, str]:
-        reasons = {}
-        if not self.color:
-            reasons["color_space"] = "Colour is off."
-        if not (self.texture or self.size or self.orientation):
-            reasons["texture_scale"] = "Texture, size and orientation are off."
-        return reasons
+        owners: dict[str, list[type[Feature]]] = {}
+        for model in registry.features().values():
+            for name in model.model_fields:
+                owners.setdefault(name, []).append(model)
+        return {
+            name: f"{', '.join(model.title.lower() for model in models).capitalize()} "
+            f"{'are' if models[1:] else 'is'} off."
+            for name, models in owners.items()
+            if not any(model.name in self.weights for model in models)
+        }

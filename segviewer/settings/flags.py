@@ -1,10 +1,20 @@
 """Settings as command-line flags: one for each declared parameter."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
-from segviewer.settings.declaration import Parameter, declared
-from segviewer.settings.parts import PARTS, part_of, usual_group
+from segviewer.core.errors import Error
+from segviewer.settings.declaration import Parameter
+from segviewer.settings.parts import (
+    axes_of,
+    find_parameter,
+    parameters_in_force,
+    usual_group,
+    value_of,
+    why_unused,
+    with_values,
+)
 from segviewer.settings.whole import Settings
 
 
@@ -25,18 +35,37 @@ def parse_value(parameter: Parameter, text: str) -> Any:
     return items[0] if len(items) == 1 and isinstance(items[0], list) else items
 
 
+def with_flags(settings: Settings, texts: Mapping[str, str]) -> Settings:
+    """Apply flags' texts, by parameter. A flag that would have no effect is refused."""
+    values = {
+        name: parse_value(find_parameter(settings, name)[1], text) for name, text in texts.items()
+    }
+    changed = with_values(settings, values)
+    for name in values:
+        # Where nothing is random, every seed is honoured.
+        is_new = value_of(changed, name) != value_of(settings, name) and name != "seed"
+        if is_new and (reason := why_unused(changed, name)):
+            raise Error(f"{flag(name)} would have no effect. {reason}")
+    places = changed.method.places
+    if places and places == settings.method.places and axes_of(changed) != axes_of(settings):
+        raise Error(
+            "these flags change the axes that the settings' centres were given on; "
+            "add --centers off --max-iterations 300 to fit new ones"
+        )
+    return changed
+
+
 def as_flags(settings: Settings) -> list[str]:
     """Return the words that make these settings on the command line."""
     words = ["--method", settings.method.name]
     if settings.tokens != "auto":
         words += ["--tokens", settings.tokens.name]
-    for part in PARTS:
-        group = part_of(settings, part)
-        usual = usual_group(settings, part)
-        for name in declared(type(group)):
-            if (value := getattr(group, name)) != getattr(usual, name):
-                text = _value_text(value)
-                words += [f"{flag(name)}={text}"] if text[0] == "-" else [flag(name), text]
+    for name in parameters_in_force(settings):
+        part, parameter = find_parameter(settings, name)
+        value, usual = value_of(settings, name), vars(usual_group(settings, part))[parameter.name]
+        if value != usual and not why_unused(settings, name):
+            text = _value_text(value)
+            words += [f"{flag(name)}={text}"] if text[0] == "-" else [flag(name), text]
     if scales := settings.features.scales.model_dump(exclude_defaults=True):
         words += ["--scales", json.dumps(scales)]
     return words

@@ -1,10 +1,16 @@
 """The parameters of the graph that a cut works on."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
-from segviewer.settings.declaration import About, Auto
+from pydantic import create_model
+
+from segviewer.settings import registry
+from segviewer.settings.declaration import About, Auto, Obstacles
 from segviewer.settings.methods import LENGTHS, Method
 from segviewer.settings.tokens import Superpixels
+
+if TYPE_CHECKING:
+    from segviewer.settings.whole import Settings
 
 
 def _sigma(label: str, unit: str, slider: tuple[float, float]) -> About:
@@ -12,10 +18,30 @@ def _sigma(label: str, unit: str, slider: tuple[float, float]) -> About:
     return About(f"σ {label}", meaning, LENGTHS, slider, unit, advanced=label != "colour")
 
 
-class GraphMethod(Method):
+if TYPE_CHECKING:
+    _EachSigma = Method
+else:
+    _EachSigma = create_model(
+        "_EachSigma",
+        __base__=Method,
+        **{
+            f"sigma_{name}": (
+                Annotated[
+                    float | Auto, _sigma(one.title.lower(), one.sigma_unit, one.sigma_slider)
+                ],
+                "auto",
+            )
+            for name, one in registry.features().items()
+            if one.sigma_slider
+        },
+    )
+
+
+class GraphMethod(_EachSigma):
     """The graph that a cut works on. Each feature that is on adds a term exp(−d² / 2σ²)."""
 
     usual_tokens = Superpixels
+    uses_weights = False
     graph: Annotated[
         Literal["auto", "adjacent", "radius", "nearest", "all"],
         About(
@@ -39,7 +65,6 @@ class GraphMethod(Method):
             advanced=True,
         ),
     ] = 10
-    sigma_color: Annotated[float | Auto, _sigma("colour", "ΔE", (1, 60))] = "auto"
     sigma_distance: Annotated[float | Auto | None, _sigma("distance", "px", (0.5, 300))] = "auto"
     sigma_contour: Annotated[
         float | None,
@@ -47,16 +72,11 @@ class GraphMethod(Method):
             "σ contour",
             "Affinity falls to 0.61 when an edge of this strength lies between two tokens.",
             limits=(0.001, 100),
+            needs_image=True,
             slider=(0.02, 1),
             when_on=0.1,
         ),
     ] = None
-    sigma_intensity: Annotated[float | Auto, _sigma("intensity", "L*", (1, 60))] = "auto"
-    sigma_texture: Annotated[float | Auto, _sigma("texture", "", (0.02, 10))] = "auto"
-    sigma_motion: Annotated[float | Auto, _sigma("motion", "px", (0.05, 20))] = "auto"
-    sigma_size: Annotated[float | Auto, _sigma("size", "octaves", (0.02, 4))] = "auto"
-    sigma_orientation: Annotated[float | Auto, _sigma("orientation", "", (0.02, 2))] = "auto"
-    sigma_extra: Annotated[float | Auto, _sigma("own features", "", (0.01, 100))] = "auto"
 
     def unused(self) -> dict[str, str]:
         reasons = {}
@@ -65,3 +85,15 @@ class GraphMethod(Method):
         if self.graph not in ("auto", "nearest"):
             reasons["neighbors"] = "Only the nearest-neighbour graph counts neighbours."
         return reasons
+
+    def sigma_of(self, feature: str) -> float | Auto | None:
+        """Return a feature's σ, or None if it has none of its own."""
+        return cast(float | Auto | None, vars(self).get(f"sigma_{feature}"))
+
+    def obstacles(self, is_image: bool, settings: "Settings") -> Obstacles:
+        tokens = settings.chosen_tokens
+        if is_image and tokens.touching:
+            return {}
+        return {
+            ("graph", "adjacent"): f"{tokens.name if is_image else 'dots'} do not touch each other"
+        }

@@ -6,7 +6,14 @@ from segviewer.settings.declaration import About, Parameters
 
 
 class Merging(Parameters):
-    """Split segments into connected pieces, absorb small ones, then join similar neighbours."""
+    """Split segments into connected pieces, absorb small ones, then join similar neighbours.
+
+    Examples
+    --------
+    >>> stripes = [[0, 0, 255, 255, 0, 0]]
+    >>> len(sv.segment(stripes, sv.KMeans(k=2), merging=sv.Merging(connected=True)).centers)
+    3
+    """
 
     title = "Merging"
     connected: Annotated[

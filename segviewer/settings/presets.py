@@ -13,7 +13,22 @@ def preset_names() -> list[str]:
 
 
 def preset(name: str) -> Settings:
-    """Return built-in settings by name, such as "stain"."""
+    """Return built-in settings by name.
+
+    Parameters
+    ----------
+    name : str
+        Such as "stain" or "photo-ncut". An unknown name gets a list of them all.
+
+    Returns
+    -------
+    Settings
+
+    Examples
+    --------
+    >>> sv.preset("stain").method.k
+    3
+    """
     if name not in preset_names():
         raise Error(f"there is no preset {name!r}; the presets are {', '.join(preset_names())}")
     return from_saved(json.loads(resource("presets", f"{name}.json").read_bytes()))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from segviewer.core.errors import Error
+from segviewer.settings import registry
 from segviewer.settings.migration import from_version_1
 from segviewer.settings.whole import Settings
 
@@ -12,14 +13,23 @@ VERSION = 2
 
 def to_saved(settings: Settings) -> dict[str, Any]:
     """Return the JSON form, which lists every value so that it outlives a change of defaults."""
-    return {"format": FORMAT, "version": VERSION, **settings.model_dump(mode="json")}
+    values = settings.model_dump(mode="json")
+    # A plug-in that is off leaves no trace, so that the file opens where it is not installed.
+    for name, feature in registry.features().items():
+        if not (feature.__module__.startswith("segviewer.") or name in settings.features.weights):
+            values["method"].pop(f"sigma_{name}", None)
+            values["features"]["scales"].pop(name, None)
+            for own in name, *feature.model_fields.keys() & settings.features.unused().keys():
+                values["features"].pop(own, None)
+    return {"format": FORMAT, "version": VERSION, **values}
 
 
 def from_saved(saved: object) -> Settings:
     """Return the settings in a JSON form of any version. One that names no version is of 1."""
     content = versioned_content(saved, FORMAT, VERSION)
     assert isinstance(saved, dict)
-    return Settings(**from_version_1(content) if saved.get("version", 1) == 1 else content)
+    is_old = saved.get("version", 1) == 1
+    return Settings.model_validate(from_version_1(content) if is_old else content)
 
 
 def versioned_content(saved: object, format_name: str, newest: int) -> dict[str, Any]:

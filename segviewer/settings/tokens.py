@@ -1,11 +1,13 @@
 """The kinds of token: the things that become points in feature space."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, ClassVar, Literal, TypeAlias
 
 from segviewer.settings.declaration import About, Auto, Parameters
 
 
 class ImageTokens(Parameters):
+    touching: ClassVar[bool] = True
+
     max_lightness: Annotated[
         float | None,
         About(
@@ -59,6 +61,7 @@ class Blobs(ImageTokens):
     """Connected objects on a plain background, such as coins or pills, are the tokens."""
 
     title = "Blobs"
+    touching = False
     name: Literal["blobs"] = "blobs"
     threshold: Annotated[
         float | Auto,

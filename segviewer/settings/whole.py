@@ -1,5 +1,6 @@
 """All the settings of a run in one object."""
 
+import reprlib
 from typing import Any
 
 from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator
@@ -11,12 +12,35 @@ from segviewer.settings.features import Features
 from segviewer.settings.levels import Levels
 from segviewer.settings.merging import Merging
 from segviewer.settings.methods import Method
+from segviewer.settings.own import OwnMethod, is_own_method, own_method
 from segviewer.settings.registry import methods
 from segviewer.settings.tokens import TOKENS, AnyTokens
 
 
 class Settings(Parameters):
-    """Method, tokens, features, merging and levels. "auto" parts follow the method."""
+    """Everything that decides a result, but for the source. "auto" parts follow the method.
+
+    Parameters
+    ----------
+    method : Method, optional
+        k-means by default. A method's name, a function or an estimator will do too.
+    tokens : Pixels, Superpixels, Blobs or "auto"
+        What becomes a point.
+    features : Features
+        What is measured for each token.
+    merging : Merging, "auto" or None
+        How the method's segments are tidied.
+    levels : Levels
+        Which stored values are black and white, and which channels are used.
+    classes : list of dict
+        Names for the labels of shared centres.
+
+    Examples
+    --------
+    >>> settings = sv.Settings(method=sv.KMeans(k=3), tokens=sv.Superpixels())
+    >>> settings.replace(method="meanshift").method
+    MeanShift()
+    """
 
     title = "Settings"
     method: SerializeAsAny[Method] = Field(
@@ -33,12 +57,20 @@ class Settings(Parameters):
     @field_validator("method", "tokens", mode="before")
     @classmethod
     def _choose_by_name(cls, given: Any, info: ValidationInfo) -> Any:
-        if not isinstance(given, dict):
+        is_method = info.field_name == "method"
+        kinds: dict[str, type[Parameters]] = {**methods()} if is_method else {**TOKENS}
+        if is_method and is_own_method(given):
+            return own_method(given)
+        values = {"name": given} if is_method and isinstance(given, str) else given
+        if not isinstance(values, dict):
             return given
-        kinds = methods() if info.field_name == "method" else TOKENS
-        if (name := given.get("name")) not in list(kinds):
-            raise Error(f'{info.field_name} needs a "name" out of {", ".join(kinds)}, not {name!r}')
-        return kinds[str(name)](**given)
+        if is_method and values.get("name") == OwnMethod().name:
+            return OwnMethod.model_validate(values)
+        if (name := values.get("name")) not in list(kinds):
+            hint = "; is its plug-in installed?" * (is_method and isinstance(name, str))
+            names, shown = ", ".join(kinds), reprlib.repr(name)
+            raise Error(f'{info.field_name} needs a "name" out of {names}, not {shown}{hint}')
+        return kinds[str(name)].model_validate(values)
 
     @property
     def chosen_tokens(self) -> AnyTokens:

@@ -7,7 +7,7 @@ from segviewer.core.arrays import Array, Bools, Floats, Ints, rounded, sample_in
 from segviewer.core.groups import group_means
 from segviewer.maps.regions import connected_pieces, merge_regions, renumbered
 from segviewer.settings.tokens import Blobs
-from segviewer.tokens.sets import Regions
+from segviewer.tokens.sets import BLOBS, Regions
 
 _FAINTEST_OBJECT = 5.0
 _NOISE_MULTIPLE = 7
@@ -82,7 +82,7 @@ def find_blobs(
     shares, areas = group_means(as_plane, pieces, count)
     is_object = _without_vignette(shares[:, 0] > 0.5, areas, pieces)
     blobs, count = connected_pieces(renumbered(pieces, np.where(is_object, 0, -1)))
-    return Regions("blob", blobs, count), settings.replace(threshold=threshold, min_area=min_area)
+    return Regions(BLOBS, blobs, count), settings.replace(threshold=threshold, min_area=min_area)
 
 
 def _without_vignette(is_object: Bools, areas: Array, pieces: Ints) -> Bools:

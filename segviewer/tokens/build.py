@@ -7,13 +7,13 @@ from segviewer.core.sources import Points
 from segviewer.maps.catalog import Maps
 from segviewer.settings.tokens import AnyTokens, Blobs, Pixels, Superpixels
 from segviewer.tokens.blobs import background_contrast, find_blobs
-from segviewer.tokens.sets import Singles, Tokens
+from segviewer.tokens.sets import DOTS, PIXELS, Singles, Tokens
 from segviewer.tokens.superpixels import find_superpixels
 
 
 def dot_tokens(points: Points) -> Tokens:
     complete = np.isfinite(points.coordinates).all(axis=1)
-    return Singles("dot", points.shape, np.asarray(complete))
+    return Singles(DOTS, points.shape, np.asarray(complete))
 
 
 def image_tokens(maps: Maps, settings: AnyTokens) -> tuple[Tokens, AnyTokens]:
@@ -23,7 +23,7 @@ def image_tokens(maps: Maps, settings: AnyTokens) -> tuple[Tokens, AnyTokens]:
         mask = _counted_pixels(maps, settings)
         match settings:
             case Pixels():
-                return Singles("pixel", maps.image.shape, mask), settings
+                return Singles(PIXELS, maps.image.shape, mask), settings
             case Superpixels():
                 return find_superpixels(maps.appearance(), mask, settings), settings
             case Blobs():

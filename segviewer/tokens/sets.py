@@ -2,22 +2,39 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Floats, Ints
 from segviewer.core.groups import group_means, look_up
 
-Noun = Literal["pixel", "superpixel", "blob", "dot"]
+
+class TokenKind(NamedTuple):
+    """What one kind of token is called, and how such tokens lie."""
+
+    noun: str
+    in_image: bool = True
+    touching: bool = False  # Whether they tile the image, so that neighbours share a border.
+    on_grid: bool = False
+
+
+PIXELS = TokenKind("pixel", touching=True, on_grid=True)
+SUPERPIXELS = TokenKind("superpixel", touching=True)
+BLOBS = TokenKind("blob")
+DOTS = TokenKind("dot", in_image=False)
 
 
 class Tokens(ABC):
-    """`shape` is that of the source: (rows, columns) for an image, and (points,) for dots."""
+    """The things that become points. `shape` is the source's: (rows, columns), or (points,)."""
 
-    noun: Noun
+    kind: TokenKind
     shape: tuple[int, ...]
     count: int
+
+    @property
+    def noun(self) -> str:
+        return self.kind.noun
 
     @property
     @abstractmethod
@@ -60,8 +77,8 @@ class Tokens(ABC):
 class Singles(Tokens):
     """Each counted pixel, or each dot, is a token of its own."""
 
-    def __init__(self, noun: Noun, shape: tuple[int, ...], mask: Bools | None) -> None:
-        self.noun, self.shape = noun, shape
+    def __init__(self, kind: TokenKind, shape: tuple[int, ...], mask: Bools | None) -> None:
+        self.kind, self.shape = kind, shape
         self.mask = None if mask is None or mask.all() else mask
         self.count = int(np.prod(shape) if self.mask is None else np.count_nonzero(self.mask))
 
@@ -109,8 +126,8 @@ class Singles(Tokens):
 class Regions(Tokens):
     """Each token is a group of pixels: a superpixel or a blob."""
 
-    def __init__(self, noun: Noun, regions: Ints, count: int) -> None:
-        self.noun, self.shape, self.count = noun, regions.shape, count
+    def __init__(self, kind: TokenKind, regions: Ints, count: int) -> None:
+        self.kind, self.shape, self.count = kind, regions.shape, count
         self._regions = regions
 
     @property

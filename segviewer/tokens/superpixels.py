@@ -9,7 +9,7 @@ from segviewer.core.work import map_chunks
 from segviewer.maps.levels import rows_per_chunk
 from segviewer.maps.regions import connected_pieces, merge_regions
 from segviewer.settings.tokens import Superpixels
-from segviewer.tokens.sets import Regions
+from segviewer.tokens.sets import SUPERPIXELS, Regions
 
 _ITERATIONS = 8
 _SAMPLES_ACROSS = 9  # Centres settle on a lattice with about this many pixels across a superpixel.
@@ -48,7 +48,7 @@ def find_superpixels(planes: Floats, mask: Bools | None, settings: Superpixels) 
 
     pieces, count = connected_pieces(assign(planes, mask, 1, centres))
     fragment = round(cell[0] * cell[1] / 4)
-    return Regions("superpixel", *merge_regions(pieces, count, planes, min_size=fragment))
+    return Regions(SUPERPIXELS, *merge_regions(pieces, count, planes, min_size=fragment))
 
 
 @jit

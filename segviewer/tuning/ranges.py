@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from segviewer.core.errors import Error
-from segviewer.settings.declaration import Parameter, declared, is_wide
-from segviewer.settings.features import FEATURE_NAMES
+from segviewer.settings import registry
+from segviewer.settings.declaration import Parameter, is_wide
 from segviewer.settings.flags import parse_value
-from segviewer.settings.parts import PARTS, part_of, sigma_feature, value_of, with_values
+from segviewer.settings.parts import (
+    find_parameter,
+    parameters_in_force,
+    value_of,
+    why_unused,
+    with_values,
+)
 from segviewer.settings.whole import Settings
-
-_ONLY_EFFORT = ("restarts", "start")
 
 
 @dataclass(frozen=True)
@@ -57,27 +61,27 @@ class Range:
 
 def variable_parameters(settings: Settings) -> dict[str, Parameter]:
     """Return the parameters that have a range and an effect, under these settings."""
-    found = {}
-    for group in (part_of(settings, part) for part in PARTS if part != "levels"):
-        for name, parameter in declared(type(group)).items():
-            is_idle_sigma = sigma_feature(name) not in (None, *settings.features.weights)
-            if parameter.kind is not tuple and name not in group.unused() and not is_idle_sigma:
-                found[name] = parameter
-    return found
+    return {
+        name: parameter
+        for name, parameter in parameters_in_force(settings).items()
+        if parameter.kind is not tuple
+        and find_parameter(settings, name)[0] != "levels"
+        and not why_unused(settings, name)
+    }
 
 
 def usual_parameters(settings: Settings, is_rgb: bool = True) -> list[str]:
     """Return what a search varies unless told: the main numbers that are switched on."""
     # Weights matter only against each other, and in a graph they are only switches.
-    weights = [] if hasattr(settings.method, "graph") else list(settings.features.weights)[1:]
+    weights = list(settings.features.weights)[1:] if settings.method.uses_weights else []
     names = [
         name
         for name, parameter in variable_parameters(settings).items()
         if parameter.kind in (int, float)
         and not parameter.about.advanced
-        and name not in _ONLY_EFFORT
+        and parameter.about.searched
         and value_of(settings, name) is not None
-        and (name in weights or name not in FEATURE_NAMES)
+        and (name in weights or name not in registry.features())
     ]
     has_color = is_rgb and settings.features.color and not settings.features.only
     return names + ["color_space"] * bool(has_color)

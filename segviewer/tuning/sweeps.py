@@ -18,11 +18,9 @@ from segviewer.core.sources import Source
 from segviewer.core.work import checkpoint
 from segviewer.evaluation.assessment import assess
 from segviewer.evaluation.scores import as_truths
-from segviewer.methods.ncut.parameters import NormalizedCut
 from segviewer.methods.steps import Result
 from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source, finish, run
-from segviewer.settings.declaration import declared
-from segviewer.settings.parts import PARTS, with_values
+from segviewer.settings.parts import find_parameter, with_values
 from segviewer.settings.whole import Settings
 from segviewer.tuning.ranges import parse_range
 
@@ -71,7 +69,7 @@ def sweep(
         parse_range(name, settings)
     people = [] if truths is None else as_truths(truths, source.shape)
     # The earlier stage changes slowest, so even a small cache holds it for as long as it is used.
-    names = sorted(lists, key=_stage)
+    names = sorted(lists, key=lambda name: _STAGE_ORDER.index(find_parameter(settings, name)[0]))
     places = [
         tuple(indices[names.index(name)] for name in lists)
         for indices in product(*(range(len(lists[name])) for name in names))
@@ -97,16 +95,13 @@ def _tile(
     try:
         settings = with_values(start, values)
         done = assess(source, settings, truths, cache)
-        spectrum = _spectrum(source, settings, lists.get("regions", []), cache)
+        spectrum = _spectrum(
+            source, settings, lists.get(start.method.count_parameter or "", []), cache
+        )
     except Error as error:
         return Tile(place, values, problem=str(error))
     count = int((done.result.sizes > 0).sum())
     return Tile(place, values, settings, done.result, count, done.seconds, done.scores, spectrum)
-
-
-def _stage(name: str) -> int:
-    owners = (any(name in declared(model) for model in PARTS[part]) for part in _STAGE_ORDER)
-    return list(owners).index(True)
 
 
 def _spectrum(
@@ -114,11 +109,9 @@ def _spectrum(
 ) -> Doubles | None:
     """A k-way cut into the most regions has every eigenvalue that the sweep's gaps need."""
     most = max(filter(None, regions), default=0)
-    if not (most and isinstance(settings.method, NormalizedCut)):
+    if not (method := most and settings.method.with_spectrum(most)):
         return None
-    deepest = settings.replace(
-        method=settings.method.replace(mode="k-way", regions=most), merging=None
-    )
+    deepest = settings.replace(method=method, merging=None)
     return cache.get(
         (source.key, deepest, "spectrum"),
         lambda: finish(run(source, deepest, cache)).eigenvalues,

@@ -5,33 +5,23 @@ from typing import Any
 
 from segviewer.core.sources import Image, Points, Source
 from segviewer.features.obstacles import without_obstacles
-from segviewer.methods.kmeans.parameters import KMeans
 from segviewer.settings.declaration import declared
 from segviewer.settings.methods import Method
-from segviewer.settings.parts import with_values
+from segviewer.settings.parts import axes_of, with_values
 from segviewer.settings.registry import methods
 from segviewer.settings.whole import Settings
 
 
 def changed(settings: Settings, values: Mapping[str, Any]) -> Settings:
-    if "centers" in values and not getattr(settings.method, "max_iterations", 1):
-        values = {"max_iterations": KMeans().max_iterations, **values}
-    return consistent(settings, with_values(settings, values))
+    after = with_values(settings, values)
+    if settings.method.is_fitted and after.method.places != settings.method.places:
+        after = with_values(settings.replace(method=settings.method.without_places()), values)
+    return consistent(settings, after)
 
 
 def consistent(before: Settings, after: Settings) -> Settings:
     """If the axes of the feature space change, drop what was given for the old ones."""
-
-    def axes(settings: Settings) -> object:
-        features = settings.features
-        return (
-            tuple(features.weights),
-            features.color_space,
-            features.only,
-            settings.levels.channels,
-        )
-
-    if axes(before) == axes(after):
+    if axes_of(before) == axes_of(after):
         return after
     return without_axes(after, keep_only=before.features.only != after.features.only)
 
@@ -48,14 +38,12 @@ def carried_over(settings: Settings, old: Source | None, new: Source) -> Setting
 def fresh_method(name: str, settings: Settings, source: Source | None) -> Method:
     """A method's defaults. Dots keep their number of clusters, as one can see what it should be."""
     method = methods()[name]()
-    count = getattr(settings.method, "k", None) or getattr(settings.method, "regions", None)
-    if isinstance(source, Points) and count:
-        asked = {
-            own: count
-            for own, parameter in declared(type(method)).items()
-            if own in ("k", "regions") and parameter.admits(count)
-        }
-        return method.replace(**asked)
+    count, own = (
+        vars(settings.method).get(settings.method.count_parameter or ""),
+        method.count_parameter,
+    )
+    if isinstance(source, Points) and own and count and declared(type(method))[own].admits(count):
+        return method.replace(**{own: count})
     return method
 
 
@@ -67,7 +55,5 @@ def _layout(source: Source) -> object:
 
 def without_axes(settings: Settings, keep_only: bool = False) -> Settings:
     """Drop what was given for particular axes of the feature space."""
-    changes: dict[str, Any] = {} if keep_only else {"only": None}
-    if getattr(settings.method, "centers", None):
-        changes |= {"centers": None, "max_iterations": KMeans().max_iterations}
-    return with_values(settings, changes)
+    features = settings.features if keep_only else settings.features.replace(only=None)
+    return settings.replace(method=settings.method.without_places(), features=features)

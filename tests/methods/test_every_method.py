@@ -22,7 +22,7 @@ from segviewer import pipeline
 from segviewer.core import work
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Cancelled
-from segviewer.settings.features import FEATURE_NAMES
+from segviewer.settings import registry
 
 
 @every_method
@@ -121,7 +121,7 @@ def test_a_results_settings_give_the_same_labels(method, tokens, tmp_path):
 def test_auto_is_left_only_where_it_had_no_effect(method, tokens):
     pixels = sample("pills").pixels[::16, ::16]
     image = sv.Image(pixels, next_frame=pixels[::-1], extra=pixels)
-    features = sv.Features(**dict.fromkeys(FEATURE_NAMES, 1))
+    features = sv.Features(**dict.fromkeys(registry.features(), 1))
     used = sv.segment(image, method, tokens=tokens, features=features).settings
     assert "auto" not in used.model_dump_json(exclude={"method": set(used.method.unused())})
 

@@ -57,7 +57,7 @@ def test_unshared_centres_are_each_images_own(tissue):
     sv.batch(tissue.images, tissue.out, STAIN, shared_centers=False)
     alone = sv.segment(tissue.images / "tile0.tif", STAIN)
     assert np.array_equal(alone.labels, labels(tissue.out, "tile0"))
-    with pytest.raises(sv.Error, match="only k-means"):
+    with pytest.raises(sv.Error, match="no centres"):
         sv.batch(tissue.images, tissue.out, sv.MeanShift(), shared_centers=True)
 
 

@@ -32,7 +32,7 @@ class EditActions(QObject):
                 model.title,
                 partial(draft.choose_method, name),
                 f"Ctrl+{number}",
-                tip=model.__doc__ or "",
+                tip=model.summary(),
             )
             for number, (name, model) in enumerate(methods().items(), start=1)
         }

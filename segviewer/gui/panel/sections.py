@@ -128,7 +128,7 @@ class Section(Fold):
             one.hide()
             one.deleteLater()
         self.rows = {}
-        inherited = declared(model.__bases__[0])
+        inherited = declared(model.__bases__[0]) if self.part != "features" else {}
         for name in sorted(declared(model), key=lambda name: name in inherited):
             parameter = declared(model)[name]
             self.rows[name] = ParameterRow(parameter, partial(self._change, name))
@@ -136,7 +136,7 @@ class Section(Fold):
             (self.advanced.content if is_folded else self._main).addWidget(self.rows[name])
 
     def _change(self, name: str, value: object) -> None:
-        self.draft.set_values(**{name: value})
+        self.draft.set_values(**{f"{self.part}.{name}": value})
 
     def _reset(self) -> None:
         settings = self.draft.settings

@@ -80,7 +80,7 @@ class Panel(QScrollArea):
 
     def _refresh(self) -> None:
         is_image = self._draft.inputs.image is not None
-        self._summary.setText(type(self._draft.settings.method).__doc__ or "")
+        self._summary.setText(self._draft.settings.method.summary())
         self._for_dots.setVisible(not is_image)
         self.frames.refresh()
         for section in self.sections:

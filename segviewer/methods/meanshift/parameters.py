@@ -13,7 +13,13 @@ if TYPE_CHECKING:
 
 
 class MeanShift(Method):
-    """Every point climbs the density. Points that reach the same mode are one cluster."""
+    """Every point climbs the density. Points that reach the same mode are one cluster.
+
+    Examples
+    --------
+    >>> sv.cluster([1, 3, 11], sv.MeanShift(bandwidth=3)).centers.tolist()
+    [[2.0], [11.0]]
+    """
 
     title = "Mean shift"
     name: Literal["meanshift"] = "meanshift"
@@ -36,6 +42,7 @@ class MeanShift(Method):
             limits=(0.5, 1e5),
             slider=(2, 40),
             when_on=8,
+            needs_image=True,
             unit="px",
         ),
     ] = None

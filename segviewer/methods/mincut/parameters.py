@@ -12,9 +12,16 @@ if TYPE_CHECKING:
 
 
 class MinCut(GraphMethod):
-    """Cut the graph where it is weakest, or between the image's object and background strokes."""
+    """Cut the graph where it is weakest, or between the image's object and background strokes.
+
+    Examples
+    --------
+    >>> sv.cluster([1, 2, 3, 4, 11], sv.MinCut()).labels.tolist()
+    [1, 1, 1, 1, 2]
+    """
 
     title = "Minimum cut"
+    count_parameter = "regions"
     name: Literal["mincut"] = "mincut"
     regions: Annotated[
         int, About("Regions", "Stop at this many regions.", (1, 1000), slider=(1, 40))

@@ -16,9 +16,16 @@ if TYPE_CHECKING:
 
 
 class NormalizedCut(GraphMethod):
-    """Cut the graph where it is weak for the size of the parts, guided by eigenvectors."""
+    """Cut the graph where it is weak for the size of the parts, guided by eigenvectors.
+
+    Examples
+    --------
+    >>> sv.cluster([1, 2, 3, 11, 12], sv.NormalizedCut(regions=2)).labels.tolist()
+    [1, 1, 1, 2, 2]
+    """
 
     title = "Normalized cut"
+    count_parameter = "regions"
     name: Literal["ncut"] = "ncut"
     regions: Annotated[
         int | None,
@@ -64,6 +71,9 @@ class NormalizedCut(GraphMethod):
         if self.mode == "recursive":
             return super().unused() | {"seed": "A recursive cut makes no random choice."}
         return super().unused() | dict.fromkeys(["split", "max_ncut"], "For recursive cuts only.")
+
+    def with_spectrum(self, count: int) -> Self:
+        return self.replace(mode="k-way", regions=count)
 
     def run(self, space: "FeatureSpace") -> "Run":
         from segviewer.methods.ncut.run import run

@@ -11,12 +11,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from segviewer.core.arrays import Array, Doubles, Ints
-from segviewer.core.cache import Cache
-from segviewer.core.sources import Points
 from segviewer.core.text import counted
 from segviewer.core.work import checkpoint
-from segviewer.features.scene import DotScene
-from segviewer.features.space import FeatureSpace, build_space
+from segviewer.features.space import FeatureSpace, space_of_points
 from segviewer.graphs.affinity import build_graph
 from segviewer.graphs.eigen import smallest_eigenpairs
 from segviewer.graphs.sparse import subgraph
@@ -32,8 +29,6 @@ from segviewer.methods.kmeans.parameters import KMeans
 from segviewer.methods.ncut.parameters import NormalizedCut
 from segviewer.methods.ncut.thresholds import cut_values, threshold_cuts
 from segviewer.methods.steps import Outcome, Run, Step, drain
-from segviewer.settings.features import Features
-from segviewer.settings.whole import Settings
 
 _SHOWN_EIGENPAIRS = 6  # Of the whole graph, for a recursive cut, which itself needs only two.
 
@@ -112,8 +107,7 @@ def _k_way(
 
 def _cluster_rows(embedding: Doubles, seed: int) -> Ints:
     """k-means on the rows' directions (Ng, Jordan and Weiss, 2002)."""
-    directions = Points(embedding / np.linalg.norm(embedding, axis=1, keepdims=True))
-    space = build_space(DotScene(directions, Settings(), Cache()), Features())
+    space = space_of_points(embedding / np.linalg.norm(embedding, axis=1, keepdims=True))
     return drain(KMeans(k=embedding.shape[1], restarts=5, seed=seed).run(space)).step.clusters()
 
 

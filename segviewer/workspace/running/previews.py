@@ -7,8 +7,7 @@ from segviewer.core.errors import Error
 from segviewer.core.sources import Image, Source
 from segviewer.methods.steps import Step
 from segviewer.pipeline import run
-from segviewer.settings.declaration import declared
-from segviewer.settings.parts import PARTS, part_of, with_values
+from segviewer.settings.parts import parameters_in_force, value_of, with_values
 from segviewer.settings.whole import Settings
 
 _LARGE = 1_500_000
@@ -21,9 +20,10 @@ def preview(source: Source, settings: Settings, cache: Cache) -> tuple[Step, int
         return None
     features = settings.features
     in_pixels = features.position and (
-        features.scales.position != "auto" or getattr(settings.method, "centers", None)
+        vars(features.scales)["position"] != "auto" or settings.method.places
     )
-    if in_pixels or features.texture or features.motion or source.strokes is not None:
+    suited = all(features.feature(name).suits_previews for name in features.weights)
+    if in_pixels or not suited or source.strokes is not None:
         return None  # These would come out quite differently at another size.
     stride = int(np.ceil(np.sqrt(source.pixels[..., 0].size / _PREVIEW_PIXELS)))
 
@@ -46,13 +46,11 @@ def preview(source: Source, settings: Settings, cache: Cache) -> tuple[Step, int
 def _shrunk(settings: Settings, stride: int) -> Settings:
     """Scale every length and area, but keep each large enough to mean something."""
     changes: dict[str, float] = {}
-    for part in PARTS:
-        group = part_of(settings, part)
-        for name, parameter in declared(type(group)).items():
-            value = getattr(group, name)
-            if parameter.about.unit == "px" and isinstance(value, int | float):
-                is_area = parameter.kind is int
-                changes[name] = (
-                    max(2, value // stride**2) if is_area else max(min(value, 1.5), value / stride)
-                )
+    for name, parameter in parameters_in_force(settings).items():
+        value = value_of(settings, name)
+        if parameter.about.unit == "px" and isinstance(value, int | float):
+            is_area = parameter.kind is int
+            changes[name] = (
+                max(2, value // stride**2) if is_area else max(min(value, 1.5), value / stride)
+            )
     return with_values(settings, changes)

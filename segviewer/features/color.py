@@ -1,0 +1,67 @@
+"""The colour feature."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from segviewer.settings.declaration import About, Obstacles
+from segviewer.settings.feature import Feature
+
+if TYPE_CHECKING:
+    from segviewer.core.arrays import Floats
+    from segviewer.core.sources import Image
+    from segviewer.features.scene import ImageScene, Measured
+    from segviewer.maps.catalog import Maps
+    from segviewer.settings.whole import Settings
+
+
+_AXES = {
+    "lab": ("L*", "a*", "b*"),
+    "ab": ("a*", "b*"),
+    "luv": ("L*", "u*", "v*"),
+    "rgb": ("R", "G", "B"),
+    "hsv": ("S cos H", "S sin H", "V"),
+}
+
+
+class Color(Feature):
+    name, title, meaning = "color", "Colour", "colour, or of the image's channels"
+    usual_weight, is_scaled, noise = 1, False, 1.0
+    sigma_slider, sigma_unit = (1, 60), "ΔE"
+
+    color_space: Annotated[
+        Literal["lab", "ab", "rgb", "luv", "hsv", "channels"],
+        About(
+            "Colour space",
+            "Distances in Lab and Luv follow what people see; a*b* ignores lightness. An image "
+            "that is not RGB always uses its own channels.",
+            choice_labels=("Lab", "a*b*", "RGB", "Luv", "HSV", "Own channels"),
+        ),
+    ] = "lab"
+
+    def names(self, scene: "ImageScene") -> tuple[str, ...]:
+        if scene.maps.rgb and self.color_space != "channels":
+            return _AXES[self.color_space]
+        if scene.source.channel_count == 1:
+            return ("grey",)
+        return tuple(f"channel {number}" for number in scene.maps.channel_numbers)
+
+    def unit_for(self, scene: "ImageScene") -> str:
+        return "" if scene.maps.rgb and self.color_space in ("lab", "ab", "luv") else "%"
+
+    def obstacles(self, image: "Image", settings: "Settings") -> Obstacles:
+        from segviewer.maps.levels import is_rgb
+
+        if is_rgb(image, settings.levels) or not settings.features.color:
+            return {}
+        return {("color_space", "ab"): "this image is not RGB, so it has no a*b* plane"}
+
+    def measure(self, scene: "ImageScene") -> "Measured":
+        return scene.pooled(self, lambda: self.planes(scene.maps))
+
+    def planes(self, maps: "Maps") -> "Floats":
+        if not maps.rgb or self.color_space in ("rgb", "channels"):
+            return maps.channels()
+        if self.color_space == "lab":
+            return maps.appearance()
+        if self.color_space == "ab":
+            return maps.appearance()[1:]
+        return maps.luv() if self.color_space == "luv" else maps.hsv()

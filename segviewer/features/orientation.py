@@ -1,0 +1,19 @@
+"""The orientation feature: of a region itself, or of the lines around a pixel."""
+
+from typing import TYPE_CHECKING
+
+from segviewer.features.texture import Neighbourhood
+
+if TYPE_CHECKING:
+    from segviewer.features.scene import ImageScene, Measured
+
+
+class Orientation(Neighbourhood):
+    name, title = "orientation", "Orientation"
+    meaning = "a token's long axis, or of local direction"
+    axis_names, noise, sigma_slider = ("cos 2θ", "sin 2θ"), 0.15, (0.02, 2)
+
+    def measure(self, scene: "ImageScene") -> "Measured":
+        if scene.tokens.kind.on_grid:
+            return scene.pooled(self, lambda: scene.maps.direction(self.texture_scale))
+        return scene.of_tokens(self, lambda: scene.moments()[1:])

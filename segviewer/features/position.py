@@ -1,0 +1,17 @@
+"""The position feature."""
+
+from typing import TYPE_CHECKING
+
+from segviewer.settings.feature import Feature
+
+if TYPE_CHECKING:
+    from segviewer.features.scene import ImageScene, Measured
+
+
+class Position(Feature):
+    name, title, meaning = "position", "Position", "the row and column"
+    axis_names, unit = ("row", "column"), "px"
+    sigma_slider = None  # A graph's σ distance serves for it.
+
+    def measure(self, scene: "ImageScene") -> "Measured":
+        return scene.of_tokens(self, scene.tokens.positions)

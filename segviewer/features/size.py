@@ -1,0 +1,19 @@
+"""The size feature: of a region itself, or of the spots around a pixel."""
+
+from typing import TYPE_CHECKING
+
+from segviewer.features.texture import Neighbourhood
+
+if TYPE_CHECKING:
+    from segviewer.features.scene import ImageScene, Measured
+
+
+class Size(Neighbourhood):
+    name, title, meaning = "size", "Size", "a token's size, or of local scale"
+    axis_names, unit, noise = ("size",), "log₂ px", 0.15
+    sigma_slider, sigma_unit = (0.02, 4), "octaves"
+
+    def measure(self, scene: "ImageScene") -> "Measured":
+        if scene.tokens.kind.on_grid:
+            return scene.pooled(self, lambda: scene.maps.local_scale(self.texture_scale))
+        return scene.of_tokens(self, lambda: scene.moments()[:1])

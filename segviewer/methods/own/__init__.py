@@ -1,0 +1,1 @@
+"""Anyone's method: a function, a generator, an estimator or a plug-in's `fit`."""

@@ -1,0 +1,1 @@
+"""How anyone's method is drawn."""
