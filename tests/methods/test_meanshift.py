@@ -2,30 +2,32 @@ import numpy as np
 import pytest
 from examples import agreement, assert_valid, bands, sample, small_photo
 from scipy.spatial.distance import cdist
+from scipy.stats import norm
 from sklearn.cluster import MeanShift as Peer
 
 import segviewer as sv
 from segviewer import pipeline
 from segviewer.core.cache import Cache
-from segviewer.methods.meanshift.bins import binned, unbinned
-from segviewer.methods.meanshift.density import build_density, evaluate
+from segviewer.methods.meanshift import reference
+from segviewer.methods.meanshift.fast.bins import binned, unbinned
+from segviewer.methods.meanshift.fast.density import build_density, evaluate
+from segviewer.methods.meanshift.fast.joint import PixelGrid
+from segviewer.methods.meanshift.fast.modes import find_modes
 
 every_kernel = pytest.mark.parametrize("kernel", ["epanechnikov", "gaussian"])
 
 
-def plain_climb(start, points, windows, kernel):
-    """Return a path's end, in float64 over every point. `windows` pairs axes with a bandwidth."""
-    scaled = [(axes, points[:, axes] / h, h) for axes, h in windows]
-    here = start
-    for _ in range(500):
-        weights = 1.0
-        for axes, others, h in scaled:
-            squared = cdist(here[None, axes] / h, others, "sqeuclidean")[0]
-            weights = weights * (np.exp(-squared / 2) if kernel == "gaussian" else squared <= 1)
-        previous, here = here, weights @ points / weights.sum()
-        if np.linalg.norm(here - previous) < 1e-3 * windows[0][1]:
-            break
-    return here
+def bells(count, share, gap):
+    """Two unit normal distributions, sampled evenly, so that the density has no ripples."""
+    sizes = int(count * share), count - int(count * share)
+    first, second = (norm.ppf((np.arange(size) + 0.5) / size) for size in sizes)
+    return np.concatenate([first, second + gap])[:, None]
+
+
+def climbed_from(points, method, starts):
+    paths = list(sv.steps(sv.Points(points), method))[-1].terrain.alone()
+    firsts = paths.climb(starts)
+    return paths.places[paths.ends[firsts]]
 
 
 def share_that_agrees(source, method, features=None, probes=100):
@@ -33,13 +35,12 @@ def share_that_agrees(source, method, features=None, probes=100):
     space, result = last.space, last.result
     points, axes = space.planes.T.astype(float), len(space.axes)
     h = result.settings.method.bandwidth
-    windows = [(slice(0, axes), h)]
     if method.spatial_bandwidth:
         points = np.c_[points, space.tokens.positions().T]
-        windows.append((slice(axes, None), method.spatial_bandwidth))
     modes = space.weighted(space.tokens.pick(result.filtered).reshape(-1, axes))
     chosen = np.random.default_rng(0).choice(len(points), probes, replace=False)
-    ends = np.array([plain_climb(points[i], points, windows, method.kernel) for i in chosen])
+    window = h, method.kernel, method.spatial_bandwidth
+    ends = np.array([reference.climb(points[i], points, *window, 1e-3) for i in chosen])
     return (np.linalg.norm(ends[:, :axes] - modes[chosen], axis=1) <= h).mean()
 
 
@@ -70,8 +71,102 @@ def test_a_few_dots_end_exactly_where_plain_paths_do(kernel):
     random = np.random.default_rng(0)
     points = random.normal(size=(150, 2)) + 6 * random.integers(0, 2, (150, 2))
     result = sv.cluster(points, sv.MeanShift(bandwidth=1.5, kernel=kernel))
-    ends = np.array([plain_climb(p, points, [(slice(None), 1.5)], kernel) for p in points])
-    assert np.linalg.norm(result.centers[result.labels - 1] - ends, axis=1).max() < 0.75
+    clusters, modes = reference.mean_shift(points, 1.5, kernel)
+    assert np.array_equal(result.labels, clusters + 1)
+    np.testing.assert_allclose(result.centers, modes, atol=3e-3)
+
+
+@every_kernel
+@pytest.mark.parametrize("shape", [(2000, 0.47, 3.2), (2001, 0.5, 3.2), (30_000, 0.45, 3.3)])
+def test_a_valley_between_two_bells_is_no_mode(kernel, shape):
+    result = sv.cluster(bells(*shape) - 40, sv.MeanShift(bandwidth=1, kernel=kernel))
+    assert len(result.centers) == 2
+
+
+@pytest.mark.parametrize("count", [2000, 20_000])
+@pytest.mark.parametrize(("gap", "maxima"), [(2.96, 1), (2.975, 2)])
+def test_a_shoulder_is_no_mode_until_it_is_a_maximum(count, gap, maxima):
+    points = bells(count, 0.49, gap)
+    along = np.linspace(0, 3, 151)
+    heights = np.array([reference.density(x, points, 1, "gaussian") for x in along])
+    assert (np.diff(np.sign(np.diff(heights))) < 0).sum() == maxima
+    slanted = points * [0.6, -0.8]
+    assert len(sv.cluster(slanted, sv.MeanShift(bandwidth=1, kernel="gaussian")).centers) == maxima
+
+
+@pytest.mark.parametrize(("kernel", "h"), [("epanechnikov", 2), ("gaussian", 1)])
+def test_a_dot_in_perfect_balance_joins_one_side(kernel, h):
+    points = np.array([[0, -2]] * 9 + [[0, 0]] + [[0, 2]] * 9)
+    assert sorted(sv.cluster(points, sv.MeanShift(bandwidth=h, kernel=kernel)).sizes) == [9, 10]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "h", "gap"), [("epanechnikov", 1.8, 2.5), ("gaussian", 1, 2.95)]
+)
+def test_a_shoulder_is_no_mode_in_the_joint_domain(kernel, h, gap):
+    values = np.random.default_rng(0).permutation(bells(256, 0.48, gap)).reshape(16, 16)
+    method = sv.MeanShift(bandwidth=h * 100 / np.ptp(values), spatial_bandwidth=500, kernel=kernel)
+    assert share_that_agrees(values.astype(np.float32), method, probes=30) >= 0.96
+    if kernel == "gaussian":
+        assert len(sv.segment(values.astype(np.float32), method, merging=None).centers) == 1
+
+
+@pytest.mark.parametrize("count", [300, 9000], ids=["exact", "binned"])
+def test_gaussian_paths_from_far_away_end_where_plain_ones_do(count):
+    random = np.random.default_rng(1)
+    centres = np.array([[0, 0], [-9, 14], [12, 9], [3, -15], [-14, -6]])
+    points = random.normal(centres.repeat(count // 5, axis=0), 0.7)
+    starts = random.uniform(-150, 150, (40, 2))
+    ends = climbed_from(points, sv.MeanShift(bandwidth=1, kernel="gaussian"), starts)
+    plain = [reference.climb(start, points, 1, "gaussian") for start in starts]
+    np.testing.assert_allclose(ends, plain, atol=0.01)
+
+
+def test_a_crowd_pulls_a_lone_dot_from_beyond_five_bandwidths():
+    crowd = np.random.default_rng(0).normal(0, 0.01, 400_000)
+    method = sv.MeanShift(bandwidth=1, kernel="gaussian")
+    assert len(sv.cluster(np.append(crowd, 5.2), method).centers) == 1
+    assert len(sv.cluster(np.append(crowd, 7), method).centers) == 2
+
+
+@pytest.mark.parametrize(("apart", "modes"), [(0.45, 1), (0.55, 2)])
+def test_ends_within_half_a_bandwidth_are_one_mode_at_the_denser(apart, modes):
+    ends = np.float32([[0, 0], [0, 4 * apart]])
+    found = find_modes(ends, np.array([1.0, 2.0]), 4)
+    assert len(found.places) == modes
+    assert np.array_equal(found.places[0], ends[1])
+
+
+def test_close_maxima_of_a_flat_window_are_one_cluster():
+    points = np.array([0, 0.8, 0.8, 0.8, 1.6])  # Paths rest at 0.6, 0.8 and 1.
+    method = sv.MeanShift(bandwidth=0.99)
+    assert len(sv.cluster(points, method).centers) == 1
+
+
+@pytest.mark.parametrize(("apart", "regions"), [(0.45, 1), (0.55, 2)])
+def test_touching_pixels_whose_ends_are_within_half_a_bandwidth_join(apart, regions):
+    ends = np.float32([[[0, 0, 6 * apart, 6 * apart]] * 2])
+    for planes in ends, np.ascontiguousarray(ends.swapaxes(1, 2)):
+        assert PixelGrid(planes, None, 6, 2, False).connect(planes)[1] == regions
+
+
+@every_kernel
+def test_a_pixels_path_is_the_plain_one_shift_by_shift(kernel):
+    step = next(
+        sv.steps(small_photo(8), sv.MeanShift(bandwidth=7, spatial_bandwidth=4, kernel=kernel))
+    )
+    points = np.c_[step.space.planes.T, step.space.tokens.positions().T].astype(float)
+    for start in points[::397]:
+        path = step.terrain.path(int(start[-2]), int(start[-1]))
+        plain = [reference.window_mean(place, points, 7, kernel, 4) for place in path[:3, :-1]]
+        np.testing.assert_allclose(path[1:4, :-1], plain[: len(path) - 1], atol=0.25)
+        assert path[0, -1] == pytest.approx(reference.density(start, points, 7, kernel, 4), 0.04)
+
+
+def test_specks_are_counted_apart():
+    points = np.concatenate([np.zeros(1200), np.full(1200, 9), [30, 40, 50]])
+    last = list(sv.steps(sv.Points(points), sv.MeanShift(bandwidth=1)))[-1]
+    assert "2 modes, and 3 with under 0.1% each" in last.text
 
 
 def test_a_level_ridge_does_not_chain_into_one_far_mode():
@@ -130,7 +225,7 @@ def test_the_automatic_bandwidth_stays_positive(kernel):
 @pytest.mark.parametrize("stride", [12, 4], ids=["exact", "binned"])
 def test_drawn_paths_end_at_their_tokens_modes(stride):
     step = list(sv.steps(small_photo(stride), sv.MeanShift(bandwidth=8)))[-1]
-    modes = step.modes[step.clusters()[step.climbers]]
+    modes = step.basins.modes[step.clusters()[step.climbers]]
     assert np.array_equal(step.trail[-1], modes)
     assert np.linalg.norm(step.trail[-2] - modes, axis=1).max() <= 8
 
@@ -170,14 +265,10 @@ def test_the_density_and_the_shift_match_their_definitions(kernel, features, spa
     density = build_density(unbinned(points.T), h, kernel == "gaussian", spatial)
     heights, shifts = evaluate(density, places)
 
-    squares = ((points - places[:, None]).astype(float) / h) ** 2
-    parts = np.array([squares[..., :features].sum(-1), squares[..., features:].sum(-1)])
-    profile = (np.exp(-parts / 2) if kernel == "gaussian" else np.maximum(1 - parts, 0)).prod(0)
-    weights = profile if kernel == "gaussian" else profile > 0
-    np.testing.assert_allclose(heights, profile.sum(1), rtol=1e-3)
-    np.testing.assert_allclose(
-        shifts, weights @ points / weights.sum(1)[:, None] - places, atol=1e-3
-    )
+    window = points.astype(float), h, kernel, h if spatial else None
+    np.testing.assert_allclose(heights, [reference.density(y, *window) for y in places], rtol=1e-3)
+    means = [reference.window_mean(y, *window) for y in places]
+    np.testing.assert_allclose(places + shifts, means, atol=1e-3)
 
 
 @pytest.mark.parametrize("tokens", [sv.Pixels(), sv.Superpixels(count=4000)], ids=lambda t: t.name)

@@ -11,7 +11,7 @@ from segviewer.gui.widgets.basic import button, column, described, label, row
 from segviewer.gui.widgets.fields import parse_number
 from segviewer.gui.widgets.tables import Table
 from segviewer.methods.meanshift.explain.probes import probe_of, start_names, typed_start
-from segviewer.methods.meanshift.run import MeanShiftStep
+from segviewer.methods.meanshift.step import MeanShiftStep
 from segviewer.views.sight import Sight
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages

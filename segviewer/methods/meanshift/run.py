@@ -1,73 +1,30 @@
 """Mean shift: move each point to the mean of its window until it rests at a mode of the density.
 
-A cluster is the attraction basin of a mode: all the tokens whose paths end there.
+A cluster is the attraction basin of a mode: all the tokens whose paths end there. `reference.py`
+states the algorithm in full. This file tells a run step by step, and leaves the sums to `fast/`.
 """
 
 from collections.abc import Generator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from segviewer.core.arrays import Array, Doubles, Floats, Ints, rounded, sample_indices
-from segviewer.core.groups import group_means, look_up
+from segviewer.core.arrays import Array, Doubles, rounded, sample_indices
+from segviewer.core.groups import group_means
 from segviewer.core.text import counted
-from segviewer.core.work import checkpoint, map_chunks
 from segviewer.features.space import FeatureSpace
-from segviewer.methods.meanshift.basins import find_modes, nearest_climbers
-from segviewer.methods.meanshift.bins import Bins, binned, unbinned
-from segviewer.methods.meanshift.density import Density, build_density
-from segviewer.methods.meanshift.joint import PixelGrid
+from segviewer.methods.meanshift.fast.joint import PixelGrid
+from segviewer.methods.meanshift.fast.paths import Paths
+from segviewer.methods.meanshift.fast.survey import Survey
+from segviewer.methods.meanshift.fast.terrain import feature_terrain, pixel_terrain
 from segviewer.methods.meanshift.parameters import MeanShift
-from segviewer.methods.meanshift.paths import Paths
+from segviewer.methods.meanshift.step import SPECK_SHARE, Basins, MeanShiftStep, shown_shifts
 from segviewer.methods.steps import Outcome, Run, Step
 from segviewer.tokens.sets import Singles
 
-_EXACT_TOKENS = 3000  # Up to this many, every token climbs over every other, with no binning.
-_CELLS_PER_BANDWIDTH = {"epanechnikov": (6, 32), "gaussian": (2, 5)}  # Coarse, then fine.
-_RUNGS_PER_OCTAVE = 3  # Cells come in fixed sizes, so that near bandwidths share their bins.
-_FIRST_CLIMBERS = 1000
-_VOTERS = 6
-# With more axes nearly every bin is by a border, so after this many paths the nearest decides.
-_FEW_AXES, _ENOUGH_CLIMBERS = 5, 3000
-_DRAWN_PATHS = 160
-_PIXELS_PER_STEP = 400_000
+_SAMPLED_PATHS = 160
 _EPANECHNIKOV_PER_GAUSSIAN = 2.2  # Bandwidths in this ratio smooth about equally.
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class MeanShiftStep(Step):
-    """Places are weighted; in the joint domain, a row and a column follow the features.
-
-    trail: (shifts + 1, paths, axes), the places of a sample of paths so far.
-    climbers: the token that each of those paths stands for.
-    modes: (modes, axes), once they are known.
-    leaders: for each bin, the first place of the path that decided its basin.
-    """
-
-    method: MeanShift
-    terrain: Paths | PixelGrid = field(repr=False)
-    trail: Doubles
-    climbers: Array
-    modes: Doubles | None = None
-    bins: Bins | None = field(default=None, repr=False)
-    basins: Ints | None = field(default=None, repr=False)  # Of each bin; of each token if no bins.
-    leaders: Array | None = field(default=None, repr=False)
-
-    @property
-    def bandwidth(self) -> float:
-        assert self.method.bandwidth != "auto"
-        return self.method.bandwidth
-
-    @property
-    def spatial_bandwidth(self) -> float | None:
-        assert self.method.spatial_bandwidth != "auto"
-        return self.method.spatial_bandwidth
-
-    def clusters(self) -> Ints:
-        if self.basins is None:
-            return super().clusters()
-        return self.basins.copy() if self.bins is None else look_up(self.basins, self.bins.members)
 
 
 def run(space: FeatureSpace, method: MeanShift) -> Run:
@@ -91,55 +48,21 @@ def _usual_bandwidth(space: FeatureSpace, method: MeanShift) -> float:
     return rounded(bandwidth / (_EPANECHNIKOV_PER_GAUSSIAN if method.kernel == "gaussian" else 1))
 
 
-def _joint_planes(space: FeatureSpace, method: MeanShift) -> Floats:
-    """The features, then any positions, scaled so that one bandwidth serves both."""
-    if method.spatial_bandwidth is None:
-        return space.planes
-    stretch = np.float32(float(method.bandwidth) / float(method.spatial_bandwidth))
-    return np.concatenate([space.planes, space.tokens.positions() * stretch])
-
-
 def _in_feature_space(space: FeatureSpace, method: MeanShift) -> Run:
-    bandwidth, axes = float(method.bandwidth), len(space.axes)
-    bins, paths = _terrain(space, method)
+    bandwidth = float(method.bandwidth)
+    bins, paths = feature_terrain(space, method)
 
-    # Half of the first climbers go by the tokens' numbers, and half cover the space evenly.
-    drawn = sample_indices(space.tokens.count, _DRAWN_PATHS)
-    tokens = np.append(drawn, sample_indices(space.tokens.count, _FIRST_CLIMBERS // 2))
-    evenly = sample_indices(len(bins.points), _FIRST_CLIMBERS // 2 if bins.cell else _EXACT_TOKENS)
-    climbed = np.union1d(bins.members[tokens], evenly)
-    firsts = paths.climb(bins.points[climbed])
-    shown = firsts[climbed.searchsorted(bins.members[drawn])]
-    step = yield from _replay(space, method, paths, drawn, _in_step(paths, shown))
+    # Climb from a sample of the points, and tell their shifts one by one.
+    sample = sample_indices(space.tokens.count, _SAMPLED_PATHS)
+    survey = Survey(bins, paths, bandwidth, sample)
+    trail = paths.places[paths.in_step(survey.first_places(sample))].astype(float)
+    step = yield from _shifts(space, method, paths, sample, trail)
 
-    # A bin among climbers that all reached one mode is inside that basin. The rest climb too.
-    leaders = np.zeros(len(bins.points), np.intp)
-    unsure = np.arange(len(bins.points))
-    while True:
-        ends, end_of_path = np.unique(paths.ends[firsts], return_inverse=True)
-        modes = find_modes(paths.places[ends], paths.heights[ends], bandwidth)
-        reached = modes.of_end[end_of_path]
-        unsure = np.setdiff1d(unsure, climbed, assume_unique=True)
-        if unsure.size:
-            is_enough = bins.points.shape[1] > _FEW_AXES and len(climbed) >= _ENOUGH_CLIMBERS
-            voters = 1 if is_enough else _VOTERS
-            leaders[unsure], sure = nearest_climbers(
-                bins.points[climbed], reached, bins.points[unsure], bandwidth, voters
-            )
-            unsure = unsure[~sure]
-        leaders[climbed] = np.arange(len(climbed))
-        step = replace(
-            step, modes=modes.places, bins=bins, basins=reached[leaders], leaders=firsts[leaders]
-        )
-        found = counted(len(modes.places), "mode")
-        if not unsure.size:
-            break
-        yield replace(step, text=f"{found} so far. More paths start near the basins' borders.")
-        more = unsure[sample_indices(unsure.size, 2 * len(climbed))]
-        climbed, firsts = (
-            np.append(climbed, more),
-            np.append(firsts, paths.climb(bins.points[more])),
-        )
+    # Climb from more, until every point's mode is known.
+    basins = survey.basins()
+    while not survey.is_done:
+        survey.climb_more()
+        basins = survey.basins()
 
     notes = []
     if bins.cell > bandwidth / 2:
@@ -147,101 +70,72 @@ def _in_feature_space(space: FeatureSpace, method: MeanShift) -> Run:
             f"The tokens are too varied to bin finely: those within {bins.cell:.3g} on every axis "
             "may share a path. Fewer features or a wider bandwidth avoid this."
         )
-    if len(modes.places) > max(20, space.tokens.count / 2):
+    if len(basins.modes) > max(20, space.tokens.count / 2):
         notes.append("Most tokens are alone in their window. Try a wider bandwidth.")
-    text = f"Done: {found}. Each point belongs to the mode that its path reached."
+    text = f"Done: {_count_modes(basins)}. Each point belongs to the mode that its path reached."
     # Ends that were merged into one mode take a last step to it.
-    arrivals = modes.places[reached[leaders[bins.members[drawn]]]]
+    trail = np.concatenate([trail, basins.modes[None, basins.of_bin[bins.members[sample]]]])
     return Outcome(
-        step=replace(step, text=text, trail=np.concatenate([step.trail, arrivals[None]])),
+        step=replace(step, text=text, trail=trail, basins=basins),
         method=method,
-        centers=modes.places[:, :axes],
+        centers=basins.modes[:, : len(space.axes)],
         notes=tuple(notes),
     )
 
 
-def _terrain(space: FeatureSpace, method: MeanShift) -> tuple[Bins, Paths]:
-    """Return the places where paths may start, and the density that they climb."""
-    planes, bandwidth = _joint_planes(space, method), float(method.bandwidth)
-    is_exact, spatial_axes = planes.shape[1] <= _EXACT_TOKENS, len(planes) - len(space.axes)
-    # Fine bins pay in few dimensions only. In many, coarse ones are single tokens already.
-    divisions = _CELLS_PER_BANDWIDTH[method.kernel][: 1 if is_exact or len(planes) > 3 else 2]
-    planes_key = space.key, spatial_axes and (bandwidth, method.spatial_bandwidth)
+def _on_pixel_grid(space: FeatureSpace, pixels: Singles, method: MeanShift) -> Run:
+    grid = pixel_terrain(space, pixels, method)
 
-    def bins_for(rung: int, is_coarse: bool) -> Bins:
-        bins = binned(planes, 2 ** (rung / _RUNGS_PER_OCTAVE))
-        return bins if is_coarse else replace(bins, members=np.empty(0, np.int32))  # Never read.
+    # Climb from a sample of the pixels, and tell their shifts one by one.
+    sample = sample_indices(pixels.count, _SAMPLED_PATHS)
+    starts = pixels.positions(sample).astype(int)
+    trail = grid.trails(starts, np.arange(grid.most_shifts(starts) + 1))
+    step = yield from _shifts(space, method, grid, sample, trail.swapaxes(1, 2).astype(float))
 
-    def prepare(index: int, _: int) -> tuple[Bins, Density]:
-        which = round(_RUNGS_PER_OCTAVE * np.log2(bandwidth / divisions[index])), index == 0
-        if is_exact:
-            bins = unbinned(planes)
-        else:
-            bins = space.scene.cache.get((planes_key, "bins", which), lambda: bins_for(*which))
-        return bins, build_density(bins, bandwidth, method.kernel == "gaussian", spatial_axes)
-
-    prepared = map_chunks(prepare, len(divisions), 1)
-    return prepared[0][0], Paths(prepared[0][1], prepared[-1][1], sharing=not is_exact)
+    # Climb from every pixel, and join those that touch and reach about the same features.
+    ends = grid.filtered()
+    regions, count = grid.connect(ends)
+    basins = Basins(group_means(ends, regions, count)[0], pixels.pick(regions))
+    text = f"Touching pixels with modes within half a bandwidth form {counted(count, 'region')}."
+    return Outcome(
+        step=replace(step, text=text, basins=basins),
+        method=method,
+        centers=basins.modes,
+        token_modes=pixels.pool(ends),
+    )
 
 
-def _in_step(paths: Paths, places: Array) -> Doubles:
-    """Return (shifts + 1, paths, axes): where some paths are after each shift."""
-    rows = [places]
-    while not np.array_equal(following := paths.following[rows[-1]], rows[-1]):
-        rows.append(following)
-    return paths.places[rows].astype(np.float64)
-
-
-def _replay(
+def _shifts(
     space: FeatureSpace,
     method: MeanShift,
     terrain: Paths | PixelGrid,
     climbers: Array,
     trail: Doubles,
 ) -> Generator[Step, None, MeanShiftStep]:
-    """Yield the shifts of a sample of paths: each one at first, when they move fastest."""
-    text = "Every point starts a path, with a window around it."
+    """Yield the shifts of a sample of paths: every one at first, and fewer as they slow down."""
     step = MeanShiftStep(
-        text=text, space=space, method=method, terrain=terrain, trail=trail[:1], climbers=climbers
+        text="Every point starts a path, with a window around it.",
+        space=space,
+        method=method,
+        terrain=terrain,
+        trail=trail[:1],
+        climbers=climbers,
+        most_shifts=len(trail) - 1,
     )
     yield step
-    done = 0
-    while done < len(trail) - 1:
-        done = min(done + 1 + done // 6, len(trail) - 1)
-        shifts = np.linalg.norm((trail[done] - trail[done - 1])[:, : len(space.axes)], axis=1)
+    for done in shown_shifts(step.most_shifts)[1:]:
+        lengths = np.linalg.norm((trail[done] - trail[done - 1])[:, : len(space.axes)], axis=1)
         moving = (trail[done] != trail[-1]).any(axis=1).mean()
         text = f"Shift {done}: each window moves to the mean of its points; {moving:.0%} go on."
-        yield (step := replace(step, text=text, trail=trail[: done + 1], progress=shifts.mean()))
+        step = replace(step, text=text, trail=trail[: done + 1], progress=lengths.mean())
+        yield step
     return step
 
 
-def _on_pixel_grid(space: FeatureSpace, pixels: Singles, method: MeanShift) -> Run:
-    assert method.spatial_bandwidth is not None
-    axes, (rows, columns) = len(space.axes), pixels.shape
-    if pixels.mask is None:
-        planes = space.planes.reshape(axes, rows, columns)
-    else:
-        planes = np.stack([pixels.paint(plane) for plane in space.planes])
-    bandwidths = float(method.bandwidth), float(method.spatial_bandwidth)
-    grid = PixelGrid(planes, pixels.mask, *bandwidths, method.kernel == "gaussian")
-
-    drawn = sample_indices(pixels.count, _DRAWN_PATHS)
-    paths = [grid.path(int(row), int(column))[:, :-1] for row, column in pixels.positions(drawn).T]
-    shifts = np.arange(max(map(len, paths)))
-    trail = np.stack([path.take(shifts, axis=0, mode="clip") for path in paths], axis=1)
-    step = yield from _replay(space, method, grid, drawn, trail)
-
-    modes = np.zeros_like(planes)
-    band = max(48, _PIXELS_PER_STEP // columns // 48 * 48)
-    for top in range(0, rows, band):
-        checkpoint(f"Climbing from every pixel: {top / rows:.0%}")
-        grid.filter_rows(modes, top, min(top + band, rows))
-    regions, count = grid.connect(modes)
-    centers = group_means(modes, regions, count)[0]
-    text = f"Touching pixels with modes within half a bandwidth form {counted(count, 'region')}."
-    return Outcome(
-        step=replace(step, text=text, basins=pixels.pick(regions)),
-        method=method,
-        centers=centers,
-        token_modes=pixels.pool(modes),
-    )
+def _count_modes(basins: Basins) -> str:
+    specks = int(basins.are_specks().sum())
+    if specks == 0:
+        return counted(len(basins.modes), "mode")
+    each = " each" if specks > 1 else ""
+    modes = counted(len(basins.modes) - specks, "mode")
+    return f"{modes}, and {specks:,} with under {SPECK_SHARE:.1%}{each}"

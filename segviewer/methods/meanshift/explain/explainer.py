@@ -7,10 +7,10 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Bools
 from segviewer.core.errors import Error
-from segviewer.methods.meanshift.density import evaluate
 from segviewer.methods.meanshift.explain.probes import basins_of, in_pixels, in_window, probe_of
-from segviewer.methods.meanshift.paths import Paths
-from segviewer.methods.meanshift.run import MeanShiftStep
+from segviewer.methods.meanshift.fast.density import evaluate
+from segviewer.methods.meanshift.fast.paths import Paths
+from segviewer.methods.meanshift.step import MeanShiftStep
 from segviewer.render.drawing import HIGHLIGHT, Label, Lines, Mark, Markers, Raster, ellipse
 from segviewer.render.overlays import boundaries
 from segviewer.render.viewport import Viewport
@@ -97,16 +97,12 @@ class MeanShiftExplainer(Explainer):
         elif self.shows(sight, "paths") and probe is None:
             trails = projection.of_places(step.trail.swapaxes(0, 1))
             marks += [Lines("paths", trails), Markers("climbers", trails[:, -1], size=4)]
-        if step.modes is not None:
-            assert step.bins is not None and step.basins is not None
+        if step.basins is not None and step.basins.bins is not None:
             points, colors = (
-                projection.of_places(step.modes),
-                cluster_colors(sight, len(step.modes)),
+                projection.of_places(step.basins.modes),
+                cluster_colors(sight, len(step.basins.modes)),
             )
-            is_major = (
-                np.bincount(step.basins, step.bins.weights)
-                >= _MAJOR_SHARE * step.space.tokens.count
-            )
+            is_major = step.basins.sizes() >= _MAJOR_SHARE * step.space.tokens.count
             minor = np.flatnonzero(~is_major)[:_MOST_MINOR_MODES]
             marks += [
                 Markers("minor modes", points[minor], colors[minor], 5),
@@ -162,11 +158,13 @@ class MeanShiftExplainer(Explainer):
             pixels[..., 3] = np.where(boundaries(bands), 230, 7 * bands)
             return Raster(pixels, fine)
 
-        if self.shows(sight, "basins") and step.modes is not None:
+        if self.shows(sight, "basins") and step.basins is not None:
             zones = sight.remembered(("basins", projection.key, grid), basins)
             rasters.append(
                 zone_raster(
-                    _rounded_off(zones, grid, fine), cluster_colors(sight, len(step.modes)), fine
+                    _rounded_off(zones, grid, fine),
+                    cluster_colors(sight, len(step.basins.modes)),
+                    fine,
                 )
             )
         if self.shows(sight, "density") and projection.kind != "histogram":

@@ -8,9 +8,9 @@ from scipy.spatial import cKDTree
 from segviewer.core.arrays import Array, Bools, Doubles
 from segviewer.core.errors import Error
 from segviewer.core.work import map_chunks
-from segviewer.methods.meanshift.joint import PixelGrid
-from segviewer.methods.meanshift.paths import Paths
-from segviewer.methods.meanshift.run import MeanShiftStep
+from segviewer.methods.meanshift.fast.joint import PixelGrid
+from segviewer.methods.meanshift.fast.paths import Paths
+from segviewer.methods.meanshift.step import MeanShiftStep
 from segviewer.views.sight import Sight
 
 
@@ -81,10 +81,11 @@ def in_pixels(step: MeanShiftStep, places: Array) -> Doubles:
 
 def basins_of(step: MeanShiftStep, ends: Array) -> Array:
     """Return the cluster that each path's end belongs to, or -1 if no token's path ends near."""
-    assert isinstance(step.terrain, Paths) and step.leaders is not None and step.basins is not None
-    known, bins = np.unique(step.terrain.ends[step.leaders], return_index=True)
+    basins = step.basins
+    assert isinstance(step.terrain, Paths) and basins is not None
+    known, bins = np.unique(step.terrain.ends[basins.leaders], return_index=True)
     distances, nearest = cKDTree(step.terrain.places[known]).query(ends)
-    return np.where(distances < step.bandwidth / 2, step.basins[bins[nearest]], -1)
+    return np.where(distances < step.bandwidth / 2, basins.of_bin[bins[nearest]], -1)
 
 
 def in_window(step: MeanShiftStep, probe: Probe, index: int) -> Bools:
@@ -115,15 +116,11 @@ def _climb(step: MeanShiftStep, token: int | None, place: tuple[float, ...] | No
     assert isinstance(terrain, Paths)
     paths, remark = terrain.alone(), ""
     walk = paths.walk(int(paths.climb(start[None])[0]))
-    if (
-        token is not None
-        and step.bins is not None
-        and step.basins is not None
-        and step.leaders is not None
-    ):
-        own_bin = step.bins.members[token]
-        if basins_of(step, paths.places[walk[-1:]])[0] != step.basins[own_bin]:
-            paths, walk = terrain, terrain.walk(step.leaders[own_bin])
+    if token is not None and (basins := step.basins) is not None:
+        assert basins.bins is not None and basins.leaders is not None
+        own_bin = basins.bins.members[token]
+        if basins_of(step, paths.places[walk[-1:]])[0] != basins.of_bin[own_bin]:
+            paths, walk = terrain, terrain.walk(basins.leaders[own_bin])
             remark = "This token lies on a basin's border, and took the path of one beside it."
     if paths.heights[walk[0]] == 0 and len(walk) == 1:
         remark = "The window is empty, so the path goes nowhere."

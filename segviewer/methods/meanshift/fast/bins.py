@@ -1,4 +1,4 @@
-"""Stands many points in for by few: the weighted means of the cells of a grid."""
+"""Binning: the points in each cell of a grid become one point, at their mean, with their weight."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,12 @@ _BLOCK = 512
 
 @dataclass(frozen=True)
 class Bins:
-    """`points` is (bins, axes). `widths` is the side of a cube with each bin's own variance."""
+    """Weighted points that replace many others.
+
+    points: (bins, axes), the mean of each bin's members.
+    widths: the side of a cube that has each bin's own variance.
+    cell: the side of the grid's cells, or 0 if every point is a bin of its own.
+    """
 
     points: Doubles
     weights: Doubles

@@ -1,4 +1,4 @@
-"""From the ends of paths to modes, and from the paths that were climbed to every bin's basin."""
+"""Merges the ends of paths into modes."""
 
 from dataclasses import dataclass
 
@@ -7,15 +7,17 @@ from scipy.spatial import cKDTree
 
 from segviewer.core.arrays import Array, Doubles, Floats, Ints
 from segviewer.core.jit import jit
-from segviewer.core.work import map_chunks
-from segviewer.methods.meanshift.bins import binned
+from segviewer.methods.meanshift.fast.bins import binned
 
 _CHAIN_REACH = 0.9  # In bandwidths.
 
 
 @dataclass(frozen=True)
 class Modes:
-    """`places` is (modes, axes), densest first. `of_end` is the mode of each path's end."""
+    """The modes that some paths ended at.
+
+    `places` is (modes, axes), densest first. `of_end` is the mode of each path's end.
+    """
 
     places: Doubles
     of_end: Ints
@@ -41,18 +43,6 @@ def find_modes(ends: Floats, heights: Doubles, bandwidth: float) -> Modes:
     of_end = np.empty(len(ends), np.int32)
     of_end[densest_first] = numbers[members]
     return Modes(places[modes], of_end)
-
-
-def nearest_climbers(
-    starts: Doubles, modes: Ints, points: Doubles, bandwidth: float, voters: int
-) -> tuple[Array, Array]:
-    """Return each point's nearest start, and whether the starts around it all reached one mode."""
-    tree = cKDTree(starts, leafsize=32)
-    ranks = list(range(1, min(voters, len(starts)) + 1))
-    answers = map_chunks(lambda a, b: tree.query(points[a:b], ranks), len(points), 1024)
-    distances, nearest = (np.concatenate(part) for part in zip(*answers, strict=True))
-    agreed = (modes[nearest] == modes[nearest[:, :1]]).all(axis=1)
-    return nearest[:, 0], agreed & (distances[:, 0] < bandwidth)
 
 
 @jit

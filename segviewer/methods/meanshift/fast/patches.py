@@ -6,7 +6,8 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Floats
 from segviewer.core.jit import inlined, jit
-from segviewer.methods.meanshift.profile import gaussian
+from segviewer.methods.meanshift.fast.leaps import leap, length
+from segviewer.methods.meanshift.fast.profile import gaussian
 
 _STRIP = 4
 _LANES = 16
@@ -14,7 +15,10 @@ _ABSENT = 1e16  # So far from any value that it has no weight, yet its square is
 
 
 class Window(NamedTuple):
-    """It sees every `step`-th pixel. Places, `spatial_bandwidth` and `reach` are in such steps."""
+    """The size of a window in the joint domain.
+
+    It sees every `step`-th pixel. Places, `spatial_bandwidth` and `reach` are in such steps.
+    """
 
     bandwidth: float
     spatial_bandwidth: float
@@ -70,7 +74,7 @@ def holds(patch: Patch, row: float, column: float) -> bool:
 
 @jit
 def load(
-    patch: Patch, planes: Floats, counted: Array, window: Window, at_row: float, at_column: float
+    patch: Patch, planes: Floats, mask: Array, window: Window, at_row: float, at_column: float
 ) -> None:
     """Fill the patch with the part of the image that has a place in its middle."""
     axes, rows, columns = planes.shape
@@ -85,7 +89,7 @@ def load(
             for across in range(line.size):
                 column = (left + across) * window.step
                 there = 0 <= row < rows and 0 <= column < columns
-                there = there and (counted.size == 0 or counted[row, column])
+                there = there and (mask.size == 0 or mask[row, column])
                 line[across] = planes[axis, row, column] if there else _ABSENT
             for strip in range(len(strips)):
                 for across in range(width):
@@ -108,16 +112,19 @@ def span_around(patch: Patch, window: Window, row: float, column: float) -> Span
 
 @inlined
 def shift(
-    patch: Patch, span: Span, window: Window, is_gaussian: bool | None, here: Floats
+    patch: Patch, span: Span, window: Window, is_gaussian: bool | None, before: Floats, here: Floats
 ) -> tuple[float, float, float]:
-    """Move the features `here` to the window's mean, and leave the weights in the patch's slots.
+    """Move the features `here` to the window's mean, and keep the old ones in `before`.
 
+    The weights stay in the patch's slots.
     Return the shift in rows and in columns, and its whole squared length in bandwidths.
     With None for `is_gaussian`, unlike False, numba compiles none of the Gaussian's arithmetic.
     """
     strips, slots, zero, one = patch.strips, patch.slots, np.float32(0), np.float32(1)
     range_limit, space_limit = np.float32(window.bandwidth**2), np.float32(window.reach**2)
     per_range, per_space = one / range_limit, one / np.float32(window.spatial_bandwidth**2)
+    for axis in range(here.size):
+        before[axis] = here[axis]
     for axis in range(3, here.size):
         for slot in range(span.size):
             difference = strips[span.strip, axis, span.offset + np.uint64(slot)] - here[axis]
@@ -160,8 +167,8 @@ def shift(
         here[axis] += moved * share
         in_features += (moved * share) ** 2
     down, across = sum_down * share, sum_across * share
-    length = in_features * per_range + (down * down + across * across) * per_space
-    return float(down), float(across), float(length)
+    squared = in_features * per_range + (down * down + across * across) * per_space
+    return float(down), float(across), float(squared)
 
 
 @jit
@@ -179,6 +186,33 @@ def density(patch: Patch, span: Span, window: Window, is_gaussian: bool | None, 
             profile *= 1 - in_space / window.spatial_bandwidth**2
             total += profile if is_gaussian is None else slots[3, slot]
     return total * window.step**2
+
+
+@jit
+def leap_features(
+    patch: Patch, span: Span, window: Window, before: Floats, here: Floats, longest: float
+) -> float:
+    """Extend the Gaussian shift of the features from `before` to `here` into a leap.
+
+    Return its length in bandwidths, which is small only at a maximum.
+    """
+    strip, slots, axes = patch.strips[span.strip], patch.slots, here.size
+    moments, total = np.empty((axes, axes)), slots[3, : span.size].sum()
+    for axis in range(axes):
+        for other in range(axis + 1):
+            value, other_value, summed = before[axis], before[other], np.float32(0)
+            for slot in range(span.size):
+                at = span.offset + np.uint64(slot)
+                offsets = (strip[axis, at] - value) * (strip[other, at] - other_value)
+                summed += slots[3, slot] * offsets
+            moments[axis, other] = moments[other, axis] = summed / (total * window.bandwidth**2)
+    move = np.empty(axes)
+    for axis in range(axes):
+        move[axis] = (here[axis] - before[axis]) / window.bandwidth
+    leap(move, moments, longest, 256)
+    for axis in range(axes):
+        here[axis] = before[axis] + move[axis] * window.bandwidth
+    return length(move)
 
 
 @jit
