@@ -96,7 +96,12 @@ class Driver:
         self.window.wait()
 
     def tool(self, name):
-        self.press(self.window.tools.buttons[name])
+        tools = self.window.tools
+        if name in tools.buttons:
+            self.press(tools.buttons[name])
+        else:
+            assert tools.tools[name] in tools.general.actions()
+            self.trigger(tools.tools[name])
 
     def method(self, name):
         buttons = self.window.toolbar.findChildren(QToolButton)
@@ -112,6 +117,8 @@ class Driver:
 
     def inspector(self, name):
         tabs = self.window.inspectors
+        if not tabs.isVisible():
+            self.trigger(tabs.toggle)
         bar = tabs.tabBar()
         self.press(bar, bar.tabRect(tabs.indexOf(tabs.made[name])).center())
         return tabs.made[name]

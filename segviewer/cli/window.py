@@ -77,6 +77,8 @@ def _show(window: "Window", arguments: Namespace) -> NoReturn:
     if path.suffix.lower() in (SUFFIX, LESSON_SUFFIX):
         workspace.draft.edit(inputs=sample.document().inputs)
         window.files.open_path(path, partial(chosen_settings, arguments))
+    elif _is_bare(arguments):
+        window.welcome()
     else:
         workspace.storage.open(
             partial(_document, arguments, workspace.draft.files), otherwise=sample.document
@@ -87,6 +89,13 @@ def _show(window: "Window", arguments: Namespace) -> NoReturn:
     # A worker may be deep in a kernel or the compiler. Files are all written, so do not wait.
     sys.stdout.flush()
     os._exit(status)
+
+
+def _is_bare(arguments: Namespace) -> bool:
+    """Whether the command names no file, and asks for no settings."""
+    from segviewer.settings.whole import Settings
+
+    return not (arguments.file or arguments.method) and chosen_settings(arguments) == Settings()
 
 
 def _draw(window: "Window", arguments: Namespace, figures: dict[str, str]) -> None:

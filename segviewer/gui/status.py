@@ -1,15 +1,17 @@
 """The status line, and the strip where errors and notes show in place."""
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from segviewer.core.text import counted
-from segviewer.gui.widgets.basic import Caption, described, label
+from segviewer.core.text import counted, number_text
+from segviewer.gui.widgets.banner import Banner
+from segviewer.gui.widgets.basic import Caption, described
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
 from segviewer.workspace.running.workers import is_compiling
 from segviewer.workspace.storage import Storage
+from segviewer.workspace.toolbox import Toolbox
 from segviewer.workspace.viewer import Viewer
 
 _SLOW_MILLISECONDS = 120
@@ -17,33 +19,34 @@ _MOST_VALUES = 5
 
 
 class Status(QStatusBar):
-    """`error` belongs above the pictures, where the window puts it."""
+    """The result in brief, and the token under the pointer or else the tool's hint.
 
-    def __init__(self, draft: Draft, viewer: Viewer, storage: Storage, messages: Messages) -> None:
+    `banner` belongs above the pictures, where the window puts it.
+    """
+
+    def __init__(
+        self, draft: Draft, viewer: Viewer, toolbox: Toolbox, storage: Storage, messages: Messages
+    ) -> None:
         super().__init__()
-        self._draft, self._viewer, self._storage, self._messages = draft, viewer, storage, messages
-        self.summary, self.pointer = Caption(), Caption("faint")
-        self.error = label(role="error", wrap=True)
-        self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.error.setMargin(5)
-        # However long a message is, it must not push the window wider or taller.
-        self.error.setMinimumSize(1, 1)
-        self.error.setMaximumHeight(6 * self.fontMetrics().height())
-        self.error.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.error.hide()
+        self._draft, self._viewer, self._toolbox = draft, viewer, toolbox
+        self._storage, self._messages = storage, messages
+        self.setSizeGripEnabled(False)
+        self.summary, self.pointer = Caption("faint"), Caption("faint")
+        self.banner = Banner()
+        self.error = self.banner.words
         self.progress = described(QProgressBar(), "Working")
+        self.progress.setProperty("role", "thin")
         self.progress.setRange(0, 0)
-        self.progress.setFixedSize(90, 12)
+        self.progress.setFixedSize(90, 4)
         self.progress.hide()
         self.addWidget(self.summary, 3)
         self.addWidget(self.pointer, 2)
         self.addPermanentWidget(self.progress)
-        self.pointer.hide()
         self._watch = QTimer(self, interval=_SLOW_MILLISECONDS)
         self._watch.timeout.connect(self._show_activity)
         for event in (draft.run_changed, viewer.changed, messages.changed):
             event.connect(self._refresh)
-        for event in (viewer.hover_changed, viewer.changed):
+        for event in (viewer.hover_changed, viewer.changed, toolbox.changed):
             event.connect(self._show_pointer)
 
     def watch(self) -> None:
@@ -77,8 +80,7 @@ class Status(QStatusBar):
         problem = self._messages.text if self._messages.is_error else run.error or ""
         # An error stays until a run that works, so that nothing jumps.
         if problem or not run.is_working:
-            self.error.setText(problem and f"⚠ {problem}")
-            self.error.setVisible(bool(problem))
+            self.banner.show_text(problem)
         if run.final is not None and run.result is not None:
             self.progress.setVisible(self.progress.isVisible() and self._storage.writer.busy)
             tokens, selection = run.final.tokens, self._viewer.selection
@@ -100,12 +102,13 @@ class Status(QStatusBar):
 
     def _show_pointer(self) -> None:
         frame, token = self._viewer.frame, self._viewer.hover
-        self.pointer.setVisible(frame is not None and token is not None)
-        if frame is not None and token is not None:
+        if frame is None or token is None:
+            self.pointer.show_text(self._toolbox.active.hint)
+        else:
             space = frame.space
             values = space.unweighted(space.planes[:, token])
             parts = [
-                f"{name} {value:.4g}"
+                f"{name} {number_text(value, 3)}"
                 for name, value in zip(space.names[:_MOST_VALUES], values, strict=False)
             ]
             if frame.backdrop is not None:

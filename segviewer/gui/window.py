@@ -1,4 +1,4 @@
-"""The main window. It only lays out the panes, which talk to the workspace alone."""
+"""The main window. It makes the panes and commands, and gives each its parts of the workspace."""
 
 import time
 from pathlib import Path
@@ -12,20 +12,23 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import (
     QApplication,
     QMainWindow,
-    QSplitter,
+    QToolBar,
     QWidget,
 )
 
 from segviewer.core.errors import Error
-from segviewer.gui.actions import figures
+from segviewer.gui.actions import figures, menus
 from segviewer.gui.actions.editing import EditActions
 from segviewer.gui.actions.exports import ExportActions
 from segviewer.gui.actions.files import FileActions
 from segviewer.gui.actions.help import HelpActions
-from segviewer.gui.actions.menus import add_menus, add_toolbar
+from segviewer.gui.actions.toolbar import MethodSwitch, toolbar
 from segviewer.gui.actions.tuning import TuningActions
 from segviewer.gui.appearance import Appearance
+from segviewer.gui.gallery import GalleryActions
+from segviewer.gui.hints import Hints
 from segviewer.gui.inspectors.tabs import Inspectors
+from segviewer.gui.layout import Layout
 from segviewer.gui.lessons.actions import LessonActions
 from segviewer.gui.lessons.presenter import Presenter
 from segviewer.gui.panel.settings import Panel
@@ -36,11 +39,13 @@ from segviewer.gui.panes.timeline import Timeline
 from segviewer.gui.panes.toolstrip import LayerBar, ToolStrip
 from segviewer.gui.recovery import Recovery
 from segviewer.gui.status import Status
-from segviewer.gui.widgets.basic import column
-from segviewer.gui.widgets.keyboard import FocusFirst, Splitter, move_focus
+from segviewer.gui.widgets.basic import action_button, menu_button
+from segviewer.gui.widgets.keyboard import FocusFirst, move_focus
 from segviewer.gui.widgets.theme import app_icon
 from segviewer.io.files import FilePath, write_bytes
 from segviewer.methods.steps import Result
+from segviewer.workspace.gallery import lesson_path
+from segviewer.workspace.samples import WELCOME
 from segviewer.workspace.tools import every_tool
 from segviewer.workspace.workspace import Workspace
 
@@ -64,12 +69,18 @@ class Window(QMainWindow):
         self.source_pane = SourcePane(draft, viewer, toolbox)
         self.space_pane = SpacePane(draft, viewer, toolbox)
         self.pictures = Pictures(viewer, self.source_pane, self.space_pane)
-        self.layers = LayerBar(draft, viewer)
-        self.tools = ToolStrip(toolbox, self.layers, self.space_pane.colors)
+        self.layers = LayerBar(draft, viewer, self.space_pane.colors)
+        self.tools = ToolStrip(toolbox)
         self.timeline = Timeline(draft, viewer)
-        self.inspectors = Inspectors(draft, viewer, toolbox, messages)
+        self.inspectors = Inspectors(draft, viewer, toolbox, messages, self)
         self.panel = Panel(draft, viewer, storage)
-        self.status = Status(draft, viewer, storage, messages)
+        self.status = Status(draft, viewer, toolbox, storage, messages)
+        self.hints = Hints(
+            self,
+            self.source_pane.canvas,
+            self.space_pane.canvas,
+            self.timeline.buttons[self.timeline.play],
+        )
 
         self.files = FileActions(draft, toolbox, storage, messages, self)
         self.edits = EditActions(draft, viewer, self)
@@ -84,13 +95,39 @@ class Window(QMainWindow):
             self.files.workspaces.file_for_code,
         )
         self.tuning = TuningActions(workspace, self)
-        self.lessons = LessonActions(workspace, self, self.files.workspaces.may_discard)
+        self.gallery = GalleryActions(
+            self,
+            {
+                "images": self.files.open_sample,
+                "dots": self.files.open_sample,
+                "presets": self.files.use_preset,
+                "lessons": lambda name: self.lessons.open_path(lesson_path(name)),
+            },
+        )
+        self.lessons: LessonActions = LessonActions(
+            workspace, self, self.files.workspaces.may_discard, self.gallery.lessons
+        )
         self.recovery = Recovery(self.lessons.player, self.files.workspaces, self, is_on=remembers)
-        self.help = HelpActions(self, self.tools.others, self.lessons.first)
-        self.presenter = Presenter(self)
-        self.appearance = Appearance(self, self._lay_out(), remembers)
-        add_menus(self)
-        self.toolbar = add_toolbar(self)
+        self.help = HelpActions(self, self.tools.others, self.hints.show, self.lessons.first)
+        self.toolbar = self._add_toolbar()
+        parts = Layout(
+            self.source_pane,
+            self.space_pane,
+            self.pictures,
+            self.timeline,
+            self.inspectors,
+            self.panel,
+            self.layers,
+            self.tools,
+            self.status,
+        )
+        self.presenter = Presenter(self, parts, self.toolbar, self.lessons, self.tuning.three)
+        central, splitters = parts.arrange(self.presenter.card)
+        self.setCentralWidget(central)
+        self.status.addPermanentWidget(self.tuning.scores)
+        self.setStatusBar(self.status)
+        self.appearance = Appearance(self, splitters, remembers)
+        self._add_menus()
 
         self.setWindowIcon(app_icon())
         self.setAcceptDrops(True)
@@ -98,12 +135,18 @@ class Window(QMainWindow):
         self.files.lesson_chosen.connect(self.lessons.open_path)
         workspace.draft.changed.connect(self._show_title)
         workspace.draft.run_changed.connect(self._preload)
+        draft.restarted.connect(self.hints.dismiss)
         self.source_pane.canvas.setFocus()
 
     @property
     def result(self) -> Result | None:
         """The finished result, or None while a method works."""
         return None if self.workspace.storage.opener.busy else self.workspace.draft.run.result
+
+    def welcome(self) -> None:
+        """Open on a photograph, and play mean shift on it."""
+        self.workspace.storage.open(WELCOME.document)
+        self.workspace.draft.run_changed.connect(self._play_welcome)
 
     def wait(self) -> None:
         """Keep the window alive until all that it is working on is finished and drawn."""
@@ -157,24 +200,46 @@ class Window(QMainWindow):
         }
         if name not in views:
             raise Error(f"the views are {', '.join(views)}, not {name!r}")
+        if name == "chart":  # A tab is filled only while it is seen.
+            self.inspectors.toggle.setChecked(True)
+            self.wait()
         return views[name]
 
-    def _lay_out(self) -> dict[QSplitter, list[int]]:
-        """Return each splitter with the usual sizes of its parts."""
-        above = QWidget()
-        stack = column(self.tools, self.status.error, self.pictures, self.timeline)
-        stack.setSpacing(0)
-        stack.setStretch(2, 1)
-        above.setLayout(stack)
-        rows = Splitter("rows", Qt.Orientation.Vertical, above, self.inspectors)
-        columns = Splitter("columns", Qt.Orientation.Horizontal, rows, self.presenter.side)
-        for splitter in (rows, columns):
-            splitter.setStretchFactor(0, 1)
-        rows.setCollapsible(1, True)
-        self.setCentralWidget(columns)
-        self.status.addPermanentWidget(self.tuning.scores)
-        self.setStatusBar(self.status)
-        return {self.pictures: [1000, 1000], rows: [520, 165], columns: [10_000, 1]}
+    def _add_toolbar(self) -> QToolBar:
+        methods = MethodSwitch(self.edits.main_methods, self.edits.other_methods)
+        self.workspace.draft.changed.connect(methods.refresh)
+        results = (
+            action_button(self.inspectors.toggle, with_text=True),
+            menu_button(self.tuning.comparing, "compare", "Set results side by side."),
+            menu_button(self.exports.menu, "export-variant", "Save results, figures and code."),
+        )
+        made = toolbar((self.files.open, self.gallery.open), methods, self.tools, results)
+        self.addToolBar(made)
+        return made
+
+    def _add_menus(self) -> None:
+        showing = self.inspectors.toggle, *self.presenter.actions
+        for one in (
+            menus.file_menu(self, self.files, self.gallery.open, self.exports.menu),
+            menus.edit_menu(self, self.edits, self.files.paste),
+            menus.view_menu(self, self.pictures, showing, self.appearance),
+            menus.method_menu(self, self.edits, self.gallery.presets, self.timeline.actions()),
+            self.tools.menu,
+            self.tuning.menu,
+            self.lessons.menu,
+            self.help.menu,
+        ):
+            self.menuBar().addMenu(one)
+
+    def _play_welcome(self) -> None:
+        """Play once, when the first run ends, unless the user has moved on by then."""
+        draft = self.workspace.draft
+        if draft.run.is_working:
+            return
+        draft.run_changed.disconnect(self._play_welcome)
+        if draft.run.result is not None and draft.settings == WELCOME.document().settings:
+            self.timeline.play.trigger()
+            self.hints.show_if_unseen()
 
     def _show_title(self) -> None:
         self.setWindowTitle(

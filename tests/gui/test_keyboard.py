@@ -61,6 +61,7 @@ def test_tab_reaches_every_control_in_reading_order(launch, stripes, method):
 
 def test_enter_clicks_where_the_arrows_have_led(launch, stripes):
     ui = launch(stripes, sv.KMeans(k=3))
+    ui.inspector("segments")
     tab_to(ui, ui.image)
     press(ui, Key.Key_Return)
     assert ui.selected[:, 40:80].all() and ui.selected.mean() == pytest.approx(1 / 3)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from driver import CTRL
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -33,14 +33,11 @@ def offered(ui):
     return {row.parameter.name: row for row in rows if row.isVisible()}
 
 
-def test_the_menu_lists_and_starts_the_built_in_lessons(ui):
-    menu = ui.window.lessons.menu
-    menu.popup(QPoint())
-    assert menu.actions()[10].text() == "11. Evaluation"
-    QTest.mouseClick(
-        menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[3]).center()
-    )
-    ui.window.wait()
+def test_the_gallery_lists_and_starts_the_built_in_lessons(ui):
+    ui.trigger(ui.window.gallery.lessons)
+    cards = ui.window.gallery.dialog.tabs.currentWidget()
+    assert cards.item(10).text() == "Evaluation"
+    ui.press_row(cards, 3)
     assert ui.window.presenter.card.title.text() == "The choice of K"
     assert len(ui.window.result.centers) == 5
 

@@ -16,6 +16,7 @@ from segviewer.workspace.samples import SAMPLES
 
 def flaws_in_every_tab(ui):
     tabs, found = ui.window.inspectors, []
+    ui.inspector("segments")
     for index in filter(tabs.isTabVisible, range(tabs.count())):
         tabs.setCurrentIndex(index)
         ui.window.wait()

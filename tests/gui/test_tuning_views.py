@@ -22,7 +22,8 @@ def rows_of(table):
 
 
 def opened(ui, button, name):
-    ui.press(next(one for one in ui.window.tuning.buttons if one.text() == button))
+    commands = ui.window.tuning.comparing.actions()
+    ui.trigger(next(one for one in commands if one.iconText().startswith(button)))
     return ui.window.tuning.dialogs[name]
 
 

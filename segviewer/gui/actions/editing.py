@@ -6,12 +6,13 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from segviewer.gui.widgets.basic import action, one_of
+from segviewer.gui.widgets.basic import action, menu, one_of
 from segviewer.settings.registry import methods
 from segviewer.settings.whole import Settings
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.viewer import Viewer
 
+_MAIN_METHODS = 4  # The built-in ones come first, and have buttons of their own.
 _CLEARED = {"strokes": "stro&kes", "region": "re&gion", "dots": "&dots"}
 
 
@@ -31,12 +32,15 @@ class EditActions(QObject):
             name: new(
                 model.title,
                 partial(draft.choose_method, name),
-                f"Ctrl+{number}",
+                f"Ctrl+{number}" if number <= 9 else (),
                 tip=model.summary(),
             )
             for number, (name, model) in enumerate(methods().items(), start=1)
         }
         one_of(window, self.methods.values())
+        every = list(self.methods.values())
+        self.main_methods = every[:_MAIN_METHODS]
+        self.other_methods = menu("More methods", window, *every[_MAIN_METHODS:])
         self.reset = new("&Reset all settings", self._reset, "Ctrl+Shift+R")
         draft.changed.connect(self._refresh)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMimeData, QObject, Signal
 from PySide6.QtGui import QColorSpace, QGuiApplication, QImage, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from segviewer.core.errors import Error
 from segviewer.document.document import Document
@@ -24,11 +24,11 @@ from segviewer.io.opening import open_inputs
 from segviewer.io.points import POINT_SUFFIXES, parse_points
 from segviewer.io.settings_files import read_settings, write_settings
 from segviewer.io.workspaces import SUFFIX
-from segviewer.settings.presets import preset, preset_names
+from segviewer.settings.presets import preset
 from segviewer.settings.whole import Settings
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
-from segviewer.workspace.samples import IMAGES, POINT_SETS, SAMPLES
+from segviewer.workspace.samples import SAMPLES
 from segviewer.workspace.storage import Storage
 from segviewer.workspace.toolbox import Toolbox
 
@@ -84,18 +84,6 @@ class FileActions(QObject):
             (keys.SaveAs, "Ctrl+Shift+S"),
         )
         self.save_settings = action(window, "Save se&ttings…", self._save_settings)
-        self.samples, self.presets = QMenu("Sa&mples", window), QMenu("Pre&sets", window)
-        for title, group in ("Images", IMAGES), ("Dots", POINT_SETS):
-            self.samples.addSeparator()
-            self.samples.addAction(title).setEnabled(False)  # A heading.
-            for name, sample in group.items():
-                self.samples.addAction(
-                    action(window, sample.title, partial(self.open_sample, name))
-                )
-        for name in preset_names():
-            self.presets.addAction(
-                action(window, name, partial(self._use_settings, partial(preset, name)))
-            )
         self._listed = 0
         self._stepped: tuple[Picture, Path] | None = None
         draft.changed.connect(self._refresh)
@@ -120,6 +108,9 @@ class FileActions(QObject):
         if self.workspaces.may_discard():
             self._storage.open(SAMPLES[name].document)
             self._toolbox.choose("add" if name == "blank" else "select")
+
+    def use_preset(self, name: str) -> None:
+        self._use_settings(partial(preset, name))
 
     def open_mime(self, data: QMimeData) -> None:
         is_table = data.hasText() and "\t" in data.text()  # Cells come as a picture too.

@@ -17,14 +17,14 @@ from segviewer.workspace.tools import every_tool
 class HelpActions(QObject):
     """`tool_keys` are the tool strip's actions other than its tools."""
 
-    def __init__(self, window: QMainWindow, tool_keys: list[QAction], tour: QAction) -> None:
+    def __init__(self, window: QMainWindow, tool_keys: list[QAction], *guides: QAction) -> None:
         super().__init__(window)
         self._window, self._tool_keys = window, tool_keys
         self.sheet: KeySheet | None = None
         self.keys = action(window, "&Keys", self._show_keys, QKeySequence.StandardKey.HelpContents)
         self.about = action(window, "&About segviewer", self._show_about)
         self.about.setMenuRole(QAction.MenuRole.AboutRole)
-        self.menu = menu("&Help", window, tour, self.keys, None, self.about)
+        self.menu = menu("&Help", window, *guides, self.keys, None, self.about)
 
     def _show_keys(self) -> None:
         if self.sheet is None:

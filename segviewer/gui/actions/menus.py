@@ -1,64 +1,52 @@
-"""Arranges the window's commands in its menu bar and its toolbar."""
+"""The menus that gather commands from several groups of actions."""
 
 import sys
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QToolBar
+from PySide6.QtWidgets import QMenu, QWidget
 
-from segviewer.gui.actions.toolbar import Commands, menu_button
-from segviewer.gui.widgets.basic import action, action_button, menu
-
-if TYPE_CHECKING:
-    from segviewer.gui.window import Window
+from segviewer.gui.actions.editing import EditActions
+from segviewer.gui.actions.files import FileActions
+from segviewer.gui.appearance import Appearance
+from segviewer.gui.panes.pictures import Pictures
+from segviewer.gui.widgets.basic import action, menu
 
 Standard = QKeySequence.StandardKey
 _ZOOM_STEP = 1.5
 
 
-def add_menus(window: "Window") -> None:
-    files, edits, looks = window.files, window.edits, window.appearance
-    new = partial(action, window)
-    close = new("&Close", window.close, Standard.Close)
-    leave = new("E&xit" if sys.platform == "win32" else "&Quit", window.close, "Ctrl+Q")
+def file_menu(window: QWidget, files: FileActions, gallery: QAction, exports: QMenu) -> QMenu:
+    close = action(window, "&Close", window.close, Standard.Close)
+    leave = action(window, "E&xit" if sys.platform == "win32" else "&Quit", window.close, "Ctrl+Q")
     leave.setMenuRole(QAction.MenuRole.QuitRole)
-    opening = files.open, files.recent, files.samples, files.next, files.previous
+    opening = files.open, files.recent, gallery, files.next, files.previous
     adding = files.add_next_frame, files.add_extra
-    saving = files.save, files.save_as, files.save_settings, window.exports.menu
+    saving = files.save, files.save_as, files.save_settings, exports
+    return menu("&File", window, *opening, None, *adding, None, *saving, None, close, leave)
+
+
+def edit_menu(window: QWidget, edits: EditActions, paste: QAction) -> QMenu:
     clearing = edits.deselect, *edits.clears.values()
-    choosing = *edits.methods.values(), None, files.presets, edits.reset
+    return menu("&Edit", window, edits.undo, edits.redo, None, paste, None, *clearing)
+
+
+def view_menu(
+    window: QWidget, pictures: Pictures, showing: Sequence[QAction], looks: Appearance
+) -> QMenu:
+    new = partial(action, window)
     zooming = (
-        new("Zoom &in", partial(window.pictures.zoom, _ZOOM_STEP), (Standard.ZoomIn, "Ctrl+=")),
-        new("Zoom &out", partial(window.pictures.zoom, 1 / _ZOOM_STEP), Standard.ZoomOut),
-        new("&Fit both views", window.pictures.fit, "Ctrl+0"),
+        new("Zoom &in", partial(pictures.zoom, _ZOOM_STEP), (Standard.ZoomIn, "Ctrl+=")),
+        new("Zoom &out", partial(pictures.zoom, 1 / _ZOOM_STEP), Standard.ZoomOut),
+        new("&Fit both views", pictures.fit, "Ctrl+0"),
     )
     styling = *looks.themes.values(), None, looks.reset
-    for one in (
-        menu("&File", window, *opening, None, *adding, None, *saving, None, close, leave),
-        menu("&Edit", window, edits.undo, edits.redo, None, files.paste, None, *clearing),
-        menu("&View", window, *zooming, None, *window.presenter.actions, None, *styling),
-        menu("&Method", window, *choosing, None, *window.timeline.actions()),
-        window.tools.menu,
-        window.tuning.menu,
-        window.lessons.menu,
-        window.help.menu,
-    ):
-        window.menuBar().addMenu(one)
+    return menu("&View", window, *zooming, None, *showing, None, *styling)
 
 
-def add_toolbar(window: "Window") -> QToolBar:
-    files, edits = window.files, window.edits
-    opening = [
-        action_button(files.open, with_text=True),
-        menu_button(files.samples, "image-multiple-outline", "Open a built-in image or dots."),
-        menu_button(window.lessons.menu, "school-outline", "Follow a lesson, or write one."),
-        menu_button(files.presets, "tune-variant", "Use settings made for a purpose."),
-    ]
-    export = menu_button(window.exports.menu, "export-variant", "Save results, figures and code.")
-    others = [action_button(edits.undo), action_button(edits.redo), *window.tuning.buttons, export]
-    toolbar = window.addToolBar("Main")
-    toolbar.setMovable(False)
-    toolbar.toggleViewAction().setVisible(False)
-    toolbar.addWidget(Commands(opening, map(action_button, edits.methods.values()), others))
-    return toolbar
+def method_menu(
+    window: QWidget, edits: EditActions, presets: QAction, playing: Sequence[QAction]
+) -> QMenu:
+    choosing = *edits.main_methods, *edits.other_methods.actions()
+    return menu("&Method", window, *choosing, None, presets, edits.reset, None, *playing)

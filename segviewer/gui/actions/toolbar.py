@@ -1,41 +1,83 @@
-"""The row of main commands. In a narrow window, those with icons drop their words."""
+"""The one row of commands above the pictures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from segviewer.gui.widgets.basic import button, row
+from segviewer.gui.widgets.basic import action_button, menu_button, row
 
-_WITH_WORDS = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
+_Style = Qt.ToolButtonStyle
+_GAP = 14
 
 
-class Commands(QWidget):
-    """The groups go to the left, the middle and the right."""
+def toolbar(
+    opening: Sequence[QAction], methods: QWidget, tools: QWidget, results: Sequence[QToolButton]
+) -> QToolBar:
+    made = QToolBar("Main", movable=False)
+    made.toggleViewAction().setVisible(False)
+    left = [action_button(one, with_text=True) for one in opening]
+    made.addWidget(_Commands(left, methods, tools, results))
+    return made
 
-    def __init__(self, *groups: Iterable[QToolButton]) -> None:
+
+class MethodSwitch(QFrame):
+    """A button for each main method. Others are in a menu, whose button names the chosen one."""
+
+    def __init__(self, main: Iterable[QAction], others: QMenu) -> None:
         super().__init__()
-        left, middle, right = map(list, groups)
-        self._worded = [one for one in left + right if one.toolButtonStyle() == _WITH_WORDS]
-        self._full_width = 0
-        self.setLayout(row(*left, None, *middle, None, *right))
+        self.setProperty("role", "segmented")
+        self._others = others
+        self.more = menu_button(others, "", "More methods, and your own.")
+        self.more.setCheckable(True)
+        layout = row(*map(action_button, main), self.more, margin=2)
+        layout.setSpacing(0)
+        self.setLayout(layout)
+        others.aboutToHide.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        chosen = next((one for one in self._others.actions() if one.isChecked()), None)
+        self.more.setVisible(not self._others.isEmpty())
+        self.more.setText(chosen.text() if chosen else "More")
+        self.more.setChecked(chosen is not None)
+
+
+class _Commands(QWidget):
+    """Where room is short, buttons with icons drop their words: the outer ones, then the tools."""
+
+    def __init__(
+        self,
+        left: Sequence[QToolButton],
+        methods: QWidget,
+        tools: QWidget,
+        right: Sequence[QToolButton],
+    ) -> None:
+        super().__init__()
+        self._outer, self._tools = [*left, *right], tools
+        self._fitted_for: object = None
+        layout = row(row(*left), methods, tools, None, row(*right))
+        layout.setSpacing(_GAP)
+        self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
 
-    def resizeEvent(self, _: QResizeEvent) -> None:
-        if self._worded[0].toolButtonStyle() == _WITH_WORDS:
-            self._full_width = self.sizeHint().width()
-        fits = self.width() >= self._full_width
-        for one in self._worded:
-            one.setToolButtonStyle(_WITH_WORDS if fits else Qt.ToolButtonStyle.ToolButtonIconOnly)
+    def event(self, event: QEvent) -> bool:
+        is_resized = event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest)
+        if is_resized and self._fitted_for != (self.width(), self.sizeHint()):
+            self._fit_words()
+            self._fitted_for = self.width(), self.sizeHint()
+        return super().event(event)
 
-
-def menu_button(menu: QMenu, icon_name: str, tip: str) -> QToolButton:
-    made = button(menu.title().replace("&", ""), tip, icon_name=icon_name)
-    made.setMenu(menu)
-    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    made.setToolButtonStyle(_WITH_WORDS)
-    return made
+    def _fit_words(self) -> None:
+        tools = self._tools.findChildren(QToolButton)
+        for bare in ([], self._outer, self._outer + tools):
+            for one in self._outer + tools:
+                one.setToolButtonStyle(
+                    _Style.ToolButtonIconOnly if one in bare else _Style.ToolButtonTextBesideIcon
+                )
+            if self.sizeHint().width() <= self.width():
+                return

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 from segviewer.document.inputs import Picture
 from segviewer.evaluation.score_names import MEASURES, score_text
 from segviewer.gui.widgets import questions
-from segviewer.gui.widgets.basic import action, action_button, described, label, menu
+from segviewer.gui.widgets.basic import action, described, label, menu
 from segviewer.io.images import IMAGE_SUFFIXES
 from segviewer.io.inputs import file_picture, load_source
 from segviewer.views.disagreement import DISAGREEMENT
@@ -47,9 +47,15 @@ class TuningActions(QObject):
         )
         self.disagreement = new("Show the &disagreement", self._toggle_disagreement, "Ctrl+D")
         self.disagreement.setCheckable(True)
-        self.pin = new("&Pin", self._pin, "Ctrl+P", "pin-outline", "Keep this result to compare.")
+        self.pin = new(
+            "&Pin this result", self._pin, "Ctrl+P", "pin-outline", "Keep this result to compare."
+        )
         self.compare = new(
-            "&Compare", self._compare, "Ctrl+K", "compare", "Compare pins and the present result."
+            "&Compare with a pin",
+            self._compare,
+            "Ctrl+K",
+            "compare",
+            "Compare pins and the present result.",
         )
         self.three = new(
             "Three &methods",
@@ -59,7 +65,7 @@ class TuningActions(QObject):
             "Show k-means, mean shift and normalized cut side by side.",
         )
         self.sweep = new(
-            "&Sweep",
+            "&Sweep a parameter",
             partial(self.show, "sweep"),
             "Ctrl+G",
             "view-grid-outline",
@@ -68,7 +74,7 @@ class TuningActions(QObject):
         self.tune = new("Search on a &folder with ground truth…", partial(self.show, "tune"))
         self.batch = new("Se&gment a folder…", partial(self.show, "batch"), "Ctrl+B")
         shortcuts = self.pin, self.compare, self.three, self.sweep
-        self.buttons = [action_button(one, with_text=True) for one in shortcuts]
+        self.comparing = menu("Compare", window, *shortcuts)
         truths = self.load_truth, self.disagreement, self.remove_truth
         self.menu = menu("&Tune", window, *truths, None, *shortcuts, None, self.tune, self.batch)
         workspace.viewer.changed.connect(self._refresh)

@@ -1,4 +1,4 @@
-"""A tab under the pictures, which works only while it is seen."""
+"""A tab in the drawer under the pictures, which works only while it is seen."""
 
 import time
 from collections.abc import Callable
@@ -20,7 +20,7 @@ _PAUSE_SECONDS = 0.012
 
 
 class Inspector(QWidget):
-    """A tab. It comes to the front when the user picks its `tool`."""
+    """A tab. It opens when the user picks its `tool`."""
 
     title: str
     tool = ""

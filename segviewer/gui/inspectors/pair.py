@@ -22,7 +22,7 @@ class PairInspector(Inspector):
         self.setLayout(column(self.summary, self.table, margin=3))
 
     def refresh(self, sight: Sight) -> None:
-        hint = "Take the ruler (T), and click two tokens."
+        hint = "Choose the tool Two tokens (T), and click two of them."
         rows, summary = compare_pair(sight) if len(sight.focus.pair) == 2 else ([], "")
         self.summary.show_text(summary)
         self.summary.setVisible(bool(summary))

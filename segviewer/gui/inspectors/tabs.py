@@ -1,72 +1,104 @@
-"""Shows the inspectors that suit the present method and source, and only those."""
+"""The drawer of tables and charts under the pictures."""
 
 from pkgutil import resolve_name
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.widgets.basic import described
+from segviewer.gui.widgets.basic import action, button, described
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
 from segviewer.workspace.toolbox import Toolbox
 from segviewer.workspace.viewer import Viewer
 
-# Each is made on first use, so that the window opens without the libraries of other methods.
-_INSPECTORS = {
-    "segments": "segments:SegmentInspector",
-    "pair": "pair:PairInspector",
-    "scores": "scores:ScoreInspector",
-    "dots": "dots:DotInspector",
-    "kmeans": "restarts:RestartInspector",
-    "meanshift": "path:PathInspector",
-    "ncut": "cuts:SpectrumInspector",
-    "mincut": "cuts:GraphInspector",
+# Each is imported on first use.
+_SHARED_TABS = {
+    "segments": "segviewer.gui.inspectors.segments:SegmentInspector",
+    "pair": "segviewer.gui.inspectors.pair:PairInspector",
+    "scores": "segviewer.gui.inspectors.scores:ScoreInspector",
+    "dots": "segviewer.gui.inspectors.dots:DotInspector",
 }
-_BROUGHT_FORWARD = ("dots", "ncut", "mincut")
+_OWN_TABS = {
+    "kmeans": "segviewer.gui.inspectors.restarts:RestartInspector",
+    "meanshift": "segviewer.gui.inspectors.path:PathInspector",
+    "ncut": "segviewer.gui.inspectors.cuts:SpectrumInspector",
+    "mincut": "segviewer.gui.inspectors.cuts:GraphInspector",
+}
 
 
 class Inspectors(QTabWidget):
-    def __init__(self, draft: Draft, viewer: Viewer, toolbox: Toolbox, messages: Messages) -> None:
+    """The tabs that suit the present method and source. `toggle` opens and closes them.
+
+    A tool whose answer is a table opens that tab for as long as the tool is in hand.
+    """
+
+    def __init__(
+        self, draft: Draft, viewer: Viewer, toolbox: Toolbox, messages: Messages, window: QWidget
+    ) -> None:
         super().__init__()
         self._draft, self._viewer, self._toolbox, self._messages = draft, viewer, toolbox, messages
         self.made: dict[str, Inspector] = {}
-        self._shown: list[str] = []
-        self._tool = ""
-        self.setDocumentMode(True)
+        self._offered: dict[str, str] = {}
+        self._tool, self._is_open_for_tool = "", False
+        self.toggle = action(
+            window,
+            "Ta&bles",
+            self._keep_as_chosen,
+            "Ctrl+J",
+            "chart-box-outline",
+            "Open or close the tables and charts",
+        )
+        self.toggle.setCheckable(True)
+        self.toggle.toggled.connect(self.setVisible)
+        close = button("Close", "Close the tables and charts.", self.toggle.trigger, "close")
+        self.setCornerWidget(close)
         described(self.tabBar(), "Tables and charts")
-        self.setMinimumHeight(90)
+        self.setMinimumHeight(120)
+        self.hide()
         toolbox.changed.connect(self._refresh)
 
+    def open_at(self, name: str | None) -> None:
+        """Open at a tab, or close if there is none of that name."""
+        if name in self._offered:
+            self.setCurrentWidget(self.made[name])
+        self._is_open_for_tool = False
+        self.toggle.setChecked(name in self._offered)
+
+    def _keep_as_chosen(self) -> None:
+        self._is_open_for_tool = False
+
     def _refresh(self) -> None:
-        wanted = [
-            "segments",
-            "pair",
-            "scores",
-            *["dots"] * (self._draft.inputs.image is None),
-            self._draft.settings.method.name,
-        ]
-        if wanted != self._shown:
-            for name in wanted:
-                if name not in self.made:
-                    self.made[name] = resolve_name(f"{__package__}.{_INSPECTORS[name]}")(
-                        self._draft, self._viewer, self._messages
-                    )
-                    self.addTab(self.made[name], self.made[name].title)
-            current = self.currentWidget()
-            for name, inspector in self.made.items():
-                self.setTabVisible(self.indexOf(inspector), name in wanted)
-            fresh = [
-                self.made[name]
-                for name in _BROUGHT_FORWARD
-                if name in wanted and name not in self._shown
-            ]
-            stays = self.isTabVisible(self.indexOf(current))
-            self.setCurrentWidget(
-                fresh[-1] if fresh else current if stays else self.made["segments"]
-            )
-            self._shown = wanted
-        if self._toolbox.chosen != self._tool:
-            self._tool = self._toolbox.chosen
-            for name in wanted:
-                if self.made[name].tool == self._toolbox.chosen:
-                    self.setCurrentWidget(self.made[name])
+        offered = dict(_SHARED_TABS)
+        if self._draft.inputs.image is not None:
+            del offered["dots"]
+        method = self._draft.settings.method
+        if own := _OWN_TABS.get(method.name):
+            offered[method.name] = own
+        if offered != self._offered:
+            self._offer(offered)
+        if self._toolbox.active.name != self._tool:
+            self._tool = self._toolbox.active.name
+            self._follow_tool()
+
+    def _offer(self, offered: dict[str, str]) -> None:
+        for name, path in offered.items():
+            if name not in self.made:
+                self.made[name] = resolve_name(path)(self._draft, self._viewer, self._messages)
+                self.addTab(self.made[name], self.made[name].title)
+        current = self.currentWidget()
+        for name, tab in self.made.items():
+            self.setTabVisible(self.indexOf(tab), name in offered)
+        fresh = [name for name in offered if name not in self._offered]
+        choices: list[QWidget] = [self.made["segments"]]
+        if self.isTabVisible(self.indexOf(current)):
+            choices.append(current)
+        choices += [self.made[name] for name in fresh if name in ("dots", "ncut", "mincut")]
+        self.setCurrentWidget(choices[-1])
+        self._offered = offered
+
+    def _follow_tool(self) -> None:
+        name = next((name for name in self._offered if self.made[name].tool == self._tool), None)
+        was_closed = self._is_open_for_tool or not self.toggle.isChecked()
+        if name or self._is_open_for_tool:
+            self.open_at(name)
+            self._is_open_for_tool = was_closed and name is not None

@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from segviewer.core.errors import Error
 from segviewer.gui.lessons.editor import Editor
 from segviewer.gui.widgets import questions
-from segviewer.gui.widgets.basic import action
+from segviewer.gui.widgets.basic import action, menu
 from segviewer.io.lessons import LESSON_SUFFIX, Lesson, built_in_lessons, read_lesson, write_lesson
 from segviewer.workspace.lessons import Player
 from segviewer.workspace.workspace import Workspace
@@ -19,10 +20,17 @@ _Button = QMessageBox.StandardButton
 
 
 class LessonActions(QObject):
-    """`may_discard` asks about the workspace's unsaved strokes, dots, region and pins."""
+    """`may_discard` asks about the workspace's unsaved strokes, dots, region and pins.
+
+    `built_in` shows the lessons that come with the program.
+    """
 
     def __init__(
-        self, workspace: Workspace, window: QWidget, may_discard: Callable[[], bool]
+        self,
+        workspace: Workspace,
+        window: QWidget,
+        may_discard: Callable[[], bool],
+        built_in: QAction,
     ) -> None:
         super().__init__(window)
         self._workspace, self._window, self._may_discard = workspace, window, may_discard
@@ -48,14 +56,12 @@ class LessonActions(QObject):
         for one in (self.reveal, self.everything):
             one.setCheckable(True)
 
-        self.menu = QMenu("&Lessons", window)
-        self._first_separator = self.menu.addSeparator()
+        self.menu = menu("&Lessons", window, built_in, None)
         self._while_playing = [self.previous, self.next, self.reset, self.reveal]
         self._while_playing += [self.everything, self.leave]
         self.menu.addActions([*self._while_playing, self.page_up, self.page_down])
         self.menu.addSeparator()
         self.menu.addActions([self.open, self.write, self.edit])
-        self.menu.aboutToShow.connect(self._list_built_in)
         self.player.changed.connect(self._refresh)
         self._refresh()
 
@@ -98,16 +104,6 @@ class LessonActions(QObject):
         self.player.changed.emit()
         self._workspace.messages.say(f"Saved {path.name}.")
         return True
-
-    def _list_built_in(self) -> None:
-        """The files are read on first use, so that the window opens without them."""
-        if self.menu.actions()[0] is not self._first_separator:
-            return
-        for number, path in enumerate(built_in_lessons(), start=1):
-            with self._workspace.messages.complaining():
-                lesson = read_lesson(path)
-                entry = action(self.menu, f"{number}. {lesson.title}", partial(self._begin, lesson))
-                self.menu.insertAction(self._first_separator, entry)
 
     def _begin(self, lesson: Lesson) -> None:
         if self.may_leave_lesson() and self.may_leave_step():

@@ -1,28 +1,33 @@
 """Decides what the window shows for a lesson, and for presenting on a projector."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMainWindow, QToolBar
 
+from segviewer.gui.layout import Layout
+from segviewer.gui.lessons.actions import LessonActions
 from segviewer.gui.lessons.card import Card
 from segviewer.gui.lessons.editor import main_controls
-from segviewer.gui.widgets.basic import BUTTON_ICON, action, column
-
-if TYPE_CHECKING:
-    from segviewer.gui.window import Window
+from segviewer.gui.widgets.basic import BUTTON_ICON, action
 
 _LARGER_TEXT, _LARGER_MARKS = 1.35, 1.7
 
 
 class Presenter(QObject):
-    """`side` goes beside the pictures, and holds the lesson's card above the panel."""
+    """Shows and hides the window's parts. `card` goes above the panel."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        parts: Layout,
+        toolbar: QToolBar,
+        lessons: LessonActions,
+        compare: QAction,
+    ) -> None:
         super().__init__(window)
-        self._window, lessons = window, window.lessons
+        self._window, self._parts, self._toolbar, self._lessons = window, parts, toolbar, lessons
         self._player = lessons.player
         new = partial(action, window)
         self.present = new(
@@ -33,10 +38,8 @@ class Presenter(QObject):
             "Start or stop presenting",
         )
         self.panes = {
-            new(
-                "Fill the screen with the i&mage", partial(self._fill, 0), "F6"
-            ): window.source_pane,
-            new("Fill the screen with the plo&t", partial(self._fill, 1), "F7"): window.space_pane,
+            new("Fill the screen with the i&mage", partial(self._fill, 0), "F6"): parts.source_pane,
+            new("Fill the screen with the plo&t", partial(self._fill, 1), "F7"): parts.space_pane,
         }
         self.actions = [self.present, *self.panes]
         for one in self.actions:
@@ -49,14 +52,12 @@ class Presenter(QObject):
             [lessons.previous, lessons.next, lessons.reset],
             [lessons.everything, self.present, lessons.leave],
             lessons.reveal,
-            window.tuning.three,
+            compare,
         )
         self.card.hide()
-        self.side = QWidget()
-        self.side.setLayout(column(self.card, window.panel))
         self._player.changed.connect(self._arrange)
-        self._player.arrived.connect(self._bring_table_forward)
-        window.workspace.draft.changed.connect(self._arrange)
+        self._player.arrived.connect(self._show_table)
+        self._player.workspace.draft.changed.connect(self._arrange)
 
     def stop_presenting(self) -> None:
         if self._is_presenting:
@@ -70,14 +71,15 @@ class Presenter(QObject):
             self.present.trigger()
 
     def _toggle(self) -> None:
-        window, self._is_presenting = self._window, self.present.isChecked()
+        window, parts = self._window, self._parts
+        self._is_presenting = self.present.isChecked()
         size = f"* {{ font-size: {window.fontInfo().pointSizeF() * _LARGER_TEXT:.1f}pt; }}"
-        for part in filter(None, (window.centralWidget(), window.status)):
+        for part in filter(None, (window.centralWidget(), parts.status)):
             part.setStyleSheet(size if self._is_presenting else "")
         side = round(BUTTON_ICON * (_LARGER_TEXT if self._is_presenting else 1))
-        for one in (*self.card.buttons.values(), *window.timeline.buttons.values()):
+        for one in (*self.card.buttons.values(), *parts.timeline.buttons.values()):
             one.setIconSize(QSize(side, side))
-        window.timeline.sentence.set_lines(2 if self._is_presenting else 1)
+        parts.timeline.sentence.set_lines(2 if self._is_presenting else 1)
         for fill, pane in self.panes.items():
             fill.setChecked(fill.isChecked() and self._is_presenting)
             pane.canvas.item.enlargement = _LARGER_MARKS if self._is_presenting else 1
@@ -87,18 +89,17 @@ class Presenter(QObject):
             window.showFullScreen()
         else:
             window.setWindowState(self._state_before)
-        window.workspace.viewer.changed.emit()
-        window.workspace.messages.say(
+        self._player.workspace.viewer.changed.emit()
+        self._player.workspace.messages.say(
             "PgDown goes on. F6 or F7 fills the screen. Esc stops." * self._is_presenting
         )
 
-    def _bring_table_forward(self) -> None:
-        step, tabs = self._player.step, self._window.inspectors
-        if step and (table := tabs.made.get(step.script.table or "")):
-            tabs.setCurrentWidget(table)
+    def _show_table(self) -> None:
+        if step := self._player.step:
+            self._parts.inspectors.open_at(step.script.table)
 
     def _arrange(self) -> None:
-        window, lessons, step = self._window, self._window.lessons, self._player.step
+        parts, lessons, step = self._parts, self._lessons, self._player.step
         presenting = self._is_presenting
         filling = next((pane for fill, pane in self.panes.items() if fill.isChecked()), None)
         wants_all = lessons.everything.isChecked() or self._player.is_editing
@@ -111,18 +112,18 @@ class Presenter(QObject):
             for one, button in self.card.buttons.items():
                 if one is not lessons.reveal:
                     button.setVisible(step is not None or one is self.present)
-        window.panel.setVisible(is_whole)
-        has_table = is_whole or bool(step and step.script.table)
-        window.inspectors.setVisible(has_table and not filling)
-        for part in (self.side, window.timeline, window.status):
+        parts.panel.setVisible(is_whole)
+        parts.layers.setVisible(is_whole or not presenting)
+        parts.inspectors.setVisible(parts.inspectors.toggle.isChecked() and not filling)
+        for part in (parts.side, parts.timeline, parts.status):
             part.setVisible(not filling)
-        for part in (window.menuBar(), window.toolbar, window.tools):
+        for part in (self._window.menuBar(), self._toolbar):
             if part.isHidden() != presenting:
                 part.setVisible(not presenting)
-        window.pictures.fill_with(filling)
-        for pane, name in (window.source_pane, "image"), (window.space_pane, "plot"):
+        parts.pictures.fill_with(filling)
+        for pane, name in (parts.source_pane, "image"), (parts.space_pane, "plot"):
             pane.controls.setVisible(not presenting or is_whole or name in offered)
-        window.space_pane.on_axes.setVisible(not presenting)
+        parts.space_pane.on_axes.setVisible(not presenting)
         # Elsewhere these keys scroll tables and move sliders.
         for one in (lessons.page_up, lessons.page_down):
             one.setEnabled(presenting or step is not None)
@@ -130,12 +131,12 @@ class Presenter(QObject):
 
     def _keep_shortcuts(self) -> None:
         """Qt turns off the shortcuts of hidden menus and tool strips, so the window takes them."""
-        window, wanted = self._window, []
+        window, parts, wanted = self._window, self._parts, []
         if self._is_presenting:
             wanted = [
                 one
                 for one in window.findChildren(QAction)
-                if one.parent() in (window, window.tools, window.timeline)
+                if one.parent() in (window, parts.tools, parts.timeline)
                 and (one is self._escape or one.shortcut() != self._escape.shortcut())
                 and (one in self._borrowed or one not in window.actions())
             ]

@@ -1,28 +1,47 @@
-"""The strip above the pictures: the present method's tools, a hint, and its layers."""
+"""The tools in the toolbar, and the switches for what the present method draws."""
 
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QToolButton, QWidget
 
-from segviewer.gui.widgets.basic import Caption, action, action_button, check_box, menu, row
+from segviewer.gui.widgets.basic import (
+    action,
+    action_button,
+    check_box,
+    column,
+    label,
+    menu,
+    menu_button,
+    row,
+    rule,
+)
+from segviewer.views.tools import Tool
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.toolbox import Toolbox
-from segviewer.workspace.tools import SELECTION_TOOLS
+from segviewer.workspace.tools import IMAGE_TOOLS, SELECTION_TOOLS
 from segviewer.workspace.viewer import Viewer
 
 _BRUSH_STEP = 1.3
+_GENERAL_TOOLS = SELECTION_TOOLS + IMAGE_TOOLS
+_LAYERS_IN_A_ROW = 3
 
 
 class ToolStrip(QWidget):
-    def __init__(self, toolbox: Toolbox, *trailing: QWidget) -> None:
+    """The general tools share one drop-down button. The others have a button each."""
+
+    def __init__(self, toolbox: Toolbox) -> None:
         super().__init__()
         self._toolbox = toolbox
         self.tools: dict[str, QAction] = {}
         self.buttons: dict[str, QToolButton] = {}
-        self.hint = Caption("faint", lines=2)
-        self._row = row()
-        self.setLayout(row(self._row, self.hint, *trailing, margin=3))
+        self.general = QMenu("Tool", self)
+        self.chooser = menu_button(self.general, "", "Choose what a click or a drag does.")
+        self.chooser.setProperty("role", "chooser")
+        self.chooser.setCheckable(True)
+        self._row = row(self.chooser)
+        self._row.setSpacing(2)
+        self.setLayout(self._row)
         self.others = [
             action(self, "Back to Select", toolbox.put_down, "Esc"),
             action(self, "Smaller brush", partial(toolbox.scale_brush, 1 / _BRUSH_STEP), "["),
@@ -33,44 +52,53 @@ class ToolStrip(QWidget):
         self._below_tools = self.menu.actions()[0]
         toolbox.changed.connect(self._refresh)
 
-    def _refresh(self) -> None:
-        tools, active = (
-            {tool.name: tool for tool in self._toolbox.offered},
-            self._toolbox.active,
+    def _add(self, tool: Tool) -> None:
+        tip = f"{tool.label}. {tool.hint}"
+        made = action(
+            self, tool.label, partial(self._toolbox.choose, tool.name), tool.key, tool.icon, tip
         )
-        for name, tool in tools.items():
-            if name not in self.tools:
-                choose = partial(self._toolbox.choose, name)
-                self.tools[name] = action(
-                    self, tool.label, choose, tool.key, tool.icon, f"{tool.label}. {tool.hint}"
-                )
-                self.tools[name].setCheckable(True)
-                self.addAction(self.tools[name])
-                self.menu.insertAction(self._below_tools, self.tools[name])
-                self.buttons[name] = action_button(
-                    self.tools[name], with_text=tool not in SELECTION_TOOLS
-                )
-        for place, name in enumerate(tools):
+        made.setCheckable(True)
+        self.tools[tool.name] = made
+        self.addAction(made)
+        self.menu.insertAction(self._below_tools, made)
+        if tool in _GENERAL_TOOLS:
+            self.general.addAction(made)
+        else:
+            self.buttons[tool.name] = action_button(made, with_text=True)
+
+    def _refresh(self) -> None:
+        offered, active = {tool.name: tool for tool in self._toolbox.offered}, self._toolbox.active
+        for tool in offered.values():
+            if tool.name not in self.tools:
+                self._add(tool)
+        for name, one in self.tools.items():
+            one.setVisible(name in offered)  # That turns its key off too.
+            one.setChecked(name == active.name)
+        for place, name in enumerate((name for name in offered if name in self.buttons), start=1):
             if self._row.indexOf(self.buttons[name]) != place:
                 self._row.insertWidget(place, self.buttons[name])
-        for name, one in self.tools.items():
-            one.setVisible(name in tools)  # That turns its key off too.
-            one.setChecked(name == active.name)
-            self.buttons[name].setVisible(name in tools)
-        self.hint.show_text(active.hint)
+        for name, one_button in self.buttons.items():
+            one_button.setVisible(name in offered)
+        shown = self.tools[(active if active in _GENERAL_TOOLS else _GENERAL_TOOLS[0]).name]
+        self.chooser.setText(shown.text())
+        self.chooser.setIcon(shown.icon())
+        self.chooser.setChecked(shown.isChecked())
 
 
 class LayerBar(QWidget):
-    """A check box for each thing that the present method can draw."""
+    """A check box for each thing that the present method can draw, and `choices` of colours."""
 
-    def __init__(self, draft: Draft, viewer: Viewer) -> None:
+    def __init__(self, draft: Draft, viewer: Viewer, *choices: QWidget) -> None:
         super().__init__()
         self._draft, self._viewer = draft, viewer
         self.boxes: dict[str, QCheckBox] = {}
-        self._row = row()
-        self._row.setSpacing(10)
-        self._row.setContentsMargins(0, 0, 6, 0)
-        self.setLayout(self._row)
+        self._grid = QGridLayout()
+        self._placed: list[str] = []
+        heading = row(label("Show", "title"), None, *choices)
+        layout = column(rule(), heading, self._grid)
+        layout.setContentsMargins(6, 0, 12, 6)
+        layout.setSpacing(6)
+        self.setLayout(layout)
         viewer.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -80,8 +108,11 @@ class LayerBar(QWidget):
                 self.boxes[name] = check_box(layer.label, layer.help)
                 self.boxes[name].setObjectName(name)
                 self.boxes[name].clicked.connect(self._switch)
-                self._row.addWidget(self.boxes[name])
             self.boxes[name].setChecked(layer.is_on != (name in self._viewer.view.switched))
+        if list(layers) != self._placed:
+            self._placed = list(layers)
+            for place, name in enumerate(layers):
+                self._grid.addWidget(self.boxes[name], *divmod(place, _LAYERS_IN_A_ROW))
         for name, box in self.boxes.items():
             box.setVisible(name in layers)
 

@@ -15,8 +15,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
+    QLayout,
     QMenu,
     QPushButton,
     QSizePolicy,
@@ -30,6 +32,7 @@ from segviewer.gui.widgets.theme import icon
 W = TypeVar("W", bound=QWidget)
 Keys = QKeySequence.StandardKey | str
 BUTTON_ICON = 20
+_MOST_CAPTION_LETTERS = 1000
 _WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 
 
@@ -105,17 +108,35 @@ def action_button(source: QAction, with_text: bool = False) -> QToolButton:
     return made
 
 
-def row(*parts: QWidget | QBoxLayout | None, margin: int = 0) -> QBoxLayout:
+def menu_button(entries: QMenu, icon_name: str, tip: str) -> QToolButton:
+    """A button that bears a menu's title, and drops it down."""
+    made = button(entries.title().replace("&", ""), tip, icon_name=icon_name)
+    made.setMenu(entries)
+    made.setIconSize(QSize(BUTTON_ICON, BUTTON_ICON))
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made
+
+
+def rule() -> QFrame:
+    """A thin line between groups of controls."""
+    made = QFrame()
+    made.setProperty("role", "rule")
+    made.setFixedHeight(1)
+    return made
+
+
+def row(*parts: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
     """Lay parts side by side. None is a stretch."""
     return _filled(QHBoxLayout(), parts, margin)
 
 
-def column(*parts: QWidget | QBoxLayout | None, margin: int = 0) -> QBoxLayout:
+def column(*parts: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margin)
 
 
 def _filled(
-    layout: QBoxLayout, parts: tuple[QWidget | QBoxLayout | None, ...], margin: int
+    layout: QBoxLayout, parts: tuple[QWidget | QLayout | None, ...], margin: int
 ) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(4)
@@ -195,6 +216,8 @@ class Caption(QLabel):
         self.updateGeometry()
 
     def show_text(self, text: str) -> None:
+        if len(text) > _MOST_CAPTION_LETTERS:  # More could not be read, even in the tooltip.
+            text = text[:_MOST_CAPTION_LETTERS] + "…"
         if text != self.text():
             self.setText(text)
             self.setToolTip(plain_tip(text))

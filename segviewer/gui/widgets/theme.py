@@ -1,7 +1,8 @@
 """Light and dark colours, and icons."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from string import Template
 
 import qtawesome
 from PySide6.QtCore import Qt
@@ -12,8 +13,11 @@ from segviewer.core.resources import resource
 
 @dataclass(frozen=True)
 class Theme:
+    """`paper` is behind pictures and tables, and `well` behind a group of buttons."""
+
     window: str
     paper: str
+    well: str
     ink: str
     faint: str
     line: str
@@ -44,55 +48,36 @@ class Theme:
         return palette
 
     def style_sheet(self) -> str:
-        tick = json.dumps(resource("check.svg").as_posix(), ensure_ascii=False)
-        return f"""
-            QToolBar {{ border: 0; spacing: 2px; padding: 2px 4px; background: {self.window}; }}
-            QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px; }}
-            QToolButton:hover, QToolButton:focus {{ border-color: {self.faint}; }}
-            QToolButton:checked {{ background: #40{self.accent[1:]}; border-color: {self.accent}; }}
-            QToolButton[role="framed"]:!hover:!focus:!checked {{ border-color: {self.line}; }}
-            QToolButton::menu-indicator {{ image: none; }}
-            QToolButton[role="section"] {{
-                font-weight: bold; background: none; border-color: transparent;
-            }}
-            QToolButton[role="section"]:focus {{ border-color: {self.faint}; }}
-            QToolButton[role="auto"], QToolButton[role="small"] {{ padding: 1px; }}
-            QToolButton[role="auto"]:!checked {{ color: {self.faint}; }}
-            QLabel[role="title"] {{ font-weight: bold; }}
-            QLabel[role="faint"] {{ color: {self.faint}; }}
-            QLabel[role="error"] {{ color: {self.error}; font-weight: bold; }}
-            QCheckBox::indicator, QAbstractItemView::indicator {{
-                width: 0.8em; height: 0.8em; border-radius: 3px;
-                border: 1px solid {self.faint}; background: {self.paper};
-            }}
-            QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
-                border-color: {self.accent}; background: {self.accent}; image: url({tick});
-            }}
-            QCheckBox::indicator:disabled {{ border-color: {self.line}; }}
-            QCheckBox::indicator:checked:disabled {{ background: {self.line}; }}
-            QSlider {{ min-height: 16px; }}
-            QSlider::groove {{ height: 4px; border-radius: 2px; background: {self.line}; }}
-            QSlider::sub-page:enabled {{ border-radius: 2px; background: {self.accent}; }}
-            QSlider::handle {{
-                width: 12px; margin: -5px 0; border-radius: 7px;
-                border: 1px solid {self.faint}; background: white;
-            }}
-            QSlider::handle:focus {{ border-color: {self.ink}; background: {self.accent}; }}
-            QSlider::handle:disabled {{ border-color: {self.line}; background: {self.window}; }}
-            QSplitter::handle {{ background: {self.window}; }}
-            QSplitter::handle:hover, QSplitter::handle:focus {{ background: {self.accent}; }}
-            QTableView, QTreeView {{
-                border: 0; gridline-color: {self.line};
-                selection-background-color: #30{self.accent[1:]}; selection-color: {self.ink};
-            }}
-            QMenu::separator {{ height: 1px; margin: 3px 8px; background: {self.line}; }}
-            QStatusBar::item {{ border: 0; }}
-        """
+        pictures = {
+            name: json.dumps(resource(file).as_posix(), ensure_ascii=False)
+            for name, file in (("tick", "check.svg"), ("chevron", "chevron.svg"))
+        }
+        washes = {"tint": f"#2c{self.accent[1:]}", "alarm": f"#20{self.error[1:]}"}
+        template = Template(resource("style.qss").read_text("utf-8"))
+        return template.substitute(asdict(self) | pictures | washes)
 
 
 THEMES = {
-    "light": Theme("#f1f2f4", "#ffffff", "#1c1f24", "#5f6672", "#d3d6dc", "#1f6fd6", "#c0261b"),
-    "dark": Theme("#282b31", "#17191d", "#e8eaee", "#9aa1ad", "#41454e", "#3d8bf0", "#ff8177"),
+    "light": Theme(
+        window="#f3f4f6",
+        paper="#ffffff",
+        well="#e4e7ec",
+        ink="#1c1f24",
+        faint="#5f6672",
+        line="#d5d9df",
+        accent="#2166d1",
+        error="#b3241a",
+    ),
+    "dark": Theme(
+        window="#23262c",
+        paper="#15171b",
+        well="#30343c",
+        ink="#e8eaee",
+        faint="#9ea5b1",
+        line="#3d424b",
+        accent="#3f86ee",
+        error="#ff9188",
+    ),
 }
 
 
@@ -106,7 +91,7 @@ def theme_named(name: str) -> Theme:
 
 def icon(name: str) -> QIcon:
     """A Material Design icon, in a grey that reads on both themes."""
-    found: QIcon = qtawesome.icon(f"mdi6.{name}", color="#77808e", color_disabled="#5077808e")
+    found: QIcon = qtawesome.icon(f"mdi6.{name}", color="#7b8492", color_disabled="#507b8492")
     return found
 
 

@@ -1,0 +1,53 @@
+"""Where each part of the window goes."""
+
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from segviewer.gui.inspectors.tabs import Inspectors
+from segviewer.gui.panel.settings import Panel
+from segviewer.gui.panes.pictures import Pictures
+from segviewer.gui.panes.source import SourcePane
+from segviewer.gui.panes.space import SpacePane
+from segviewer.gui.panes.timeline import Timeline
+from segviewer.gui.panes.toolstrip import LayerBar, ToolStrip
+from segviewer.gui.status import Status
+from segviewer.gui.widgets.basic import column
+from segviewer.gui.widgets.keyboard import Splitter
+
+_MARGIN = 6
+
+
+@dataclass
+class Layout:
+    """The window's parts. The pictures take all the room that the others leave.
+
+    Under them are the timeline and, when they are open, the tables. Beside them is `side`.
+    """
+
+    source_pane: SourcePane
+    space_pane: SpacePane
+    pictures: Pictures
+    timeline: Timeline
+    inspectors: Inspectors
+    panel: Panel
+    layers: LayerBar
+    tools: ToolStrip
+    status: Status
+    side: QWidget = field(default_factory=QWidget)
+
+    def arrange(self, card: QWidget) -> tuple[QWidget, dict[QSplitter, list[int]]]:
+        """Return the window's central widget, and the usual sizes of each splitter's parts."""
+        above = QWidget()
+        stack = column(self.status.banner, self.pictures, self.timeline)
+        stack.setSpacing(0)
+        stack.setStretchFactor(self.pictures, 1)
+        above.setLayout(stack)
+        self.side.setLayout(column(card, self.panel, self.layers))
+        rows = Splitter("tables", Qt.Orientation.Vertical, above, self.inspectors)
+        columns = Splitter("panel", Qt.Orientation.Horizontal, rows, self.side)
+        for splitter in (rows, columns):
+            splitter.setStretchFactor(0, 1)
+        columns.setContentsMargins(_MARGIN, 0, 0, 0)
+        return columns, {self.pictures: [1000, 1000], rows: [390, 290], columns: [10_000, 1]}
