@@ -1,5 +1,6 @@
 """What a view shows, as plain data: rasters under marks. Points are (x, y) in the view's units."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -18,26 +19,40 @@ _HEAT = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[None], cv2.COLORMAP_VIR
 
 @dataclass(frozen=True, eq=False)
 class Raster:
-    """`pixels` is RGB or RGBA, one for each cell of the viewport."""
+    """A picture on a grid: `pixels` is RGB or RGBA, one for each cell of the viewport."""
 
     pixels: Bytes
     viewport: Viewport
 
+    def __post_init__(self) -> None:
+        assert self.pixels.shape[:2] == (self.viewport.height, self.viewport.width)
+
 
 @dataclass(frozen=True, eq=False)
 class Markers:
-    """`size` is in logical pixels. `colors` has a row for each point, or is one colour."""
+    """Shapes at points, `size` logical pixels wide. `colors` has a row for each, or is one colour.
+
+    `texts` are written on them. A pin is an open ring, which hides nothing, with its text on a
+    disc beside it.
+    """
 
     name: str
     points: Array
     colors: Array | Color = None
     size: float = 7
-    shape: Literal["dot", "ring", "diamond"] = "dot"
+    shape: Literal["dot", "ring", "diamond", "pin"] = "dot"
+    texts: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """`paths` is (paths, points, 2). A halo keeps a line visible on any picture."""
+    """Paths, as (paths, points, 2). `colors` has a row for each path, or is one colour.
+
+    halo: keeps a line visible on any picture.
+    fade: each path grows from faint and thin at its start, which shows its direction.
+    under: they lie under the tokens' markers.
+    texts: written at the middle of each path.
+    """
 
     name: str
     paths: Array
@@ -45,16 +60,46 @@ class Lines:
     width: float = 1
     arrows: bool = False
     halo: bool = False
+    fade: bool = False
+    dashed: bool = False
+    under: bool = False
+    texts: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Polygons:
+    """Filled shapes, each (corners, 2), painted in order. `edge` outlines them."""
+
+    name: str
+    corners: Array | Sequence[Array]
+    colors: Array | Color = None
+    edge: tuple[int, ...] | None = None
+    under: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Label:
+    """Its name, written beside a point and kept within the view."""
+
     name: str
     point: Array
     color: Color = None
 
 
-Mark: TypeAlias = Markers | Lines | Label
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Words or numbers exactly at points, `scale` times the usual size."""
+
+    name: str
+    points: Array
+    texts: Sequence[str]
+    colors: Array | Color = None
+    align: Literal["left", "centre", "right"] = "centre"
+    scale: float = 1
+    halo: bool = False
+
+
+Mark: TypeAlias = Markers | Lines | Polygons | Label | Texts
 
 
 def heat_colors(fractions: Array) -> Bytes:

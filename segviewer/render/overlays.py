@@ -24,6 +24,11 @@ def thickened(marked: Bools, width: int) -> Bools:
     return cv2.dilate(marked.view(np.uint8), np.ones((width, width), np.uint8)).view(np.bool_)
 
 
+def blended(start: Bytes, end: Bytes, share: float) -> Bytes:
+    """Return colours `share` of the way from `start` to `end`."""
+    return np.asarray(cv2.addWeighted(start, 1 - share, end, share, 0)) if end.size else end
+
+
 def export_line_width(shape: tuple[int, ...]) -> int:
     """Thick enough to see when the whole picture is on a screen."""
     return max(shape) // 900

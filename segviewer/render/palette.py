@@ -17,6 +17,9 @@ _FIRST = np.frombuffer(
 _IRRATIONAL_STEPS = 1.22074408460576 ** -np.arange(1.0, 4)  # Fill a cube evenly (Roberts, 2018).
 _TOO_ALIKE = 14
 _COMPARED = 12_000
+_TWIN_DISTANCE, _GREY_CHROMA = 7, 5  # In Lab.
+_LEAST_SHARE, _MOST_TWINNED_SHARE = 0.01, 0.35
+_LEAST_CONTRAST = 110  # Between the brightness of text and of its paper, out of 255.
 
 
 def slot_colors(slots: Array) -> Bytes:
@@ -30,6 +33,40 @@ def slot_colors(slots: Array) -> Bytes:
 def label_colors(slots: Array) -> Bytes:
     """Return a table of colours for labels from 0."""
     return np.concatenate([np.zeros((1, 3), np.uint8), slot_colors(slots)])
+
+
+def tell_apart(colors: Bytes, shares: Array) -> bool:
+    """Return whether segments' mean colours can name them: not greys, and not mostly twins.
+
+    Where there are more segments than the palette has clear colours, it would do no better.
+    """
+    if len(colors) < 2:
+        return True
+    lab = _lab(colors)
+    if np.hypot(lab[:, 1], lab[:, 2]).max() < _GREY_CHROMA:
+        return False
+    lab, shares = lab[shares >= _LEAST_SHARE], shares[shares >= _LEAST_SHARE]
+    has_twin = (np.linalg.norm(lab[:, None] - lab, axis=2) < _TWIN_DISTANCE).sum(axis=1) > 1
+    return len(lab) > len(_FIRST) or bool(shares[has_twin].sum() <= _MOST_TWINNED_SHARE)
+
+
+def brightness(colors: Array | tuple[int, ...]) -> Array:
+    """Return how light each RGB or RGBA colour looks, from 0 to 255."""
+    return np.asarray(np.asarray(colors)[..., :3] @ np.array([0.299, 0.587, 0.114], np.float32))
+
+
+def legible(color: tuple[int, ...], paper: tuple[int, ...]) -> tuple[int, ...]:
+    """Darken or lighten a colour, only as far as text in it needs to be read on `paper`."""
+    own, ground = float(brightness(color)), float(brightness(paper))
+    if abs(own - ground) >= _LEAST_CONTRAST:
+        return color
+    extreme, wanted = (0, ground - _LEAST_CONTRAST) if ground > 128 else (255, ground + _LEAST_CONTRAST)
+    share = (wanted - own) / (extreme - own)
+    return tuple(round(part + share * (extreme - part)) for part in color[:3])
+
+
+def _lab(colors: Bytes) -> Array:
+    return np.asarray(cv2.cvtColor(colors[None] / np.float32(255), cv2.COLOR_RGB2Lab)[0])
 
 
 def inherited_slots(labels: Ints, count: int, earlier_labels: Ints, earlier_slots: Array) -> Array:
@@ -65,7 +102,7 @@ def separated_slots(labels: Ints, slots: Array) -> Array:
     first, second = touching_pairs(labels - np.int32(1))
     slots = slots.copy()
     for _ in range(8):
-        lab = cv2.cvtColor(slot_colors(slots)[None] / np.float32(255), cv2.COLOR_RGB2Lab)[0]
+        lab = _lab(slot_colors(slots))
         alike = np.linalg.norm(lab[first] - lab[second], axis=1) < _TOO_ALIKE
         later = np.unique(np.where(slots[first] > slots[second], first, second)[alike])
         if later.size == 0:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools, Bytes, Floats, Ints
+from segviewer.core.arrays import Array, Bools, Floats, Ints
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
 from segviewer.render.viewport import Viewport
@@ -63,14 +63,6 @@ def points_in(x: Floats, y: Floats, viewport: Viewport, cells: Bools) -> Bools:
         lambda a, b: _test(x[a:b], y[a:b], *_grid(viewport), cells, found[a:b]), len(x), 1 << 18
     )
     return found
-
-
-def shaded(colors: Bytes, counts: Ints, faintest: float = 0.4) -> Bytes:
-    """Return (cells, 4) RGBA for occupied cells: the more points, the more solid."""
-    depth = np.log(counts.astype(np.float32))
-    full = max(float(np.quantile(depth[::7], 0.9)), 1e-6) if depth.size else 1
-    alpha = 255 * (faintest + (1 - faintest) * np.minimum(depth / full, 1)) if full > 1e-6 else 255
-    return np.column_stack([colors, np.broadcast_to(alpha, depth.shape).astype(np.uint8)])
 
 
 def _grid(viewport: Viewport) -> tuple[float, float, float, float]:

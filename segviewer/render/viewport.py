@@ -50,6 +50,18 @@ class Viewport:
         steps = self.step_x * factor, self.step_y * factor
         return Viewport(self.left, self.top, *steps, width, height, self.density / factor)
 
+    def enlarged(self, values: Array, onto: "Viewport", smooth: bool = True) -> Array:
+        """Take a value for each cell, (height, width, ...), to the cells of another grid."""
+        start = self.cells_of(np.array([onto.xs[0], onto.ys[0]])) - 0.5
+        scales = np.diag([onto.step_x / self.step_x, onto.step_y / self.step_y])
+        return cv2.warpAffine(
+            values,
+            np.column_stack([scales, start]),
+            (onto.width, onto.height),
+            flags=(cv2.INTER_CUBIC if smooth else cv2.INTER_NEAREST) | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+
     def over_image(self, shape: tuple[int, ...]) -> "Viewport":
         """Keep the cells that lie on an image, whose pixel centres are at whole numbers."""
         columns = np.flatnonzero((self.xs >= -0.5) & (self.xs < shape[1] - 0.5))

@@ -29,7 +29,7 @@ def chosen_axes(frame: Frame, view: View) -> tuple[str, tuple[str, ...]]:
     """Return the kind of plot and its axes: the user's where they exist, else the telling ones."""
     available, own = available_axes(frame), frame.space.axes
     names = [name for name in view.axes if name in available]
-    kind = view.plot
+    kind = view.plot if view.plot in AXIS_COUNTS else "plane"
     if (kind == "plane" and not names and len(own) == 1) or len(available) == 1:
         kind = "histogram"
     elif kind == "3d" and len(available) == 2:

@@ -33,11 +33,14 @@ class Drawing:
     marks: tuple[Mark, ...]
     projection: Projection | None = None
     pile: Pile | None = None
+    caption: str = ""  # Says what a method's own plot shows.
 
     def token_at(self, point: Doubles) -> int | None:
         if self.pile is not None and self.projection is not None:
             is_histogram = self.projection.kind == "histogram"
             return self.pile.nearest(point * [1, not is_histogram], 8)
+        if self.projection is not None:
+            return None
         frame = self.sight.frame
         column, row = (point + 0.5) // frame.reduction
         if not (0 <= row < frame.tokens.shape[0] and 0 <= column < frame.tokens.shape[1]):
@@ -69,7 +72,16 @@ def _points_of(sight: Sight, projection: Projection | None, tokens: Array) -> Do
     )
 
 
-def pair_marks(sight: Sight, projection: Projection | None) -> list[Mark]:
+def focus_marks(sight: Sight, projection: Projection | None) -> list[Mark]:
+    """Ring the token that was clicked, and the two that are compared."""
+    marks = _pair_marks(sight, projection)
+    if sight.focus.token is not None:
+        point = _points_of(sight, projection, np.array([sight.focus.token]))
+        marks.append(Markers("asked", point, HIGHLIGHT, 13, "ring"))
+    return marks
+
+
+def _pair_marks(sight: Sight, projection: Projection | None) -> list[Mark]:
     if not sight.focus.pair:
         return []
     points = _points_of(sight, projection, np.array(sight.focus.pair))

@@ -1,17 +1,36 @@
-"""What an explainer can do. This one, which adds nothing, serves a step with no method."""
+"""How a method is shown: what moves, what is marked, its equations, and why a token is where it is.
+
+Every hook is a function of a `Sight`, is called on a worker thread, and has a default, so this
+class by itself explains any method from its labels.
+
+Motion. `sight.phase` runs from 0 to 1 as the picture goes from `sight.before` to `sight.frame`,
+and `sight.eased` does so with a soft start and stop. A hook that returns None leaves the motion to
+the views, which glide the points and fade the colours from where the step before left them.
+`sight.frame.final` is the last frame of the run, for colouring things by where they will end.
+
+Colour. Segment n is `frame.colors[n]` and is numbered n, in every view. `zones.cluster_colors`
+gives the colours of a method's own clusters, and `segments.centre_marks` numbers their centres.
+"""
 
 from dataclasses import dataclass
 
-from segviewer.core.arrays import Array, Bools
+import numpy as np
+
+from segviewer.core.arrays import Array, Bools, Bytes
 from segviewer.methods.steps import Step
 from segviewer.render.drawing import Mark, Raster
 from segviewer.render.viewport import Viewport
+from segviewer.views.drawing import Drawing
+from segviewer.views.explanation import Equation, Why
 from segviewer.views.frames import Frame
+from segviewer.views.nearness import nearness_marks, why_nearest
 from segviewer.views.projection import Projection
+from segviewer.views.segments import centre_marks, segment_means
 from segviewer.views.sight import Sight
 from segviewer.views.tools import Tool
 
 OFFER_AXES = "needs the plot to show the whole space. Press “Cluster on these axes”."
+MOST_MOVING_TOKENS = 160_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +45,8 @@ class Layer:
 
 
 class Explainer:
+    """What a method adds to the two views. Subclasses override only what they need."""
+
     layers: tuple[Layer, ...] = ()
     tools: tuple[Tool, ...] = ()
     image_tools: tuple[Tool, ...] = ()
@@ -38,17 +59,77 @@ class Explainer:
         layer = next(layer for layer in self.layers if layer.name == name)
         return layer.is_on != (name in sight.view.switched)
 
+    # Motion
+
+    def seconds(self, step: Step) -> float:
+        """Return how long the motion into a step lasts. At 0, Play passes over the step."""
+        return 0.6
+
+    def starts_afresh(self, step: Step) -> bool:
+        """Return whether a step begins a new attempt, which the cost plot marks."""
+        return False
+
+    def token_points(self, sight: Sight, projection: Projection, tokens: Array) -> Array | None:
+        """Return (tokens, 2): where some tokens are on a plot now. None leaves them at home.
+
+        `projection.of_places` takes weighted places there. Up to `MOST_MOVING_TOKENS` are asked
+        for on each frame of the screen: all the tokens, or always the same sample of them.
+        """
+        return None
+
+    def token_colors(self, sight: Sight, tokens: Array) -> Bytes | None:
+        """Return (tokens, 3): the colour that each has reached, in the image and on the plot.
+
+        None gives each its segment's. About as many are asked for as in `token_points`.
+        """
+        return None
+
+    # The plot
+
     def point_colors(self, frame: Frame) -> str:
         """Return how points are coloured unless the user chooses: "own" or "segment"."""
-        return "own"
+        return "segment"
 
     def hidden_axes(self, frame: Frame) -> int:
         """Return how many dimensions the method adds to the feature space's."""
         return 0
 
+    def plots(self, frame: Frame) -> dict[str, str]:
+        """Return further plots to choose from, by name, with their labels. Each has two axes."""
+        return {}
+
+    def own_plot(self, sight: Sight, viewport: Viewport) -> Drawing | None:
+        """Return a drawing to take the plot's place: one of `plots`, or a stage of the method.
+
+        `projection.plain_projection` gives it axes, and `space.draw_points` draws tokens on those.
+        """
+        return None
+
+    def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
+        """Return what is drawn with the points. By default: each segment's mean, numbered."""
+        frame = sight.frame
+        if projection.linear is None or not frame.count:
+            return []
+        means, labels = segment_means(frame), np.arange(1, frame.count + 1)
+        return [
+            *nearness_marks(sight, projection, means),
+            *centre_marks("centres", projection.of_places(means), labels, frame),
+        ]
+
+    def plot_rasters(
+        self, sight: Sight, projection: Projection, viewport: Viewport
+    ) -> list[Raster]:
+        """Return what lies under the points. `Viewport.enlarged` takes a coarse grid to a fine."""
+        return []
+
+    # The image, and both views
+
     def image_modes(self, frame: Frame) -> dict[str, str]:
         """Return further ways to show the image, by name, with their labels."""
         return {}
+
+    def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
+        return []
 
     def heat(self, sight: Sight) -> Array | None:
         """Return a value from 0 to 1 for each token, to colour it by in both pictures."""
@@ -58,25 +139,33 @@ class Explainer:
         """Return tokens to light in place of the selection."""
         return None
 
-    def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
+    # Words
+
+    def equations(self, sight: Sight) -> list[Equation]:
+        """Return the equations that this step uses. They are asked for once a step."""
         return []
 
-    def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
-        return []
+    def why(self, sight: Sight, token: int) -> Why:
+        """Say why a token is in its segment. A click makes it `sight.focus.token`.
 
-    def plot_rasters(
-        self, sight: Sight, projection: Projection, viewport: Viewport
-    ) -> list[Raster]:
-        """Return what lies under the points."""
-        return []
+        Marks that belong to the answer come from `plot_marks` and `image_marks`.
+        """
+        return why_nearest(sight, token, segment_means(sight.frame), "mean")
+
+
+def explainer_of(step: Step) -> Explainer:
+    """Return the explainer of the method that made a step. A bare Step has no method."""
+    return Explainer() if type(step) is Step else step.space.scene.settings.method.explainer()
 
 
 def explainer_for(frame: Frame) -> Explainer:
-    if type(frame.method_step) is Step:
-        return Explainer()
-    return frame.space.scene.settings.method.explainer()
+    return explainer_of(frame.method_step)
 
 
 def lit_tokens(sight: Sight, explainer: Explainer) -> Bools | None:
+    """A segment that was picked by a click stays lit while that click is explained."""
+    token, selected = sight.focus.token, sight.selected
+    if selected is not None and token is not None and selected[token]:
+        return selected
     lit = explainer.lit(sight)
-    return sight.selected if lit is None else lit
+    return selected if lit is None else lit

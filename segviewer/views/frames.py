@@ -1,7 +1,7 @@
 """A step made ready to draw: its labels, its colours and the picture under it."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -9,14 +9,15 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Bytes, Doubles, Ints
 from segviewer.core.cache import Cache
+from segviewer.core.groups import group_sizes
 from segviewer.core.sources import Image, Source
 from segviewer.features.scene import build_scene
 from segviewer.features.space import FeatureSpace, build_space
 from segviewer.methods.steps import Step
 from segviewer.pipeline import MergeStep
 from segviewer.render.display import display_pixels
-from segviewer.render.overlays import mean_colors
-from segviewer.render.palette import inherited_slots, label_colors, separated_slots
+from segviewer.render.overlays import colors_and_sizes, mean_colors
+from segviewer.render.palette import inherited_slots, label_colors, separated_slots, tell_apart
 from segviewer.render.viewport import Viewport
 from segviewer.settings.features import Features
 from segviewer.settings.levels import Levels
@@ -26,6 +27,7 @@ from segviewer.tokens.sets import Singles, Tokens
 _MEMORY_BYTES = 64e6
 _SMALLEST_HALVING = 500
 _MOST_PIXELS_TO_SEPARATE = 16_000_000
+_PIXELS_FOR_PASSING_COLORS = 200_000
 _UNLABELLED_DOT = (135, 140, 150)
 
 
@@ -64,13 +66,20 @@ def make_backdrop(
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """`reduction` is above 1 for a preview, whose step ran on every so-many-th pixel."""
+    """A step with its labels and colours.
+
+    reduction: above 1 for a preview, whose step ran on every so-many-th pixel.
+    ending: the last frame of the run, if this is an earlier one and the run has finished.
+    palette: the user's choice between the palette and mean colours, if there is one.
+    """
 
     step: Step
     backdrop: Backdrop | None
     labels: Ints = field(repr=False)
     slots: Array = field(repr=False)
     reduction: int = 1
+    ending: "Frame | None" = field(default=None, repr=False)
+    palette: bool | None = None
     memory: Cache = field(default_factory=lambda: Cache(_MEMORY_BYTES), repr=False)
     # The last projection. Frames of one space share it, as its points have not moved.
     projections: dict[Hashable, object] = field(default_factory=dict, repr=False)
@@ -78,6 +87,11 @@ class Frame:
     @property
     def count(self) -> int:
         return len(self.slots)
+
+    @property
+    def final(self) -> "Frame | None":
+        """The last frame of the run, which may be this one. None while the method still works."""
+        return self if self.step.result else self.ending
 
     @property
     def space(self) -> FeatureSpace:
@@ -102,22 +116,66 @@ class Frame:
         return self.tokens.pick(self.labels)
 
     @cached_property
+    def uses_palette(self) -> bool:
+        """Whether segments wear the palette. It is decided once for a run, by its last frame."""
+        if self.backdrop is None:
+            return True
+        if self.palette is not None:
+            return self.palette
+        if self.ending is not None:
+            return self.ending.uses_palette
+        return not tell_apart(self.mean_colors[1:], self.shares)
+
+    @cached_property
     def colors(self) -> Bytes:
-        """Each label's colour, from label 0."""
-        return label_colors(self.slots)
+        """Each label's colour in every view, from label 0: its mean colour, or the palette's."""
+        return label_colors(self.slots) if self.uses_palette else self.mean_colors
+
+    def recolored(self, palette: bool | None) -> "Frame":
+        """Return this frame in the palette or in mean colours. None leaves it as it is."""
+        return self if palette is None or palette == self.uses_palette else self._other_colors
+
+    @cached_property
+    def _other_colors(self) -> "Frame":
+        if self.backdrop is None:
+            return self
+        palette = not self.uses_palette
+        ending = self.ending and self.ending.recolored(palette)
+        return replace(self, palette=palette, ending=ending, memory=Cache(_MEMORY_BYTES))
 
     @cached_property
     def picture(self) -> Bytes:
         assert self.backdrop is not None
         return np.ascontiguousarray(self.backdrop.picture[:: self.reduction, :: self.reduction])
 
-    @cached_property
+    @property
     def mean_colors(self) -> Bytes:
-        return mean_colors(self.picture, self.labels, self.count)
+        return self._colors_and_sizes[0]
+
+    @cached_property
+    def shares(self) -> Doubles:
+        """Entry i is the share of the segmented pixels, or dots, that have label i + 1."""
+        is_image = self.backdrop is not None
+        sizes = self._colors_and_sizes[1] if is_image else group_sizes(self.labels, self.count + 1)
+        return np.asarray(sizes[1:] / max(sizes[1:].sum(), 1))
+
+    @cached_property
+    def _colors_and_sizes(self) -> tuple[Bytes, Doubles]:
+        """A step on the way to the result is soon gone, so a sample of its pixels will do."""
+        stride = 1 if self.step.result else int((self.labels.size / _PIXELS_FOR_PASSING_COLORS) ** 0.5)
+        picture, labels = (
+            np.ascontiguousarray(one[:: stride or 1, :: stride or 1])
+            for one in (self.picture, self.labels)
+        )
+        means, sizes = colors_and_sizes(picture, labels, self.count)
+        colors = np.rint(means).astype(np.uint8)
+        colors[sizes == 0] = _UNLABELLED_DOT
+        colors[0] = 0
+        return colors, sizes
 
     def segment_colors(self, tokens: Array) -> Bytes:
         labels = self.token_labels[tokens]
-        colors = self.colors[labels]
+        colors = self.colors.take(labels, axis=0)
         colors[labels == 0] = _UNLABELLED_DOT
         return colors
 
@@ -154,7 +212,26 @@ def make_frame(
     if labels.size <= _MOST_PIXELS_TO_SEPARATE:
         slots = separated_slots(labels, slots)
     shared = earlier.projections if earlier and earlier.space.key == step.space.key else {}
-    return Frame(step, backdrop, labels, slots, reduction, projections=shared)
+    return _colored(Frame(step, backdrop, labels, slots, reduction, projections=shared))
+
+
+def frame_on_the_way(step: Step, final: Frame) -> Frame:
+    """Return an earlier frame of a finished run. A number keeps its colour all the way."""
+    if step is final.step:
+        return final
+    labels = step.labels()
+    count = int(labels.max(initial=0))
+    spare = np.setdiff1d(np.arange(count), final.slots)
+    slots = np.append(final.slots, spare)[:count]
+    return _colored(
+        Frame(step, final.backdrop, labels, slots, ending=final, projections=final.projections)
+    )
+
+
+def _colored(frame: Frame) -> Frame:
+    """Work out the colours now, on the worker, and not in the middle of a motion."""
+    _ = frame.colors
+    return frame
 
 
 def bare_frame(source: Source, cache: Cache) -> Frame:

@@ -1,5 +1,7 @@
 """The image, with its segments and what the method draws on it."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 
@@ -10,15 +12,17 @@ from segviewer.render.drawing import (
     HIGHLIGHT,
     Lines,
     Mark,
+    Markers,
     Raster,
     heat_colors,
     wipe_marks,
 )
-from segviewer.render.overlays import OUTLINE_COLOR, boundaries, feature_colors, thickened
+from segviewer.render.overlays import OUTLINE_COLOR, blended, boundaries, feature_colors, thickened
 from segviewer.render.viewport import Viewport
-from segviewer.views.drawing import Drawing, pair_marks
-from segviewer.views.explainer import Explainer, explainer_for, lit_tokens
+from segviewer.views.drawing import Drawing, focus_marks
+from segviewer.views.explainer import MOST_MOVING_TOKENS, Explainer, explainer_for, lit_tokens
 from segviewer.views.frames import Backdrop, Frame
+from segviewer.views.segments import number_places
 from segviewer.views.sight import Sight
 from segviewer.views.space import draw_dots
 
@@ -26,7 +30,7 @@ IMAGE_MODES = {
     "outlines": "Outlines",
     "original": "Original",
     "mean": "Mean colours",
-    "labels": "Label colours",
+    "labels": "Palette colours",
     "filtered": "Filtered, with a wipe",
     "edges": "Edge strength",
 }
@@ -40,12 +44,12 @@ def draw_source(sight: Sight, viewport: Viewport, instead: Backdrop | None = Non
         return draw_dots(sight, viewport)
     rows, columns = sight.frame.backdrop.picture.shape[:2]
     explainer, cells = explainer_for(sight.frame), viewport.over_image((rows, columns))
-    marks = [*_motion_arrows(sight, cells), *pair_marks(sight, None)]
+    marks = [*_motion_arrows(sight, cells), *_numbers(sight), *focus_marks(sight, None)]
     if sight.frame.reduction == 1:
         marks += explainer.image_marks(sight, cells)
     if sight.view.image == "filtered":
         marks += wipe_marks(sight.view.wipe * columns - 0.5, -0.5, rows - 0.5)
-    pixels = instead.sample(cells) if instead else _image_pixels(sight, explainer, cells)
+    pixels = instead.sample(cells) if instead else _pixels_now(sight, cells)
     bounds = -0.5, columns - 0.5, -0.5, rows - 0.5
     return Drawing(sight, viewport, bounds, (Raster(pixels, cells),), tuple(marks))
 
@@ -53,10 +57,63 @@ def draw_source(sight: Sight, viewport: Viewport, instead: Backdrop | None = Non
 def image_mode(frame: Frame, view: View) -> str:
     """Unless the user has chosen, segments are outlined where they are not scattered pixels."""
     scattered = frame.tokens.noun == "pixel" and frame.space.scene.settings.chosen_merging is None
-    return view.image or ("mean" if scattered and explainer_for(frame).scatters else "outlines")
+    if view.image or not (scattered and explainer_for(frame).scatters):
+        return view.image or "outlines"
+    return "labels" if frame.recolored(view.palette).uses_palette else "mean"
 
 
-def _image_pixels(sight: Sight, explainer: Explainer, cells: Viewport) -> Bytes:
+def _pixels_now(sight: Sight, cells: Viewport) -> Bytes:
+    """What the method paints at this moment, or else a fade between two stills."""
+    explainer = explainer_for(sight.frame)
+    reached = _reached_colors(sight, explainer, cells)
+    if reached is not None or (start := sight.start) is None:
+        return _image_pixels(sight, explainer, cells, reached)
+    key = "still", sight.view, sight.selection, sight.focus, cells
+    first, last = (
+        still.remembered(key, partial(_pixels_now, still, cells)) for still in (start, sight.still)
+    )
+    return blended(first, last, sight.eased)
+
+
+def _reached_colors(sight: Sight, explainer: Explainer, cells: Viewport) -> Bytes | None:
+    """Ask for each pixel's colour only once, and in motion only for as many as there is time."""
+    frame = sight.frame
+    if sight.view.image in ("original", "edges") or frame.reduction > 1 or not frame.tokens.count:
+        return None
+    if explainer.token_colors(sight, np.zeros(1, np.intp)) is None:
+        return None
+    rows, columns = map(np.unique, cells.pixels_under(frame.labels.shape))
+    crowding = np.sqrt(rows.size * columns.size / MOST_MOVING_TOKENS)
+    if sight.phase < 1 and crowding > 1:
+        rows, columns = (
+            one[np.linspace(0, one.size - 1, int(one.size / crowding) + 1).round().astype(np.intp)]
+            for one in (rows, columns)
+        )
+    tokens = frame.tokens.at(rows[:, None], columns).ravel()
+    colors = explainer.token_colors(sight, np.maximum(tokens, 0))
+    assert colors is not None
+    if tokens.min() < 0:
+        colors = colors * (tokens >= 0)[:, None]
+    down, across = (
+        np.minimum(known.searchsorted(wanted), known.size - 1)
+        for known, wanted in zip((rows, columns), cells.pixels_under(frame.labels.shape), strict=True)
+    )
+    return colors.reshape(rows.size, columns.size, 3).take(across, axis=1).take(down, axis=0)
+
+
+def _numbers(sight: Sight) -> list[Mark]:
+    """Segments wear their numbers while the picture rests, and as it comes to the end."""
+    frame, is_last = sight.frame, sight.frame.step.result is not None
+    if sight.view.image in ("original", "edges") or frame.count < 2 or not (is_last or sight.phase == 1):
+        return []
+    labels, places = number_places(frame)
+    colors = np.column_stack([frame.colors[labels], np.full(len(labels), int(255 * sight.eased))])
+    return [Markers("numbers", places, colors, 19, texts=[str(label) for label in labels])]
+
+
+def _image_pixels(
+    sight: Sight, explainer: Explainer, cells: Viewport, reached: Bytes | None
+) -> Bytes:
     frame, mode = sight.frame, image_mode(sight.frame, sight.view)
     scene = frame.space.scene
     assert frame.backdrop is not None and isinstance(scene, ImageScene)
@@ -71,8 +128,10 @@ def _image_pixels(sight: Sight, explainer: Explainer, cells: Viewport) -> Bytes:
         pixels = heat_colors(np.where(tokens >= 0, heat[tokens], np.nan))
     elif mode == "edges":
         pixels = heat_colors(cells.sample(scene.maps.contours()[0], frame.reduction))
+    elif reached is not None:
+        pixels = reached
     elif mode in ("mean", "labels") and frame.count:
-        pixels = (frame.colors if mode == "labels" else frame.mean_colors).take(labels, axis=0)
+        pixels = frame.colors.take(labels, axis=0)
     else:
         pixels = frame.backdrop.sample(cells)
         if mode == "filtered" and frame.count:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import cast
+from typing import Literal, cast
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from segviewer.views.axes import EIGENVECTOR, available_axes, chosen_axes, dot_a
 from segviewer.views.frames import Frame
 
 _PILE_BYTES = 3_000_000
+_OUTLYING_SHARE = 0.0005
 _BLANK_CANVAS = (0, 10, 0, 10)
 
 
@@ -45,6 +46,10 @@ class Projection:
     _piles: Cache = field(default_factory=lambda: Cache(_PILE_BYTES), repr=False)
 
     @property
+    def has_axes(self) -> bool:
+        return self.kind not in ("3d", "bare")
+
+    @property
     def is_whole(self) -> bool:
         """Whether the plot shows every dimension that the method works in, and no other."""
         shown = 1 if self.kind == "histogram" else 2
@@ -60,7 +65,7 @@ class Projection:
             return _BLANK_CANVAS
         if self.frame_axes:  # The same at every turn.
             return -1.05, 1.05, -0.95, 0.95
-        ends = np.array([[self.x.min(), self.x.max()], [self.y.min(), self.y.max()]], float)
+        ends = np.array([_bulk(self.x), _bulk(self.y)])
         ends += self.origin[:, None]
         widths = np.diff(ends, axis=1)
         ends += np.where(widths > 0, 0.07 * widths, 1) * [-1, 1]
@@ -88,7 +93,7 @@ class Projection:
 
     def pile(self, viewport: Viewport, chosen: Bools | None = None) -> Pile:
         def compute() -> Pile:
-            return replace(pile_up(self.x, self.y, self._own(viewport), chosen), viewport=viewport)
+            return replace(pile_up(self.x, self.y, self.own_grid(viewport), chosen), viewport=viewport)
 
         return self._piles.get(viewport, compute) if chosen is None else compute()
 
@@ -100,12 +105,24 @@ class Projection:
             )
         steps = np.maximum(high - low, 1e-30) / 1024
         viewport = Viewport(low[0], low[1], steps[0], steps[1], 1024, 1024)
-        return points_in(self.x, self.y, self._own(viewport), viewport.inside(polygon))
+        return points_in(self.x, self.y, self.own_grid(viewport), viewport.inside(polygon))
 
-    def _own(self, viewport: Viewport) -> Viewport:
+    def own_grid(self, viewport: Viewport) -> Viewport:
+        """Return the same grid in the coordinates of `x` and `y`, which lack the origin."""
         return replace(
             viewport, left=viewport.left - self.origin[0], top=viewport.top - self.origin[1]
         )
+
+
+def _bulk(values: Floats) -> Doubles:
+    """Return the range of some values, but for a few among very many that lie far out."""
+    whole = np.array([values.min(), values.max()], float)
+    if values.size < 1 / _OUTLYING_SHARE:
+        return whole
+    sample = values[sample_indices(values.size, 50_000)]
+    low, high = np.quantile(sample, [_OUTLYING_SHARE, 1 - _OUTLYING_SHARE])
+    margin = 0.1 * (high - low)
+    return whole.clip(low - margin, high + margin) if margin else whole
 
 
 @dataclass(frozen=True)
@@ -138,6 +155,22 @@ def project(frame: Frame, view: View) -> Projection:
         latest.clear()
         found = latest[key] = compute()
     return cast(Projection, found)
+
+
+def plain_projection(
+    name: str,
+    points: Array,
+    titles: tuple[str, str] = ("", ""),
+    aspect: float | None = None,
+    kind: Literal["plane", "histogram", "3d", "bare"] = "plane",
+) -> Projection:
+    """Return axes for a method's own plot, with each token at its row of `points`, if any.
+
+    A "bare" plot shows no axes. Nor does a "3d" one, where a drag changes the view's `turn`.
+    A user's zoom lasts while the name does.
+    """
+    x, y = np.ascontiguousarray(points.T, np.float32)
+    return Projection(object(), kind, (name,), titles, x, y, np.zeros(2), None, np.zeros(2), aspect)
 
 
 def dot_canvas(frame: Frame) -> Projection:

@@ -1,7 +1,7 @@
 """Everything that a view is a function of."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -18,7 +18,7 @@ T = TypeVar("T")
 class Focus:
     """What the user is asking about. It lasts as long as the tokens do.
 
-    token, place: the start of a probe, as a token or as values in the features' own units.
+    token, place: what was clicked, as a token or as values in the features' own units.
     shift: how far along the probe's path its window is drawn.
     split, threshold: the split of a cut being looked at, and a threshold being tried on it.
     """
@@ -33,10 +33,36 @@ class Focus:
 
 @dataclass(frozen=True)
 class Sight:
+    """One moment as the user sees it: `phase` of the way from the frame `before` to `frame`."""
+
     frame: Frame
     view: View = field(default_factory=View)
     selection: Selection | None = None
     focus: Focus = field(default_factory=Focus)
+    before: Frame | None = None
+    phase: float = 1
+
+    def __post_init__(self) -> None:
+        # The user's choice of colours is applied here, so that no view can miss it.
+        for name, frame in ("frame", self.frame), ("before", self.before):
+            object.__setattr__(self, name, frame and frame.recolored(self.view.palette))
+
+    @property
+    def eased(self) -> float:
+        """The phase, with a soft start and stop."""
+        return self.phase**2 * (3 - 2 * self.phase)
+
+    @property
+    def start(self) -> "Sight | None":
+        """The still that the motion set out from, or None if nothing is moving."""
+        if self.before is None or self.phase == 1:
+            return None
+        return replace(self, frame=self.before, before=None, phase=1)
+
+    @property
+    def still(self) -> "Sight":
+        """The still that the motion will end at."""
+        return self if self.before is None else replace(self, before=None, phase=1)
 
     @cached_property
     def selected(self) -> Bools | None:

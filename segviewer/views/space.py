@@ -2,67 +2,73 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools, Bytes
-from segviewer.document.view import View
-from segviewer.render.drawing import (
-    Label,
-    Lines,
-    Mark,
-    Markers,
-    Raster,
-    heat_colors,
-)
-from segviewer.render.points import Pile, shaded
+from segviewer.core.arrays import Array, Bools, Bytes, sample_indices
+from segviewer.document.view import Area, View
+from segviewer.render.cloud import cloud_raster
+from segviewer.render.drawing import Label, Lines, Mark, Markers, Polygons, Raster, heat_colors
+from segviewer.render.overlays import blended
+from segviewer.render.points import Pile, pile_up
 from segviewer.render.viewport import Viewport
-from segviewer.views.drawing import Drawing, pair_marks
-from segviewer.views.explainer import explainer_for, lit_tokens
+from segviewer.views.drawing import Drawing, focus_marks
+from segviewer.views.explainer import MOST_MOVING_TOKENS, explainer_for, lit_tokens
 from segviewer.views.frames import Frame
 from segviewer.views.projection import Projection, dot_canvas, project
+from segviewer.views.segments import MOST_NUMBERED
 from segviewer.views.sight import Sight
 
 _MOST_MARKERS = 1500
 
 
 def draw_space(sight: Sight, viewport: Viewport) -> Drawing:
-    """The feature space."""
-    return _draw_points(sight, viewport, project(sight.frame, sight.view))
+    """The feature space, or the plot that the method puts in its place."""
+    own = explainer_for(sight.frame).own_plot(sight, viewport)
+    return own or draw_points(sight, viewport, project(sight.frame, sight.view))
 
 
 def draw_dots(sight: Sight, viewport: Viewport) -> Drawing:
-    return _draw_points(sight, viewport, dot_canvas(sight.frame))
+    return draw_points(sight, viewport, dot_canvas(sight.frame))
 
 
-def _draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Drawing:
+def draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Drawing:
+    """The tokens where they are at this moment, with what the method draws under and over them."""
     frame, explainer = sight.frame, explainer_for(sight.frame)
-    heat, lit, count = explainer.heat(sight), lit_tokens(sight, explainer), frame.tokens.count
-    by_segment = frame.count and point_colors(frame, sight.view) == "segment"
+    lit, count = lit_tokens(sight, explainer), frame.tokens.count
+    colors_of = partial(_colors_now, sight)
+    moving = sight.cache.get(("moving", count), lambda: sample_indices(count, MOST_MOVING_TOKENS))
+    points = _points_now(sight, projection, moving)
 
-    def colors_of(tokens: Array) -> Bytes:
-        if heat is not None:
-            return heat_colors(heat[tokens])
-        return frame.segment_colors(tokens) if by_segment else frame.own_colors(tokens)
+    def pile_of(chosen: Bools | None) -> Pile:
+        cells = _cells(viewport, projection)
+        if points is None:
+            return projection.pile(cells, chosen)
+        x, y = np.ascontiguousarray((points - projection.origin).T, np.float32)
+        pile = pile_up(x, y, projection.own_grid(cells), None if chosen is None else chosen[moving])
+        if len(moving) == count:
+            return replace(pile, viewport=cells)
+        top = np.where(pile.top < 0, -1, moving.astype(np.int32).take(pile.top))
+        return Pile(cells, top, pile.counts * np.int32(round(count / len(moving))))
 
-    cells = _cells(viewport, projection)
-    pile = projection.pile(cells)
-    lit_pile = None if lit is None else projection.pile(cells, lit)
+    pile, lit_pile = pile_of(None), None if lit is None else pile_of(lit)
     rasters = explainer.plot_rasters(sight, projection, viewport)
     if projection.kind == "histogram":
         rasters.append(_bars(pile, lit_pile, colors_of(pile.top[0].clip(0)) if count else None))
     elif count > _MOST_MARKERS:
-        rasters.append(_cloud(pile, lit_pile, colors_of))
+        rasters.append(cloud_raster(pile, lit_pile, colors_of, count, viewport))
 
     explained = explainer.plot_marks(sight, projection, viewport)
-    marks = [mark for mark in explained if mark.name == "edges"]  # These lie under the points.
+    marks: list[Mark] = [m for m in explained if isinstance(m, Lines | Polygons) and m.under]
+    over = [mark for mark in explained if mark not in marks]
     if count <= _MOST_MARKERS:
-        marks.append(_markers(projection, lit, colors_of))
+        at = projection.of_tokens(moving) if points is None else points
+        marks.append(_markers(at, lit, colors_of))
     for title, line in projection.frame_axes:
         marks += [Lines("axis", line[None], arrows=True), Label(title, line[1])]
-    marks += [mark for mark in explained if mark.name != "edges"]
-    marks += pair_marks(sight, projection)
-    bounds = projection.bounds
+    marks += [*over, *focus_marks(sight, projection)]
+    bounds = _bounds(frame, projection)
     if projection.kind == "histogram":
         bounds = *bounds[:2], explainer.histogram_floor, 1.1
     return Drawing(sight, viewport, bounds, tuple(rasters), tuple(marks), projection, pile)
@@ -72,38 +78,61 @@ def point_colors(frame: Frame, view: View) -> str:
     return view.point_colors or explainer_for(frame).point_colors(frame)
 
 
+def _points_now(sight: Sight, projection: Projection, tokens: Array) -> Array | None:
+    """Return where tokens are, or None if they are at home. Those that were away glide back."""
+    points = explainer_for(sight.frame).token_points(sight, projection, tokens)
+    if points is None and (start := sight.start):
+        away = _points_now(start, projection, tokens)
+        if away is not None:
+            return np.asarray(away + sight.eased * (projection.of_tokens(tokens) - away))
+    return points
+
+
+def _colors_now(sight: Sight, tokens: Array) -> Bytes:
+    frame, explainer = sight.frame, explainer_for(sight.frame)
+    if (heat := explainer.heat(sight)) is not None:
+        colors = heat_colors(heat[tokens])
+    elif sight.view.point_colors == "own":
+        return frame.own_colors(tokens)
+    elif (reached := explainer.token_colors(sight, tokens)) is not None:
+        return reached
+    elif frame.count and point_colors(frame, sight.view) != "own":
+        colors = frame.segment_colors(tokens)
+    else:
+        colors = frame.own_colors(tokens)
+    if start := sight.start:
+        return blended(_colors_now(start, tokens), colors, sight.eased)
+    return colors
+
+
+def _bounds(frame: Frame, projection: Projection) -> Area:
+    """The bulk of the points, and any centre of a few far out."""
+    result = frame.final.step.result if frame.final else None
+    if result is None or projection.linear is None or projection.frame_axes:
+        return projection.bounds
+    if not 0 < len(result.centers) <= MOST_NUMBERED:
+        return projection.bounds
+    centres = projection.of_places(frame.space.weighted(result.centers))
+    ends = np.reshape(projection.bounds, (2, 2))
+    room = 0.04 * np.diff(ends)[:, 0]
+    left, low = np.fmin(ends[:, 0], np.fmin.reduce(centres) - room).tolist()
+    right, high = np.fmax(ends[:, 1], np.fmax.reduce(centres) + room).tolist()
+    return left, right, low, high
+
+
 def _cells(viewport: Viewport, projection: Projection) -> Viewport:
-    """The grid that points are dropped into. Fewer points are drawn larger."""
-    is_histogram = projection.kind == "histogram"
-    size = 4 if is_histogram else 2 if projection.x.size > 20_000 else 3
-    cells = viewport.coarser(max(1, round(size * viewport.density)))
-    if is_histogram:
-        return _bins(replace(cells, top=-0.5, step_y=1, height=1), *projection.lattice)
-    return cells
+    """The grid that points are dropped into."""
+    if projection.kind != "histogram":
+        return viewport.coarser(max(1, round(1.5 * viewport.density)))
+    cells = viewport.coarser(max(1, round(4 * viewport.density)))
+    return _bins(replace(cells, top=-0.5, step_y=1, height=1), *projection.lattice)
 
 
-def _markers(
-    projection: Projection, lit: Bools | None, colors_of: Callable[[Array], Bytes]
-) -> Mark:
-    tokens = np.arange(projection.x.size, dtype=np.int32)
+def _markers(points: Array, lit: Bools | None, colors_of: Callable[[Array], Bytes]) -> Mark:
+    tokens = np.arange(len(points), dtype=np.int32)
     alpha = np.full(len(tokens), 255) if lit is None else np.where(lit, 255, 80)
     colors = np.column_stack([colors_of(tokens), alpha])
-    return Markers("tokens", projection.of_tokens(tokens), colors, 11 if len(tokens) < 80 else 7)
-
-
-def _cloud(pile: Pile, lit: Pile | None, colors_of: Callable[[Array], Bytes]) -> Raster:
-    pixels = np.zeros((*pile.top.shape, 4), np.uint8)
-
-    def lay(layer: Pile, faintest: float) -> None:
-        occupied = np.flatnonzero(layer.counts)
-        tokens, counts = layer.top.ravel()[occupied], layer.counts.ravel()[occupied]
-        pixels.reshape(-1, 4)[occupied] = shaded(colors_of(tokens), counts, faintest)
-
-    lay(pile, 0.45)
-    if lit is not None:
-        pixels[..., 3] //= 5
-        lay(lit, 1)
-    return Raster(pixels, pile.viewport)
+    return Markers("tokens", points, colors, 11 if len(tokens) < 80 else 7)
 
 
 def _bins(cells: Viewport, lowest: float, gap: float) -> Viewport:

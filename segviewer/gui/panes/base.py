@@ -79,6 +79,9 @@ class Pane(QWidget):
     def own_drag(self, gesture: Gesture) -> None:
         pass
 
+    def _show_sight(self) -> None:
+        self.canvas.show_sight(self.workspace.sight, getattr(self.workspace.view, self._area_name))
+
     def _why_empty(self) -> str:
         if (frame := self.viewer.frame) is None:
             return _WAITING

@@ -148,7 +148,7 @@ class Canvas(Plot):
             if has_new_axes and self.area is not None:
                 self.area = None
                 self.navigated.emit()
-        if projection and projection.kind != "3d":
+        if projection and projection.has_axes:
             for side, title in zip(("bottom", "left"), projection.titles, strict=True):
                 if self.plotItem.getAxis(side).labelText != title:
                     self.plotItem.setLabel(side, title)
@@ -157,7 +157,7 @@ class Canvas(Plot):
         self.drawn.emit()
 
     def _lay_out_axes(self, projection: Projection | None) -> None:
-        self.show_axes(projection is not None and projection.kind != "3d")
+        self.show_axes(projection is not None and projection.has_axes)
         runs_down = projection is None or (
             projection.kind == "plane" and projection.names[1:] == ("row",)
         )

@@ -20,7 +20,7 @@ from segviewer.workspace.viewer import Viewer
 _PLOTS = {"plane": "Two axes", "histogram": "Histogram", "principal": "Principal", "3d": "3-D"}
 
 
-_POINT_COLORS = {"own": "Own colours", "segment": "By segment"}
+_POINT_COLORS = {"own": "Own colours", "segment": "By segment", "palette": "Palette"}
 
 
 _DEGREES_PER_PIXEL = 0.5
@@ -74,7 +74,8 @@ class SpacePane(Pane):
             for name, needs in (("plane", 2), ("3d", 3))
             if len(available) < needs
         }
-        self.plot.show_options(_PLOTS, kind, few)
+        own = explainer_for(frame).plots(frame)
+        self.plot.show_options(_PLOTS | own, view.plot if view.plot in own else kind, few)
         for index, axis in enumerate(self.axes):
             axis.setVisible(index < len(names))
             if index < len(names):
@@ -98,7 +99,9 @@ class SpacePane(Pane):
         ]
         hidden = explainer.hidden_axes(sight.frame)
         dimensions += hidden
-        if wanted and hidden:
+        if drawing.caption:
+            text = drawing.caption
+        elif wanted and hidden:
             text = f"{wanted[0].label} cannot be drawn in the joint domain."
         elif wanted and not projection.is_whole:
             text = f"{wanted[0].label} {OFFER_AXES}"

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSignalBlocker, QSize, QTimer
+from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
@@ -22,7 +22,8 @@ from segviewer.gui.widgets.theme import icon
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.viewer import Viewer
 
-_STEPS_PER_SECOND = {"1": "¼×", "2": "½×", "4": "1×", "8": "2×", "20": "5×"}
+SPEEDS = {"0.25": "¼×", "0.5": "½×", "1": "1×", "2": "2×", "5": "5×"}
+_TICK_MILLISECONDS = 15
 
 
 class CostPlot(QWidget):
@@ -83,14 +84,14 @@ class Timeline(QWidget):
         self.buttons = {one: action_button(one) for one in self.actions()}
         self.slider = Slider("Step", "Scrub through the run.")
         self.speed = Choice("Speed", "How fast Play goes.")
-        self.speed.show_options(_STEPS_PER_SECOND, "4")
+        self.speed.show_options(SPEEDS, "1")
         self.sentence, self.cost = Caption(), CostPlot()
-        self._timer = QTimer(self)
-        self._timer.timeout.connect(self._advance)
+        self.player = Player(workspace.runner, workspace.workers)
+        self.player.changed.connect(self._show_playing)
+        self._timer = QTimer(self, interval=_TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self.player.tick)
         self.slider.valueChanged.connect(self._jump)
         self.speed.activated.connect(self._set_speed)
-        self._set_speed()
-        self._run_started = 0.0
         layout = row(
             column(row(*self.buttons.values(), self.slider, self.speed), self.sentence),
             self.cost,
@@ -102,42 +103,38 @@ class Timeline(QWidget):
 
     @property
     def is_playing(self) -> bool:
-        return self._timer.isActive()
+        return self.player.is_playing
 
     def step(self, by: int) -> None:
-        self._jump(self._draft.run.index + by)
+        run = self._workspace.run
+        wanted = run.index + by
+        self._jump(wanted)
+        if by == 1 and run.index == wanted and run.position is not None:
+            self.player.glide()
 
     def _jump(self, index: int) -> None:
-        self._set_playing(False)
-        self._viewer.seek(index)
+        self._workspace.seek(index)
 
     def _toggle(self) -> None:
-        self._set_playing(not self.is_playing)
-        if self.is_playing and self._draft.run.position is None:
-            self._viewer.seek(0)
+        if self.is_playing:
+            self.player.pause()
+        else:
+            self._workspace.set_focus(split=None, threshold=None)
+            self.player.play()
 
     def _set_speed(self) -> None:
-        self._timer.setInterval(1000 // int(self.speed.currentData()))
+        self.player.speed = float(self.speed.currentData())
 
-    def _set_playing(self, is_playing: bool) -> None:
-        if is_playing != self.is_playing:
-            if is_playing:
-                self._timer.start()
-            else:
-                self._timer.stop()
-            self.play.setIcon(icon("pause" if is_playing else "play"))
-            self.play.setText("Pause" if is_playing else "Play")
-
-    def _advance(self) -> None:
-        self._viewer.seek(self._draft.run.index + 1)
-        if self._draft.run.position is None:
-            self._set_playing(False)
+    def _show_playing(self) -> None:
+        if self.player.is_moving:
+            self._timer.start()
+        else:
+            self._timer.stop()
+        self.play.setIcon(icon("pause" if self.is_playing else "play"))
+        self.play.setText("Pause" if self.is_playing else "Play")
 
     def _refresh(self) -> None:
-        run = self._draft.run
-        if run.started != self._run_started:
-            self._run_started = run.started
-            self._set_playing(False)
+        run = self._workspace.run
         with QSignalBlocker(self.slider):
             self.slider.setRange(0, max(0, len(run.steps) - 1))
         self.slider.show_value(run.index)

@@ -1,13 +1,15 @@
 """Runs a document in the background, and chooses which of its steps is on show."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from segviewer.core.cache import Cache
 from segviewer.core.sources import Source
 from segviewer.document.document import Document
 from segviewer.methods.steps import Step
-from segviewer.views.frames import Backdrop, Frame, bare_frame, make_frame
+from segviewer.views.frames import Backdrop, Frame, bare_frame, frame_on_the_way, make_frame
+from segviewer.views.playback import Moment
 from segviewer.workspace.events import Event
 from segviewer.workspace.running.runs import Loaded, RunState, perform
 from segviewer.workspace.running.workers import Workers
@@ -16,17 +18,27 @@ _QUICK_RUN_SECONDS = 0.08  # A run this short shows only its result, so a slider
 
 
 class Runner:
-    """`show` is given each frame that should replace the one on the screen."""
+    """The present run. `show` is given each frame that should replace the one on the screen.
+
+    That frame is `phase` of the way through its motion from the frame `before`.
+    """
 
     def __init__(self, workers: Workers, show: Callable[[Frame], None]) -> None:
         self.changed = Event()  # The steps, the position among them, or the result.
         self.source_changed = Event()
+        self.moved = Event()  # Only the phase.
+        self.interrupted = Event()  # By a new run, or a jump to another step.
+        self.before: Frame | None = None
+        self.phase = 1.0
         self.run = RunState()
         self.source: Source | None = None
         self.frame_count = 1
         self.stages = Cache()
         self.worker, self._framer = workers.add("cancel"), workers.add("replace")
-        self._show = show
+        self._preparer = workers.add("queue")
+        self._prepared: dict[int, Frame | None] = {}  # None while a frame is being made.
+        self._on_show: Frame | None = None
+        self._display = show
         self._backdrop: Backdrop | None = None
         self._colors_from: Frame | None = None
         self._framed: Step | None = None
@@ -38,15 +50,46 @@ class Runner:
 
     def start(self, document: Document, files: Cache) -> None:
         self._framer.cancel()
+        self._preparer.cancel()
+        self._prepared, self.before, self.phase = {}, None, 1
+        self.interrupted.emit()
         self.run, self._framed, self._has_new_steps = RunState(), None, False
         arguments = document, files, self.stages, self._backdrop, self._colors_from
         self.worker.stream(lambda: perform(*arguments), self._receive, self._fail)
 
     def seek(self, index: int) -> None:
-        run = self.run
-        run.position = None if index >= len(run.steps) - 1 else max(0, index)
+        self.interrupted.emit()
+        self._go_to(index)
         self._request_frame()
         self.changed.emit()
+
+    def start_motion(self, index: int) -> None:
+        """Stay at the frame on show, which is the one before `index`, until `show_moment`."""
+        self._framer.cancel()
+        self._framed = None
+        self.show_moment(Moment(index, index - 1, 0))
+
+    def show_moment(self, moment: Moment, coming: Sequence[int] = ()) -> bool:
+        """Show a moment if its frames are ready, and prepare those and the `coming` ones."""
+        wanted = moment.before, moment.index, *coming
+        self._prepared = {index: self._prepared[index] for index in wanted if index in self._prepared}
+        for index in wanted:
+            if index not in self._prepared:
+                self._prepared[index] = None
+                self._preparer.call(self._maker(index), partial(self._keep, index))
+        before, frame = self._prepared[moment.before], self._prepared[moment.index]
+        if before is None or frame is None:
+            return False
+        self.before, self.phase = before if moment.phase < 1 else None, moment.phase
+        if frame is self._on_show:
+            self.moved.emit()
+        else:
+            self._framer.cancel()
+            self._go_to(moment.index)
+            self._on_show, self._framed = frame, None
+            self._display(frame)
+            self.changed.emit()
+        return True
 
     def follow(self) -> None:
         """Show the newest step of a run that is taking a while, unless its preview is better."""
@@ -73,6 +116,8 @@ class Runner:
             self._colors_from, run.is_previewed = answer, answer.reduction > 1
             if not run.is_previewed:
                 run.final, run.seconds = answer, time.perf_counter() - run.started
+                self._preparer.cancel()
+                self._prepared = {}  # They were made without knowing the end.
             if run.position is None:
                 self._framer.cancel()
                 self._show(answer)
@@ -85,12 +130,34 @@ class Runner:
             self._framer.call(lambda: bare_frame(source, stages), self._show)
         self.changed.emit()
 
+    def _show(self, frame: Frame) -> None:
+        self._on_show, self.before, self.phase = frame, None, 1
+        self._display(frame)
+
+    def _go_to(self, index: int) -> None:
+        self.run.position = None if index >= len(self.run.steps) - 1 else max(0, index)
+
+    def _keep(self, index: int, frame: Frame) -> None:
+        if index in self._prepared:
+            self._prepared[index] = frame
+
+    def _maker(self, index: int) -> Callable[[], Frame]:
+        """Return the work that makes a step's frame. At -1 nothing is segmented yet."""
+        steps, final, shown = self.run.steps, self.run.final, self._on_show
+        step = steps[index] if index >= 0 else Step(text="", space=steps[0].space)
+        if shown is not None and shown.step is step and shown.final is final:
+            return lambda: shown
+        if final is not None:
+            return partial(frame_on_the_way, step, final)
+        return partial(make_frame, step, self._backdrop, self._colors_from)
+
     def _request_frame(self) -> None:
-        step, final = self.run.steps[self.run.index], self.run.final
-        if final is not None and step is final.step:
+        index, final = self.run.index, self.run.final
+        step = self.run.steps[index]
+        ready = final if final and step is final.step else self._prepared.get(index)
+        if ready is not None:
             self._framer.cancel()
-            self._show(final)
+            self._show(ready)
         elif step is not self._framed:
-            backdrop, earlier = self._backdrop, self._colors_from
-            self._framer.call(lambda: make_frame(step, backdrop, earlier), self._show)
+            self._framer.call(self._maker(index), self._show)
         self._framed = step

@@ -1,0 +1,223 @@
+"""Paints rasters and marks with a QPainter, for the panes, small pictures and figures alike."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontInfo,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+    QTransform,
+)
+
+from segviewer.core.arrays import Array, Bytes
+from segviewer.render.drawing import Color, Label, Lines, Mark, Markers, Polygons, Raster, Texts
+from segviewer.render.palette import brightness
+from segviewer.render.trails import faded_pieces
+
+_FAR = 1e5  # Qt's rasteriser gives up on coordinates much larger than a screen.
+_BADGE_PIXELS = 18
+_ALIGNED = {"left": 0, "centre": 0.5, "right": 1}
+
+
+def as_qimage(pixels: Bytes) -> QImage:
+    rows, columns, channels = pixels.shape
+    layout = QImage.Format.Format_RGBA8888 if channels == 4 else QImage.Format.Format_RGB888
+    image = QImage(np.ascontiguousarray(pixels).data, columns, rows, columns * channels, layout)
+    quickest = QImage.Format.Format_ARGB32_Premultiplied
+    return image.convertToFormat(quickest if channels == 4 else QImage.Format.Format_RGB32)
+
+
+def placed_image(raster: Raster) -> tuple[QImage, QTransform]:
+    """Return a raster's image, and what takes its pixels to the view's units."""
+    grid = raster.viewport
+    return as_qimage(raster.pixels), QTransform(grid.step_x, 0, 0, grid.step_y, grid.left, grid.top)
+
+
+@dataclass
+class MarkPainter:
+    """`to_screen` takes the view's units to logical pixels, and labels stay within `room`."""
+
+    painter: QPainter
+    to_screen: QTransform
+    room: QRectF
+    ink: QColor
+    paper: QColor
+    font: QFont
+    enlargement: float = 1
+
+    def paint(self, images: Sequence[tuple[QImage, QTransform]], marks: Sequence[Mark]) -> None:
+        painter, page = self.painter, self.painter.transform()
+        for image, place in images:
+            painter.setTransform(place * self.to_screen * page)
+            painter.drawImage(0, 0, image)
+        painter.setTransform(page)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for mark in marks:
+            match mark:
+                case Markers():
+                    self._markers(mark)
+                case Lines():
+                    self._lines(mark)
+                case Polygons():
+                    self._polygons(mark)
+                case Texts():
+                    self._texts(mark)
+                case Label():
+                    self._label(mark)
+
+    def _on_screen(self, points: Array) -> Array:
+        to = self.to_screen
+        moved = points * np.array([to.m11(), to.m22()]) + [to.dx(), to.dy()]
+        return np.asarray(moved).clip(-_FAR, _FAR)
+
+    def _each_color(self, colors: Array | Color, count: int) -> list[QColor]:
+        if isinstance(colors, np.ndarray):
+            return [QColor(*row) for row in colors.tolist()]
+        return [self.ink if colors is None else QColor(*colors)] * count
+
+    def _batches(self, items: Array, colors: Array | Color) -> Iterator[tuple[QColor, Array]]:
+        if not isinstance(colors, np.ndarray):
+            yield self._each_color(colors, 1)[0], items
+        elif len(items):
+            keys = colors.astype(np.int64) @ 256 ** np.arange(colors.shape[1])
+            order = keys.argsort(kind="stable")
+            for batch in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+                yield QColor(*colors[batch[0]].tolist()), items[batch]
+
+    def _markers(self, mark: Markers) -> None:
+        painter, scale = self.painter, self.enlargement
+        points, radius = self._on_screen(mark.points), mark.size * scale / 2
+        if mark.texts and mark.shape == "dot":
+            self._badges(mark, points, radius)
+            return
+        for color, batch in self._batches(points, mark.colors):
+            ink, paper = (_faded(one, color.alphaF()) for one in (self.ink, self.paper))
+            pens = {
+                "dot": [QPen(_faded(ink, 0.5), 1)],
+                "diamond": [QPen(paper, 4 * scale), QPen(ink, 1.5 * scale)],
+                "ring": [QPen(paper, 4 * scale), QPen(color, 2 * scale)],
+                "pin": [QPen(paper, 6.5 * scale), QPen(ink, 4.5 * scale), QPen(color, 2.2 * scale)],
+            }[mark.shape]
+            painter.setBrush(Qt.BrushStyle.NoBrush if mark.shape in ("ring", "pin") else color)
+            for pen in pens:
+                painter.setPen(pen)
+                for x, y in batch.tolist():
+                    if mark.shape == "diamond":
+                        corners = (x - radius, y), (x, y - radius), (x + radius, y), (x, y + radius)
+                        painter.drawPolygon([QPointF(*corner) for corner in corners])
+                    else:
+                        painter.drawEllipse(QPointF(x, y), radius, radius)
+        if mark.texts:
+            size = _BADGE_PIXELS * scale / 2
+            self._badges(mark, points + 0.74 * (radius + size + scale) * np.array([1, -1]), size)
+
+    def _badges(self, mark: Markers, points: Array, radius: float) -> None:
+        """Discs in the marks' colours, each with its text in black or white."""
+        painter, font = self.painter, QFont(self.font)
+        font.setBold(True)
+        colors = self._each_color(mark.colors, len(points))
+        for (x, y), color, text in zip(points.tolist(), colors, mark.texts, strict=True):
+            is_light = brightness((color.red(), color.green(), color.blue())) > 140
+            on, around = (QColor("#15171a"), QColor("white"))[:: 1 if is_light else -1]
+            on, around = _faded(on, color.alphaF()), _faded(around, 0.8 * color.alphaF())
+            painter.setBrush(color)
+            for pen in QPen(around, 3.2 * self.enlargement), QPen(on, 1.2 * self.enlargement):
+                painter.setPen(pen)
+                painter.drawEllipse(QPointF(x, y), radius, radius)
+            font.setPixelSize(max(1, round(radius * min(1.3, 2.3 / max(len(text), 1)))))
+            painter.setFont(font)
+            painter.drawText(QRectF(x - 50, y - 50, 100, 100), Qt.AlignmentFlag.AlignCenter, text)
+
+    def _lines(self, mark: Lines) -> None:
+        paths = self._on_screen(mark.paths)
+        if paths.shape[1] < 2:
+            return
+        width = mark.width * self.enlargement
+        for color, batch in self._batches(paths, mark.colors):
+            pieces = faded_pieces(batch) if mark.fade else [(batch, 1.0)]
+            for piece, strength in pieces:
+                segments = np.concatenate([piece[:, :-1], piece[:, 1:]], axis=2).reshape(-1, 4)
+                thickness = width * (0.4 + 0.6 * strength)
+                self._segments(mark, segments, _faded(color, strength), thickness)
+            if mark.arrows:
+                self._segments(mark, _arrow_heads(batch, 4 + 2 * width), color, width)
+        middles = (paths[:, (paths.shape[1] - 1) // 2] + paths[:, paths.shape[1] // 2]) / 2
+        for (x, y), text in zip(middles.tolist(), mark.texts, strict=False):
+            self._write(text, x, y, self.ink, 0.5, self.font, halo=True)
+
+    def _segments(self, mark: Lines, segments: Array, color: QColor, width: float) -> None:
+        # Paths that have merged, or have stopped, would only be drawn over and over.
+        segments = segments[(segments[:, :2] != segments[:, 2:]).any(axis=1)]
+        segments = segments[np.isfinite(segments).all(axis=1)]
+        if len(segments) > 500:
+            keys = np.rint(segments) @ np.array([1e15, 1e10, 1e5, 1])
+            segments = segments[np.unique(keys, return_index=True)[1]]
+        lines = [QLineF(*segment) for segment in segments.tolist()]
+        line = QPen(color, width, c=Qt.PenCapStyle.RoundCap)
+        if mark.dashed:
+            line.setDashPattern([2, 2.5])
+        halo = QPen(_faded(self.paper, 0.75 * color.alphaF()), width + 2, c=Qt.PenCapStyle.RoundCap)
+        for pen in [halo, line] if mark.halo else [line]:
+            self.painter.setPen(pen)
+            self.painter.drawLines(lines)
+
+    def _polygons(self, mark: Polygons) -> None:
+        painter, colors = self.painter, self._each_color(mark.colors, len(mark.corners))
+        painter.setPen(Qt.PenStyle.NoPen if mark.edge is None else QPen(QColor(*mark.edge), 1))
+        for corners, color in zip(mark.corners, colors, strict=True):
+            painter.setBrush(color)
+            painter.drawPolygon(QPolygonF([QPointF(*one) for one in self._on_screen(corners).tolist()]))
+
+    def _texts(self, mark: Texts) -> None:
+        font = QFont(self.font)
+        font.setPixelSize(max(1, round(QFontInfo(self.font).pixelSize() * mark.scale)))
+        points, colors = self._on_screen(mark.points), self._each_color(mark.colors, len(mark.texts))
+        for (x, y), text, color in zip(points.tolist(), mark.texts, colors, strict=True):
+            self._write(text, x, y, color, _ALIGNED[mark.align], font, mark.halo)
+
+    def _label(self, mark: Label) -> None:
+        (x, y), room = self._on_screen(mark.point).tolist(), self.room
+        if room.adjusted(-40, -40, 40, 40).contains(x, y):
+            size = QFontMetricsF(self.font).size(0, mark.name)
+            x = max(room.left() + 4, min(x + 9, room.right() - size.width() - 6))
+            y = max(room.top() + size.height() / 2, min(y - 11, room.bottom() - 11))
+            self._write(mark.name, x, y, self._each_color(mark.color, 1)[0], 0, self.font, True)
+
+    def _write(
+        self, text: str, x: float, y: float, color: QColor, along: float, font: QFont, halo: bool
+    ) -> None:
+        """(x, y) is halfway up the text, and the share `along` of its width."""
+        metrics = QFontMetricsF(font)
+        start = QPointF(x - along * metrics.horizontalAdvance(text), y + metrics.capHeight() / 2)
+        if halo:
+            outline = QPainterPath()
+            outline.addText(start, font, text)
+            self.painter.strokePath(outline, QPen(self.paper, 4, j=Qt.PenJoinStyle.RoundJoin))
+        self.painter.setFont(font)
+        self.painter.setPen(color)
+        self.painter.drawText(start, text)
+
+
+def _faded(color: QColor, share: float) -> QColor:
+    faded = QColor(color)
+    faded.setAlphaF(color.alphaF() * share)
+    return faded
+
+
+def _arrow_heads(paths: Array, size: float) -> Array:
+    tips, back = paths[:, -1], paths[:, -2] - paths[:, -1]
+    lengths = np.linalg.norm(back, axis=1, keepdims=True)
+    back = back * np.minimum(size / np.maximum(lengths, 1e-9), 0.6)
+    side = back[:, ::-1] * [0.5, -0.5]
+    return np.concatenate(
+        [np.hstack([tips, tips + back + side]), np.hstack([tips, tips + back - side])]
+    )

@@ -1,0 +1,80 @@
+"""Paints a pile of points as a cloud of small, soft discs that shows on light and dark paper."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from segviewer.core.arrays import Array, Bytes, Floats
+from segviewer.core.jit import inlined, jit
+from segviewer.render.drawing import Raster
+from segviewer.render.palette import brightness
+from segviewer.render.points import Pile
+from segviewer.render.viewport import Viewport
+
+_POINTS_PER_SOLID_CELL = 1 / 12_000  # Of all the points.
+_RIM_PIXELS = 0.9
+
+
+def cloud_raster(
+    pile: Pile,
+    lit: Pile | None,
+    colors_of: Callable[[Array], Bytes],
+    count: int,
+    viewport: Viewport,
+) -> Raster:
+    """Crowded cells are more solid, and heaps larger. Fewer points in all are drawn larger."""
+    pixels = np.zeros((viewport.height, viewport.width, 4), np.uint8)
+    radius = (1.3 if count > 20_000 else 1.9) * viewport.density
+    solid = max(count * _POINTS_PER_SOLID_CELL, 1)
+
+    def lay(layer: Pile, faintest: float, strength: float) -> None:
+        occupied = np.flatnonzero(layer.counts != 0)
+        counts = layer.counts.ravel()[occupied].astype(np.float32)
+        colors = colors_of(layer.top.ravel()[occupied])
+        rows, columns = np.divmod(occupied, layer.viewport.width)
+        cell = layer.viewport.step_x / viewport.step_x
+        x, y = ((np.array([columns, rows]) + 0.5) * cell).astype(np.float32)
+        depth = np.minimum(np.log1p(counts) / np.float32(np.log1p(solid)), 1)
+        alphas = (strength * (faintest + (1 - faintest) * depth)).astype(np.float32)
+        radii = (radius * np.maximum(counts / (12 * solid), 1) ** 0.3).astype(np.float32)
+
+        # A pale point gets a dark rim and a dark one a pale rim. Each rim shows only on the
+        # paper that would hide its point.
+        light = brightness(colors)
+        rim_alphas = np.clip((np.abs(light - 128) - 58) / 70, 0, 0.42).astype(np.float32) * alphas
+        rim_colors = np.repeat(np.where(light > 128, 70, 200).astype(np.uint8)[:, None], 3, axis=1)
+        _stamp(pixels, x, y, radii + np.float32(_RIM_PIXELS * viewport.density), rim_colors, rim_alphas)
+        _stamp(pixels, x, y, radii, np.require(colors, np.uint8, ["C", "W"]), alphas)
+
+    lay(pile, 0.3, 1 if lit is None else 0.1)
+    if lit is not None:
+        lay(lit, 0.7, 1)
+    return Raster(pixels, viewport)
+
+
+@inlined
+def lay_over(pixels: Bytes, row: int, column: int, colors: Bytes, which: int, alpha: float) -> None:
+    """Put a colour over one pixel of an RGBA picture."""
+    below = pixels[row, column, 3] * (1 - alpha) / 255
+    share = alpha / (alpha + below)
+    for channel in range(3):
+        old = np.float32(pixels[row, column, channel])
+        pixels[row, column, channel] = old + share * (colors[which, channel] - old) + 0.5
+    pixels[row, column, 3] = 255 * (alpha + below) + 0.5
+
+
+@jit
+def _stamp(
+    pixels: Bytes, x: Floats, y: Floats, radii: Floats, colors: Bytes, alphas: Floats
+) -> None:
+    height, width = pixels.shape[:2]
+    for disc in range(x.size):
+        if alphas[disc] < 0.01:
+            continue
+        reach = radii[disc]
+        for row in range(max(0, int(y[disc] - reach)), min(height, int(y[disc] + reach) + 1)):
+            for column in range(max(0, int(x[disc] - reach)), min(width, int(x[disc] + reach) + 1)):
+                away = np.sqrt((row + 0.5 - y[disc]) ** 2 + (column + 0.5 - x[disc]) ** 2)
+                alpha = alphas[disc] * min(reach + 0.5 - away, 1)
+                if alpha > 0.01:
+                    lay_over(pixels, row, column, colors, disc, alpha)

@@ -1,0 +1,64 @@
+"""Each segment's number and mean, and the marks that show them."""
+
+import cv2
+import numpy as np
+
+from segviewer.core.arrays import Array, Doubles
+from segviewer.core.groups import group_means
+from segviewer.render.drawing import Mark, Markers
+from segviewer.render.overlays import boundaries
+from segviewer.views.frames import Frame
+
+MOST_NUMBERED = 16
+_LEAST_NUMBERED_SHARE = 0.001
+_MOST_SPECKS = 300
+_SEARCHED_SIDE = 240
+
+
+def segment_means(frame: Frame) -> Doubles:
+    """Return (segments, axes): each segment's mean place in the weighted space."""
+    return frame.memory.get(
+        "means",
+        lambda: group_means(frame.space.planes, frame.token_labels, frame.count + 1)[0][1:],
+    )
+
+
+def numbered_labels(frame: Frame) -> Array:
+    """Return the labels that wear their number: all of a few, or the largest of many."""
+    if frame.count <= MOST_NUMBERED:
+        return np.arange(1, frame.count + 1)
+    largest = np.argsort(-frame.shares, kind="stable")[:MOST_NUMBERED]
+    return np.sort(largest[frame.shares[largest] >= _LEAST_NUMBERED_SHARE]) + 1
+
+
+def centre_marks(
+    name: str, points: Array, labels: Array, frame: Frame, colors: Array | None = None
+) -> list[Mark]:
+    """Mark the centres or modes of a frame's segments. Those with no number recede to specks."""
+    colors = frame.colors[labels] if colors is None else colors
+    is_major = np.isin(labels, numbered_labels(frame))
+    minor = np.flatnonzero(~is_major)[:_MOST_SPECKS]
+    numbers = [str(label) for label in labels[is_major]]
+    return [
+        Markers(f"minor {name}", points[minor], colors[minor], 5),
+        Markers(name, points[is_major], colors[is_major], 13, "pin", numbers),
+    ]
+
+
+def number_places(frame: Frame) -> tuple[Array, Doubles]:
+    """Return the numbered labels, and for each an (x, y) that lies deep inside it on the image."""
+
+    def find() -> tuple[Array, Doubles]:
+        stride = -(-max(frame.labels.shape) // _SEARCHED_SIDE)
+        small = frame.labels[stride // 2 :: stride, stride // 2 :: stride]
+        if small.size == 0:
+            return np.empty(0, np.intp), np.empty((0, 2))
+        inside = np.pad(~boundaries(small), 1).view(np.uint8)
+        depths = cv2.distanceTransform(inside, cv2.DIST_L2, 3)[1:-1, 1:-1]
+        depths = depths + cv2.blur(depths, (9, 9))  # The middle of a ridge, not its first pixel.
+        labels = np.intersect1d(numbered_labels(frame), small)
+        deepest = np.array([np.where(small == one, depths, -1).argmax() for one in labels], np.intp)
+        places = np.column_stack(np.divmod(deepest, small.shape[1]))[:, ::-1]
+        return labels, (places * stride + stride // 2) * float(frame.reduction)
+
+    return frame.memory.get("number places", find)

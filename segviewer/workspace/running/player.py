@@ -1,0 +1,83 @@
+"""Plays a run: turns the passing of time into the step on show, and the phase of its motion."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from segviewer.views.playback import Moment, Schedule, schedule_of
+from segviewer.workspace.events import Event
+from segviewer.workspace.running.runner import Runner
+from segviewer.workspace.running.workers import Workers
+
+_LONGEST_TICK = 0.1  # After a stall, go on from where the picture is.
+_GLIDE_SECONDS = 0.35
+_LOOK_AHEAD = 3
+
+
+class Player:
+    """Call `tick` for each frame of the screen while `is_moving`."""
+
+    def __init__(
+        self, runner: Runner, workers: Workers, clock: Callable[[], float] = time.perf_counter
+    ) -> None:
+        self.changed = Event()  # It has started or stopped.
+        self.speed = 1.0
+        self.is_playing = False
+        self._runner, self._clock = runner, clock
+        self._glider = workers.add("cancel")
+        self._time = self._ticked = self._glide_start = 0.0
+        self._scheduled: tuple[float, int, Schedule] | None = None
+        runner.interrupted.connect(self.pause)
+
+    @property
+    def is_moving(self) -> bool:
+        return self.is_playing or self._glider.busy
+
+    def play(self) -> None:
+        """Go on from the moment on show, or from the start if that is the end."""
+        runner = self._runner
+        if not runner.run.steps:
+            return
+        if runner.phase == 1 or self._glider.busy:
+            position = runner.run.position
+            self._time = 0 if position is None else self._schedule().time_after(position)
+        self._glider.cancel()
+        self.is_playing, self._ticked = True, self._clock()
+        self.changed.emit()
+
+    def pause(self) -> None:
+        if self.is_moving:
+            self._glider.cancel()
+            self.is_playing = False
+            self.changed.emit()
+
+    def glide(self) -> None:
+        """Move smoothly into the step that was just sought, from the one before it."""
+        runner, index = self._runner, self._runner.run.index
+        runner.start_motion(index)
+        self._glide_start = self._clock()
+        # A worker keeps the time, so that whoever waits for the window waits for the glide too.
+        self._glider.call(partial(time.sleep, _GLIDE_SECONDS), lambda _: runner.seek(index))
+        self.changed.emit()
+
+    def tick(self) -> None:
+        runner, now = self._runner, self._clock()
+        if self._glider.busy:
+            index, phase = runner.run.index, (now - self._glide_start) / _GLIDE_SECONDS
+            runner.show_moment(Moment(index, index - 1, min(phase, 1)))
+        elif self.is_playing:
+            schedule = self._schedule()
+            passed, self._ticked = min(now - self._ticked, _LONGEST_TICK), now
+            wanted = min(self._time + passed * self.speed, schedule.seconds)
+            moment = schedule.moment(wanted)
+            coming = schedule.indices[schedule.indices > moment.index][:_LOOK_AHEAD]
+            if runner.show_moment(moment, coming.tolist()):
+                self._time = wanted
+                if wanted == schedule.seconds and not runner.run.is_working:
+                    self.pause()
+
+    def _schedule(self) -> Schedule:
+        run = self._runner.run
+        if self._scheduled is None or self._scheduled[:2] != (run.started, len(run.steps)):
+            self._scheduled = run.started, len(run.steps), schedule_of(run.steps)
+        return self._scheduled[2]
