@@ -17,16 +17,12 @@ _MOST_AXES_APART = 4
 _SHADES = np.array([(120, 128, 140, alpha) for alpha in (255, 150, 70, 200, 110, 40)], np.uint8)
 
 
-def why_nearest(
-    sight: Sight, token: int, centres: Doubles, noun: str, own: int | None = None
-) -> Why:
-    """Compare a token's own centre with the runner-up.
-
-    Centres are the segments', unless `own` says which of the method's clusters the token is in.
-    """
+def why_nearest(sight: Sight, token: int, centres: Doubles, noun: str) -> Why:
+    """Compare a token's own centre with the runner-up. Row i of `centres` is label i + 1's."""
     frame = sight.frame
-    colors = frame.colors[1:] if own is None else cluster_colors(sight, len(centres))
-    own = int(frame.token_labels[token]) - 1 if own is None else own
+    colors, own = cluster_colors(sight, len(centres)), int(frame.token_labels[token]) - 1
+    if frame.step is not frame.method_step:
+        colors = frame.colors[1:]
     thing = f"This {frame.tokens.noun}"
     if own < 0:
         return Why(f"{thing} is in no segment at this step.")

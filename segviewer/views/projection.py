@@ -91,6 +91,13 @@ class Projection:
         near = np.zeros(self.linear.shape[1]) if near is None else near
         return np.asarray(near + (points - self.of_places(near)) @ np.linalg.pinv(self.linear).T)
 
+    def places_under(self, cells: Viewport) -> Floats:
+        """Return `place_at` for every cell of a grid, as planes (axes, cells)."""
+        across = self.place_at(np.column_stack([cells.xs, np.full(cells.width, cells.top)]))
+        down = self.place_at(np.column_stack([np.full(cells.height, cells.xs[0]), cells.ys]))
+        rows, columns = (one.T.astype(np.float32, order="C") for one in (down - across[0], across))
+        return np.asarray((rows[:, :, None] + columns[:, None]).reshape(len(rows), -1))
+
     def pile(self, viewport: Viewport, chosen: Bools | None = None) -> Pile:
         def compute() -> Pile:
             return replace(pile_up(self.x, self.y, self.own_grid(viewport), chosen), viewport=viewport)

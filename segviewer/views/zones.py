@@ -8,6 +8,9 @@ from segviewer.render.overlays import boundaries
 from segviewer.render.viewport import Viewport
 from segviewer.views.sight import Sight
 
+_TINT_ALPHA = 46
+_BORDER = np.array([128, 134, 144, 210], np.uint8)  # Shows whatever the colours and the paper.
+
 
 def cluster_colors(sight: Sight, count: int) -> Bytes:
     """Return the colour of each of the method's own clusters, which merging may have renumbered."""
@@ -25,5 +28,8 @@ def cluster_colors(sight: Sight, count: int) -> Bytes:
 def zone_raster(zones: Ints | Array, colors: Bytes, viewport: Viewport) -> Raster:
     """Tint each cell by its zone, with a firmer border. Zone -1 stays clear."""
     zones = zones.reshape(viewport.height, viewport.width)
-    alpha = np.where(boundaries(zones), 150, 46) * (zones >= 0)
-    return Raster(np.dstack([colors[zones], alpha.astype(np.uint8)]), viewport)
+    tints = np.zeros((len(colors) + 1, 4), np.uint8)
+    tints[:-1] = np.column_stack([colors, np.full(len(colors), _TINT_ALPHA)])
+    pixels = tints.view(np.uint32)[:, 0].take(zones)
+    pixels[boundaries(zones) & (zones >= 0)] = _BORDER.view(np.uint32)[0]
+    return Raster(pixels[..., None].view(np.uint8), viewport)

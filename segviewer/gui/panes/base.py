@@ -48,6 +48,7 @@ class Pane(QWidget):
         self.canvas.drawn.connect(self._show_hover)
         viewer.changed.connect(self.refresh)
         toolbox.changed.connect(self.refresh)
+        viewer.moved.connect(self._show_sight)
         viewer.hover_changed.connect(self._show_hover)
 
     def add_controls(self, *controls: QWidget | None) -> None:
@@ -65,7 +66,7 @@ class Pane(QWidget):
 
     def refresh(self) -> None:
         self.canvas.brush_radius = self.toolbox.brush_radius
-        self.canvas.show_sight(self.viewer.sight, getattr(self.viewer.view, self._area_name))
+        self._show_sight()
         self.canvas.note.show_text(self._why_empty())
         pans = self.toolbox.active.drag == "pan"
         self.canvas.viewport().setCursor(
@@ -80,7 +81,7 @@ class Pane(QWidget):
         pass
 
     def _show_sight(self) -> None:
-        self.canvas.show_sight(self.workspace.sight, getattr(self.workspace.view, self._area_name))
+        self.canvas.show_sight(self.viewer.sight, getattr(self.viewer.view, self._area_name))
 
     def _why_empty(self) -> str:
         if (frame := self.viewer.frame) is None:

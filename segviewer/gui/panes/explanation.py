@@ -25,7 +25,7 @@ from segviewer.render.typeset import FONT_PIXELS, typeset
 from segviewer.views.explainer import explainer_for
 from segviewer.views.explanation import Equation, Sketch, Value, Why
 from segviewer.views.sight import Sight
-from segviewer.workspace.workspace import Workspace
+from segviewer.workspace.viewer import Viewer
 
 Role = QPalette.ColorRole
 _MARGIN, _GAP = 8, 5
@@ -54,17 +54,17 @@ def _explain(sight: Sight, ink: tuple[int, ...], paper: tuple[int, ...]) -> Cont
 class Explanation(QWidget):
     """A column of words, small pictures and formulas. Its height follows from its width."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, viewer: Viewer) -> None:
         super().__init__()
         self.content: Content | None = None
-        self._workspace, self._worker = workspace, workspace.workers.add("replace")
+        self._viewer, self._worker = viewer, viewer.workers.add("replace")
         self._subject: object = None
         self._renderers: dict[str, QSvgRenderer] = {}
         self.setAccessibleName("Explanation")
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
-        workspace.sight_changed.connect(self._refresh)
+        viewer.changed.connect(self._refresh)
 
     def heightForWidth(self, width: int) -> int:
         return round(self._lay_out(None, width))
@@ -85,7 +85,7 @@ class Explanation(QWidget):
             self._lay_out(painter, self.width())
 
     def _refresh(self) -> None:
-        sight = self._workspace.sight
+        sight = self._viewer.sight
         if sight is None or sight.frame.reduction > 1 or not self.isVisible():
             return
         ink, paper = (

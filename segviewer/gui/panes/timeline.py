@@ -20,6 +20,7 @@ from segviewer.gui.widgets.basic import (
 from segviewer.gui.widgets.fields import Choice, Slider
 from segviewer.gui.widgets.theme import icon
 from segviewer.workspace.draft import Draft
+from segviewer.workspace.running.player import Player
 from segviewer.workspace.viewer import Viewer
 
 SPEEDS = {"0.25": "¼×", "0.5": "½×", "1": "1×", "2": "2×", "5": "5×"}
@@ -86,7 +87,7 @@ class Timeline(QWidget):
         self.speed = Choice("Speed", "How fast Play goes.")
         self.speed.show_options(SPEEDS, "1")
         self.sentence, self.cost = Caption(), CostPlot()
-        self.player = Player(workspace.runner, workspace.workers)
+        self.player = Player(draft.runner, viewer.workers)
         self.player.changed.connect(self._show_playing)
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.player.tick)
@@ -106,20 +107,20 @@ class Timeline(QWidget):
         return self.player.is_playing
 
     def step(self, by: int) -> None:
-        run = self._workspace.run
+        run = self._draft.run
         wanted = run.index + by
         self._jump(wanted)
         if by == 1 and run.index == wanted and run.position is not None:
             self.player.glide()
 
     def _jump(self, index: int) -> None:
-        self._workspace.seek(index)
+        self._viewer.seek(index)
 
     def _toggle(self) -> None:
         if self.is_playing:
             self.player.pause()
         else:
-            self._workspace.set_focus(split=None, threshold=None)
+            self._viewer.set_focus(split=None, threshold=None)
             self.player.play()
 
     def _set_speed(self) -> None:
@@ -134,7 +135,7 @@ class Timeline(QWidget):
         self.play.setText("Pause" if self.is_playing else "Play")
 
     def _refresh(self) -> None:
-        run = self._workspace.run
+        run = self._draft.run
         with QSignalBlocker(self.slider):
             self.slider.setRange(0, max(0, len(run.steps) - 1))
         self.slider.show_value(run.index)

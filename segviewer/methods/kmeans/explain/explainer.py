@@ -1,22 +1,32 @@
 """k-means made visible: centres, their trails and cells, and starts placed by hand."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from segviewer.core.arrays import Doubles, sample_indices
-from segviewer.core.errors import Error
+from segviewer.core.arrays import Bytes, Doubles, sample_indices
+from segviewer.methods.kmeans.explain.equations import equations
+from segviewer.methods.kmeans.explain.placing import PLACE_CENTRES
 from segviewer.methods.kmeans.kernels import nearest_centres
 from segviewer.methods.kmeans.run import KMeansStep
 from segviewer.methods.steps import Step
 from segviewer.render.drawing import Lines, Mark, Markers, Raster
+from segviewer.render.overlays import blended
 from segviewer.render.viewport import Viewport
-from segviewer.views.explainer import OFFER_AXES, Explainer, Layer
+from segviewer.views.explainer import Explainer, Layer
+from segviewer.views.explanation import Equation, Why
+from segviewer.views.nearness import nearness_marks, why_nearest
 from segviewer.views.projection import Projection
+from segviewer.views.segments import centre_marks
 from segviewer.views.sight import Sight
-from segviewer.views.tools import ALT_KEY, Editor, Gesture, Tool
 from segviewer.views.zones import cluster_colors, zone_raster
+
+_MOST_TOKENS_STEP_BY_STEP = 1500
+_UPDATES_IN_FULL = 3
+# Late updates hardly move the centres, so Play shows ever fewer of them.
+_UPDATES_PLAYED = frozenset(round(1.6**power) for power in range(20))
 
 
 class Restart(NamedTuple):
@@ -38,81 +48,61 @@ def restarts(steps: Sequence[Step]) -> list[Restart]:
     return list(ends.values())
 
 
-def _place_centre(editor: Editor, gesture: Gesture) -> None:
-    step = gesture.frame.method_step
-    if not isinstance(step, KMeansStep):
-        return
-    space, projection = step.space, gesture.drawing.projection
-    given = getattr(editor.settings.method, "centers", None)
-    starts = list(space.weighted(np.array(given)) if given else step.trail[0])
-    if "centre" not in gesture.notes:
-        handles = [
-            mark
-            for name in ("starts", "centres")
-            if isinstance(mark := gesture.drawing.mark(name), Markers)
-        ]
-        held = [index for mark in handles if (index := gesture.grabbed(mark.points)) is not None]
-        gesture.notes["centre"] = held[0] if held and held[0] < len(starts) else -1
-    held_centre = gesture.notes["centre"]
-
-    on_plot = projection is not None and projection.linear is not None
-    if projection is not None and on_plot and (projection.is_whole or held_centre >= 0):
-        place = projection.place_at(gesture.points[-1], starts[held_centre])
-    elif (token := gesture.token) is not None:
-        place = space.planes[:, token].astype(np.float64)
-    elif projection is not None and gesture.phase == "click":
-        raise Error(f"A centre in an empty place {OFFER_AXES}")
-    else:
-        return
-
-    if gesture.phase != "click":
-        if held_centre < 0:
-            return
-        starts[held_centre] = place
-    elif gesture.combine == "subtract":
-        starts = [start for index, start in enumerate(starts) if index != held_centre]
-    else:
-        starts = [*starts, place] if given else [place]
-    centers = space.unweighted(np.array(starts)) if starts else None
-    method = editor.settings.method.replace(centers=centers)
-    editor.edit(gesture.serial, settings=editor.settings.replace(method=method))
-
-
 class KMeansExplainer(Explainer):
     layers = (
         Layer("trails", "Trails", "The way that each centre has come from its start.", is_on=True),
-        Layer("cells", "Cells", "The places nearest to each centre.", needs_whole_space=True),
-    )
-    tools = (
-        Tool(
-            "centres",
-            "Centres",
-            "target",
-            "C",
-            f"Click to place a start, or drag one. {ALT_KEY}-click removes it.",
-            _place_centre,
-            "live",
+        Layer(
+            "cells",
+            "Cells",
+            "The places nearest to each centre.",
+            is_on=True,
+            needs_whole_space=True,
         ),
     )
+    tools = (PLACE_CENTRES,)
+
+    def seconds(self, step: Step) -> float:
+        assert isinstance(step, KMeansStep)
+        updates, is_update = len(step.trail) - 1, step.assigned_to is not step.trail[-1]
+        if step.result is not None or updates == 0:
+            return 0.9
+        if step.space.tokens.count <= _MOST_TOKENS_STEP_BY_STEP:
+            return 0.8 if updates <= _UPDATES_IN_FULL else 0.35
+        if step.restart == 0 and updates <= _UPDATES_IN_FULL:
+            return 0.7 if is_update else 0.45
+        return 0.3 if updates in _UPDATES_PLAYED and not is_update else 0
+
+    def starts_afresh(self, step: Step) -> bool:
+        return isinstance(step, KMeansStep) and len(step.trail) == 1
+
+    def equations(self, sight: Sight) -> list[Equation]:
+        step = _step(sight)
+        return equations(step, cluster_colors(sight, len(step.trail[-1])))
+
+    def why(self, sight: Sight, token: int) -> Why:
+        step = _step(sight)
+        if sight.frame.step is not step:  # Merging has the last word.
+            return super().why(sight, token)
+        return why_nearest(sight, token, step.trail[-1], "centre")
 
     def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
         if projection.linear is None:
             return []
-        step = cast(KMeansStep, sight.frame.method_step)
-        trails = projection.of_places(np.stack(step.trail, axis=1))
-        marks: list[Mark] = []
+        frame, trail = sight.frame, _trail_now(sight)
+        trails, colors = projection.of_places(trail), _colors_now(sight)
+        marks = nearness_marks(sight, projection, trail[:, -1])
         if self.shows(sight, "trails"):
             marks += [
-                Lines("trails", trails, width=1.5, halo=True),
-                Markers("starts", trails[:, 0], size=8, shape="ring"),
+                Lines("trails", trails, colors, 2, halo=True),
+                Markers("starts", trails[:, 0], colors, 7, "diamond"),
             ]
-        return [
-            *marks,
-            Markers("centres", trails[:, -1], cluster_colors(sight, len(trails)), 17, "diamond"),
-        ]
+        if frame.step is not frame.method_step:  # After merging, clusters have no numbers.
+            return [*marks, Markers("centres", trails[:, -1], colors, 13, "pin")]
+        labels = np.arange(1, len(trails) + 1)
+        return marks + centre_marks("centres", trails[:, -1], labels, frame, colors)
 
     def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
-        step = cast(KMeansStep, sight.frame.method_step)
+        step = _step(sight)
         if not getattr(step.space.scene.settings.method, "centers", None):
             return []
 
@@ -130,11 +120,44 @@ class KMeansExplainer(Explainer):
     ) -> list[Raster]:
         if not (projection.is_whole and self.shows(sight, "cells")):
             return []
-        centres = cast(KMeansStep, sight.frame.method_step).assigned_to
-        cells = viewport.coarser(max(1, round(viewport.density)))
-        places = np.ascontiguousarray(projection.place_at(cells.centres).T, np.float32)
-        return [
-            zone_raster(
-                nearest_centres(places, centres), cluster_colors(sight, len(centres)), cells
-            )
-        ]
+        centres = np.ascontiguousarray(_trail_now(sight)[:, -1])
+        if projection.kind == "histogram":
+            cells = replace(viewport, step_y=viewport.step_y * viewport.height, height=1)
+        else:
+            cells = viewport.coarser(max(1, round(viewport.density)))
+        zones = nearest_centres(projection.places_under(cells), centres)
+        return [zone_raster(zones, _colors_now(sight), cells)]
+
+
+def _step(sight: Sight) -> KMeansStep:
+    return cast(KMeansStep, sight.frame.method_step)
+
+
+def _set_out_from(sight: Sight) -> Sight | None:
+    """Return the still that the centres glide from, if it has as many of them."""
+    start = sight.start
+    if start is None or not isinstance(start.frame.method_step, KMeansStep):
+        return None
+    return start if len(_step(start).trail[-1]) == len(_step(sight).trail[-1]) else None
+
+
+def _trail_now(sight: Sight) -> Doubles:
+    """Return (centres, places, axes): each centre's way so far, which ends where it is now."""
+    step, start = _step(sight), _set_out_from(sight)
+    trail = np.stack(step.trail, axis=1)
+    if start is None:
+        return trail
+    before = _step(start)
+    if before.restart != step.restart:  # Another start: the centres fly to their new places.
+        return np.asarray(trail + (1 - sight.eased) * (before.trail[-1] - step.trail[-1])[:, None])
+    first, last = min(len(before.trail), len(step.trail)) - 1, len(step.trail) - 1
+    whole, part = divmod(first + sight.eased * (last - first), 1)
+    passed, ahead = trail[:, int(whole)], trail[:, min(int(whole) + 1, last)]
+    now = passed + part * (ahead - passed)
+    return np.concatenate([trail[:, : int(whole) + 1], now[:, None]], axis=1)
+
+
+def _colors_now(sight: Sight) -> Bytes:
+    count, start = len(_step(sight).trail[-1]), _set_out_from(sight)
+    colors = cluster_colors(sight, count)
+    return colors if start is None else blended(cluster_colors(start, count), colors, sight.eased)

@@ -1,0 +1,44 @@
+"""The k-means cost, and the two steps that lower it, with their present numbers."""
+
+import numpy as np
+
+from segviewer.core.arrays import Array, Bytes
+from segviewer.core.text import short_number
+from segviewer.methods.kmeans.run import KMeansStep
+from segviewer.views.explanation import Equation, Value, rgb_of
+
+_MOST_CENTRES, _MOST_COORDINATES = 6, 4
+_COST = r"J = \sum_k \sum_{x \in C_k} \Vert x - \mu_k \Vert^2"
+_UPDATE = (
+    r"\frac{\partial J}{\partial \mu_k} = 2 \sum_{x \in C_k} (\mu_k - x) = 0"
+    r" \;\Rightarrow\; \mu_k = \frac{1}{n_k} \sum_{x \in C_k} x"
+)
+
+
+def equations(step: KMeansStep, colors: Bytes) -> list[Equation]:
+    """The same equations at every step, so that they can be read while the run plays."""
+    cost = f"J = {short_number(step.progress or 0, 4)}"
+    centres = [
+        Value(f"μ{_subscript(index + 1)} = {_place_text(centre)}", rgb_of(colors[index]))
+        for index, centre in enumerate(step.centers[:_MOST_CENTRES])
+    ]
+    return [
+        Equation(
+            _COST,
+            (Value(cost + ", from a sample" * step.sampled),),
+            "The cost. Assigning each point to its nearest centre lowers it.",
+        ),
+        Equation(_UPDATE, tuple(centres), "So does the update: J is least at each cluster's mean."),
+    ]
+
+
+def _subscript(number: int) -> str:
+    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
+def _place_text(values: Array) -> str:
+    """Coordinates have the same decimals: those that give the largest three digits."""
+    decimals = 2 - int(np.floor(np.log10(np.abs(values).max() or 1)))
+    shown = [short_number(value, 15) for value in values[:_MOST_COORDINATES].round(max(decimals, 0))]
+    text = ", ".join(shown + ["…"] * (len(values) > _MOST_COORDINATES))
+    return f"({text})" if len(values) > 1 else text
