@@ -43,7 +43,9 @@ def cloud_raster(
         light = brightness(colors)
         rim_alphas = np.clip((np.abs(light - 128) - 58) / 70, 0, 0.42).astype(np.float32) * alphas
         rim_colors = np.repeat(np.where(light > 128, 70, 200).astype(np.uint8)[:, None], 3, axis=1)
-        _stamp(pixels, x, y, radii + np.float32(_RIM_PIXELS * viewport.density), rim_colors, rim_alphas)
+        _stamp(
+            pixels, x, y, radii + np.float32(_RIM_PIXELS * viewport.density), rim_colors, rim_alphas
+        )
         _stamp(pixels, x, y, radii, np.require(colors, np.uint8, ["C", "W"]), alphas)
 
     lay(pile, 0.3, 1 if lit is None else 0.1)

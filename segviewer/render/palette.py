@@ -60,7 +60,9 @@ def legible(color: tuple[int, ...], paper: tuple[int, ...]) -> tuple[int, ...]:
     own, ground = float(brightness(color)), float(brightness(paper))
     if abs(own - ground) >= _LEAST_CONTRAST:
         return color
-    extreme, wanted = (0, ground - _LEAST_CONTRAST) if ground > 128 else (255, ground + _LEAST_CONTRAST)
+    extreme, wanted = (
+        (0, ground - _LEAST_CONTRAST) if ground > 128 else (255, ground + _LEAST_CONTRAST)
+    )
     share = (wanted - own) / (extreme - own)
     return tuple(round(part + share * (extreme - part)) for part in color[:3])
 

@@ -29,7 +29,8 @@ def typeset(latex: str, ink: tuple[int, ...], paper: tuple[int, ...]) -> bytes:
 @lru_cache(maxsize=256)
 def _svg(latex: str) -> str:
     with _lock:
-        import ziamath
+        from ziamath.config import config
+        from ziamath.zmath import Latex
 
-        ziamath.config.svg2 = False  # Qt draws no <symbol>.
-        return str(ziamath.Latex(latex, size=FONT_PIXELS, color=_INK).svg())
+        config.svg2 = False  # Qt draws no <symbol>.
+        return str(Latex(latex, size=FONT_PIXELS, color=_INK).svg())

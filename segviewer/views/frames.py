@@ -162,12 +162,13 @@ class Frame:
     @cached_property
     def _colors_and_sizes(self) -> tuple[Bytes, Doubles]:
         """A step on the way to the result is soon gone, so a sample of its pixels will do."""
-        stride = 1 if self.step.result else int((self.labels.size / _PIXELS_FOR_PASSING_COLORS) ** 0.5)
-        picture, labels = (
-            np.ascontiguousarray(one[:: stride or 1, :: stride or 1])
-            for one in (self.picture, self.labels)
+        crowding = 0 if self.step.result else self.labels.size / _PIXELS_FOR_PASSING_COLORS
+        some = (slice(None, None, max(1, int(crowding**0.5))),) * 2
+        means, sizes = colors_and_sizes(
+            np.ascontiguousarray(self.picture[some]),
+            np.ascontiguousarray(self.labels[some]),
+            self.count,
         )
-        means, sizes = colors_and_sizes(picture, labels, self.count)
         colors = np.rint(means).astype(np.uint8)
         colors[sizes == 0] = _UNLABELLED_DOT
         colors[0] = 0

@@ -96,7 +96,9 @@ def _reached_colors(sight: Sight, explainer: Explainer, cells: Viewport) -> Byte
         colors = colors * (tokens >= 0)[:, None]
     down, across = (
         np.minimum(known.searchsorted(wanted), known.size - 1)
-        for known, wanted in zip((rows, columns), cells.pixels_under(frame.labels.shape), strict=True)
+        for known, wanted in zip(
+            (rows, columns), cells.pixels_under(frame.labels.shape), strict=True
+        )
     )
     return colors.reshape(rows.size, columns.size, 3).take(across, axis=1).take(down, axis=0)
 
@@ -104,7 +106,11 @@ def _reached_colors(sight: Sight, explainer: Explainer, cells: Viewport) -> Byte
 def _numbers(sight: Sight) -> list[Mark]:
     """Segments wear their numbers while the picture rests, and as it comes to the end."""
     frame, is_last = sight.frame, sight.frame.step.result is not None
-    if sight.view.image in ("original", "edges") or frame.count < 2 or not (is_last or sight.phase == 1):
+    if (
+        sight.view.image in ("original", "edges")
+        or frame.count < 2
+        or not (is_last or sight.phase == 1)
+    ):
         return []
     labels, places = number_places(frame)
     colors = np.column_stack([frame.colors[labels], np.full(len(labels), int(255 * sight.eased))])

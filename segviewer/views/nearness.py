@@ -3,7 +3,7 @@
 import numpy as np
 
 from segviewer.core.arrays import Array, Doubles
-from segviewer.core.text import short_number
+from segviewer.core.text import number_text
 from segviewer.features.space import FeatureSpace
 from segviewer.render.drawing import HIGHLIGHT, Lines, Mark, Markers, Polygons, Texts
 from segviewer.views.explanation import Equation, Sketch, Value, Why, colored, rgb_of
@@ -30,13 +30,13 @@ def why_nearest(sight: Sight, token: int, centres: Doubles, noun: str) -> Why:
     totals = squares.sum(axis=1)
     shown = [own, *(one for one in np.argsort(totals, kind="stable") if one != own)][:_MOST_BARS]
 
-    distance = short_number(np.sqrt(totals[own]))
+    distance = number_text(np.sqrt(totals[own]))
     sentence = f"{thing} is {distance} from its {noun}, number {own + 1}"
     if len(shown) == 1:
         sentence += ", which is the only one."
     else:
         rival = shown[1]
-        other = short_number(np.sqrt(totals[rival]))
+        other = number_text(np.sqrt(totals[rival]))
         if totals[rival] < totals[own]:
             sentence += f", though {noun} {rival + 1} is nearer, at {other}."
         else:
@@ -47,9 +47,7 @@ def why_nearest(sight: Sight, token: int, centres: Doubles, noun: str) -> Why:
     x, centre = colored("x", HIGHLIGHT), colored(r"\mu", colors[own])
     equation = Equation(
         rf"d^2 = \Vert {x} - {centre} \Vert^2 = \sum_f ({x}_f - {centre}_f)^2",
-        tuple(
-            Value(_sum_text(squares[one]), rgb_of(colors[one])) for one in shown[:2]
-        ),
+        tuple(Value(_sum_text(squares[one]), rgb_of(colors[one])) for one in shown[:2]),
     )
     return Why(sentence, _bars(names, squares[shown], np.array(shown), colors[shown]), equation)
 
@@ -68,7 +66,7 @@ def nearness_marks(sight: Sight, projection: Projection, centres: Doubles) -> li
             2,
             halo=True,
             dashed=name == "runner-up",
-            texts=[short_number(distances[one])],
+            texts=[number_text(distances[one])],
         )
         for name, one in zip(("nearest", "runner-up"), np.argsort(distances), strict=False)
     ]
@@ -85,8 +83,8 @@ def _squares_by_part(space: FeatureSpace, token: int, centres: Doubles) -> tuple
 
 
 def _sum_text(parts: Array) -> str:
-    total = short_number(parts.sum())
-    return f"{' + '.join(map(short_number, parts))} = {total}" if len(parts) > 1 else total
+    total = number_text(parts.sum())
+    return f"{' + '.join(map(number_text, parts))} = {total}" if len(parts) > 1 else total
 
 
 def _bars(names: list[str], squares: Array, clusters: Array, colors: Array) -> Sketch:
@@ -114,7 +112,7 @@ def _bars(names: list[str], squares: Array, clusters: Array, colors: Array) -> S
         Texts(
             "totals",
             np.column_stack([edges[:, -1] + 0.02, rows]),
-            [short_number(total) for total in totals],
+            [number_text(total) for total in totals],
             align="left",
         ),
         Polygons("key", _boxes(key_xs, key_xs + 0.04, np.array(key_y), 0.22), shades),
@@ -124,7 +122,9 @@ def _bars(names: list[str], squares: Array, clusters: Array, colors: Array) -> S
 
 
 def _boxes(left: Array, right: Array, middle: Array, half_height: float) -> Array:
-    left, right, top = (one.ravel() for one in np.broadcast_arrays(left, right, middle - half_height))
+    left, right, top = (
+        one.ravel() for one in np.broadcast_arrays(left, right, middle - half_height)
+    )
     bottom = top + 2 * half_height
     corners = [[left, top], [right, top], [right, bottom], [left, bottom]]
     return np.array(corners).transpose(2, 0, 1)

@@ -100,7 +100,9 @@ class Projection:
 
     def pile(self, viewport: Viewport, chosen: Bools | None = None) -> Pile:
         def compute() -> Pile:
-            return replace(pile_up(self.x, self.y, self.own_grid(viewport), chosen), viewport=viewport)
+            return replace(
+                pile_up(self.x, self.y, self.own_grid(viewport), chosen), viewport=viewport
+            )
 
         return self._piles.get(viewport, compute) if chosen is None else compute()
 

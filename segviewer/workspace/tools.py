@@ -16,6 +16,7 @@ _random = np.random.default_rng()
 def _select_segment(editor: Editor, gesture: Gesture) -> None:
     frame, token = gesture.frame, gesture.token
     if token is not None:
+        editor.set_focus(token=token, place=None, shift=0)
         editor.select(
             frame, lambda: frame.token_labels == frame.token_labels[token], gesture.combine
         )
@@ -96,7 +97,7 @@ SELECTION_TOOLS = (
         "Select",
         "cursor-default-outline",
         "V",
-        f"Click a segment. {_MODIFIERS}",
+        f"Click to see why, and to light a segment. {_MODIFIERS}",
         _select_segment,
     ),
     Tool(

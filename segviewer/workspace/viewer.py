@@ -28,6 +28,7 @@ class Viewer:
         self._focus_owner: Hashable = None
 
         self.changed = Event()  # The frame, view, selection or focus.
+        self.moved = draft.runner.moved  # Only the phase of a motion.
         self.hover_changed = Event()
         draft.opened.connect(self._forget)
         draft.restarted.connect(self._leave_split)
@@ -43,8 +44,11 @@ class Viewer:
         if self.frame is None:
             return None
         view = self.view.fitted()
-        is_preview = self.frame.reduction > 1
-        sight = Sight(self.frame, view, *(() if is_preview else (self.selection, self.focus)))
+        runner = self._draft.runner
+        if self.frame.reduction > 1:
+            sight = Sight(self.frame, view)
+        else:
+            sight = Sight(self.frame, view, self.selection, self.focus, runner.before, runner.phase)
         if sight != self._sight:
             self._sight = sight
         return self._sight

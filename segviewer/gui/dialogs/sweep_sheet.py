@@ -9,7 +9,7 @@ from PySide6.QtGui import QIcon, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QToolButton, QWidget
 
 from segviewer.core.arrays import Bytes
-from segviewer.gui.panes.painting import as_qimage
+from segviewer.gui.panes.marks import as_qimage
 from segviewer.gui.widgets.basic import (
     button,
 )

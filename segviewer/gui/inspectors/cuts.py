@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from segviewer.core.arrays import Bytes
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.panes.painting import as_qimage
+from segviewer.gui.panes.marks import as_qimage
 from segviewer.gui.widgets.basic import Note, column, described, label, row
 from segviewer.gui.widgets.plot import Plot
 from segviewer.methods.cuts.explain.spectra import Profile, affinity_picture, profile_of

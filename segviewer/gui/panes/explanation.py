@@ -47,7 +47,9 @@ def _explain(sight: Sight, ink: tuple[int, ...], paper: tuple[int, ...]) -> Cont
     why = None if token is None else explainer.why(sight, token)
     equations = tuple(explainer.equations(sight))
     every = [*equations, *([why.equation] if why and why.equation else [])]
-    question = f"Why is this {noun} here?" if why else f"Click any {noun} to see why it is where it is."
+    question = (
+        f"Why is this {noun} here?" if why else f"Click any {noun} to see why it is where it is."
+    )
     return Content(question, why, equations, {e.latex: typeset(e.latex, ink, paper) for e in every})
 
 
@@ -175,9 +177,9 @@ class _Page:
         colors = self._color(Role.Text), self._color(Role.Window)
         painter.save()
         painter.setClipRect(place.adjusted(-2, -2, 2, 2))
-        MarkPainter(painter, QTransform(across, 0, 0, down, x, y), place, *colors, self._font).paint(
-            [placed_image(raster) for raster in sketch.rasters], sketch.marks
-        )
+        MarkPainter(
+            painter, QTransform(across, 0, 0, down, x, y), place, *colors, self._font
+        ).paint([placed_image(raster) for raster in sketch.rasters], sketch.marks)
         painter.restore()
 
     def _values(self, values: tuple[Value, ...]) -> None:

@@ -175,12 +175,17 @@ class MarkPainter:
         painter.setPen(Qt.PenStyle.NoPen if mark.edge is None else QPen(QColor(*mark.edge), 1))
         for corners, color in zip(mark.corners, colors, strict=True):
             painter.setBrush(color)
-            painter.drawPolygon(QPolygonF([QPointF(*one) for one in self._on_screen(corners).tolist()]))
+            painter.drawPolygon(
+                QPolygonF([QPointF(*one) for one in self._on_screen(corners).tolist()])
+            )
 
     def _texts(self, mark: Texts) -> None:
         font = QFont(self.font)
         font.setPixelSize(max(1, round(QFontInfo(self.font).pixelSize() * mark.scale)))
-        points, colors = self._on_screen(mark.points), self._each_color(mark.colors, len(mark.texts))
+        points, colors = (
+            self._on_screen(mark.points),
+            self._each_color(mark.colors, len(mark.texts)),
+        )
         for (x, y), text, color in zip(points.tolist(), mark.texts, colors, strict=True):
             self._write(text, x, y, color, _ALIGNED[mark.align], font, mark.halo)
 

@@ -72,7 +72,9 @@ class Runner:
     def show_moment(self, moment: Moment, coming: Sequence[int] = ()) -> bool:
         """Show a moment if its frames are ready, and prepare those and the `coming` ones."""
         wanted = moment.before, moment.index, *coming
-        self._prepared = {index: self._prepared[index] for index in wanted if index in self._prepared}
+        self._prepared = {
+            index: self._prepared[index] for index in wanted if index in self._prepared
+        }
         for index in wanted:
             if index not in self._prepared:
                 self._prepared[index] = None

@@ -10,7 +10,7 @@ from segviewer.core.arrays import Array, Bools, sample_indices
 from segviewer.document.inputs import Stroke
 from segviewer.methods.cuts.explain.spectra import profile_of, split_in_view
 from segviewer.methods.cuts.splitting import CutStep
-from segviewer.render.drawing import HIGHLIGHT, Label, Lines, Mark, Markers
+from segviewer.render.drawing import Label, Lines, Mark
 from segviewer.render.viewport import Viewport
 from segviewer.tokens.sets import Singles
 from segviewer.views.axes import EIGENVECTOR, available_axes
@@ -146,12 +146,9 @@ class CutExplainer(Explainer):
                         name,
                         ends,
                         np.column_stack([np.tile(rgb, (len(drawn), 1)), shades]).astype(np.uint8),
+                        under=name == "edges",
                     )
                 )
-        if sight.focus.token is not None:
-            marks.append(
-                Markers("token", points_of(np.array([sight.focus.token])), HIGHLIGHT, 13, "ring")
-            )
         return marks
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from segviewer.core.arrays import Array, Bytes
-from segviewer.core.text import short_number
+from segviewer.core.text import number_text
 from segviewer.methods.kmeans.run import KMeansStep
 from segviewer.views.explanation import Equation, Value, rgb_of
 
@@ -17,7 +17,7 @@ _UPDATE = (
 
 def equations(step: KMeansStep, colors: Bytes) -> list[Equation]:
     """The same equations at every step, so that they can be read while the run plays."""
-    cost = f"J = {short_number(step.progress or 0, 4)}"
+    cost = f"J = {number_text(step.progress or 0, 4)}"
     centres = [
         Value(f"μ{_subscript(index + 1)} = {_place_text(centre)}", rgb_of(colors[index]))
         for index, centre in enumerate(step.centers[:_MOST_CENTRES])
@@ -39,6 +39,6 @@ def _subscript(number: int) -> str:
 def _place_text(values: Array) -> str:
     """Coordinates have the same decimals: those that give the largest three digits."""
     decimals = 2 - int(np.floor(np.log10(np.abs(values).max() or 1)))
-    shown = [short_number(value, 15) for value in values[:_MOST_COORDINATES].round(max(decimals, 0))]
+    shown = [number_text(value, 15) for value in values[:_MOST_COORDINATES].round(max(decimals, 0))]
     text = ", ".join(shown + ["…"] * (len(values) > _MOST_COORDINATES))
     return f"({text})" if len(values) > 1 else text
