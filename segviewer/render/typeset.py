@@ -2,6 +2,7 @@
 
 import re
 import threading
+import warnings
 from functools import lru_cache
 
 from segviewer.render.palette import legible
@@ -28,7 +29,8 @@ def typeset(latex: str, ink: tuple[int, ...], paper: tuple[int, ...]) -> bytes:
 
 @lru_cache(maxsize=256)
 def _svg(latex: str) -> str:
-    with _lock:
+    with _lock, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "path is deprecated")  # As ziamath finds its font.
         from ziamath.config import config
         from ziamath.zmath import Latex
 

@@ -38,7 +38,6 @@ def test_centres_trails_and_cells(launch):
     centers, frame = ui.window.result.centers, ui.workspace.viewer.frame
     assert np.allclose(ui.space.drawing.mark("centres").points, centers)
     assert np.allclose(ui.space.drawing.mark("trails").paths[:, -1], centers)
-    ui.press(ui.window.layers.boxes["cells"])
     for place in (3, 5), (7, 3):
         nearest = np.linalg.norm(centers - place, axis=1).argmin()
         assert np.array_equal(zone_color(ui.space, place)[:3], frame.colors[nearest + 1])
@@ -46,8 +45,7 @@ def test_centres_trails_and_cells(launch):
 
 def test_cells_and_empty_places_offer_to_cluster_on_the_axes(launch, stripes):
     ui = launch(stripes, sv.KMeans(k=3))
-    ui.press(ui.window.layers.boxes["cells"])
-    assert "Cluster on these axes" in ui.window.space_pane.caption.text()
+    assert ui.window.space_pane.on_axes.text() == "Cluster on these axes and show cells"
     ui.method("meanshift")
     ui.tool("probe")
     ui.click(ui.space, (0, 0))

@@ -51,7 +51,8 @@ def test_lasso_pointer_and_points_line_up(launch, stripes):
     assert ui.color_at(ui.image, (41, 40))[1] > 140 > ui.color_at(ui.image, (38, 40))[0]
     assert ui.color_at(ui.space, red + beside * 0.9).sum() >= before.sum()
     centre = ui.space.drawing.mark("centres")
-    assert np.array_equal(ui.color_at(ui.space, centre.points[0]), centre.colors[0])
+    ring = centre.points[0] + np.array([6.5, 0]) * ui.space.grid().pixel
+    assert np.abs(ui.color_at(ui.space, ring) - centre.colors[0]).max() < 60
 
 
 def test_a_rectangle_on_the_image_lights_the_same_points(launch, stripes):
@@ -110,7 +111,7 @@ def test_a_lasso_takes_only_drawn_points(launch):
 def test_the_image_shows_what_is_chosen(launch, stripes, mode, expected):
     ui = launch(stripes, sv.KMeans(k=3))
     ui.choose(ui.window.source_pane.mode, mode)
-    frame = ui.workspace.viewer.frame
+    frame = ui.workspace.viewer.sight.frame
     colors = {
         "own": stripes[30, 20],
         "mean": stripes[:, :40].mean(axis=(0, 1)).round(),

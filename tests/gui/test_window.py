@@ -213,7 +213,7 @@ def test_play_replays_from_the_start_and_can_be_paused(launch, stripes, qtbot):
     assert timeline.is_playing and run.index == 0
     QTest.keyClick(ui.image, Qt.Key.Key_Space)
     assert not timeline.is_playing
-    ui.choose(timeline.speed, "20")
+    ui.choose(timeline.speed, "5")
     ui.key(Qt.Key.Key_Space)
     qtbot.waitUntil(lambda: not timeline.is_playing, timeout=20_000)
     assert run.index == len(run.steps) - 1

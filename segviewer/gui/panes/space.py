@@ -10,7 +10,7 @@ from segviewer.gui.widgets.fields import Choice
 from segviewer.settings.features import FEATURE_NAMES
 from segviewer.views.axes import EIGENVECTOR, available_axes, chosen_axes
 from segviewer.views.drawing import Drawing
-from segviewer.views.explainer import OFFER_AXES, explainer_for
+from segviewer.views.explainer import explainer_for
 from segviewer.views.space import draw_space, point_colors
 from segviewer.views.tools import Gesture
 from segviewer.workspace.draft import Draft
@@ -24,6 +24,7 @@ _POINT_COLORS = {"own": "Own colours", "segment": "By segment", "palette": "Pale
 
 
 _DEGREES_PER_PIXEL = 0.5
+_ON_AXES = "Cluster on these axes"
 
 
 class SpacePane(Pane):
@@ -43,7 +44,7 @@ class SpacePane(Pane):
             "Point colours", "Colour points as their tokens are, or by segment.", letters=9
         )
         self.on_axes = button(
-            "Cluster on these axes",
+            _ON_AXES,
             "Run the method on exactly the plotted features, so that the plot hides nothing.",
             self._cluster_on_axes,
         )
@@ -84,6 +85,10 @@ class SpacePane(Pane):
         self.colors.setVisible(frame.backdrop is not None)  # Dots have no colours of their own.
         is_limited = self.draft.settings.features.only is not None
         can_limit = bool(names) and not any(name.startswith(EIGENVECTOR) for name in names)
+        explainer = explainer_for(frame)
+        gained = [layer.label.lower() for layer in explainer.layers if layer.needs_whole_space]
+        has_gain = gained and not is_limited and not explainer.hidden_axes(frame)
+        self.on_axes.setText(_ON_AXES + (f" and show {', '.join(gained)}" if has_gain else ""))
         self.on_axes.setChecked(is_limited)
         self.on_axes.setEnabled(is_limited or (can_limit and set(names) != set(frame.space.names)))
 
@@ -92,19 +97,9 @@ class SpacePane(Pane):
         assert drawing is not None and drawing.projection is not None
         sight, projection = drawing.sight, drawing.projection
         explainer, dimensions = explainer_for(sight.frame), len(sight.frame.space.axes)
-        wanted = [
-            layer
-            for layer in explainer.layers
-            if layer.needs_whole_space and explainer.shows(sight, layer.name)
-        ]
-        hidden = explainer.hidden_axes(sight.frame)
-        dimensions += hidden
+        dimensions += explainer.hidden_axes(sight.frame)
         if drawing.caption:
             text = drawing.caption
-        elif wanted and hidden:
-            text = f"{wanted[0].label} cannot be drawn in the joint domain."
-        elif wanted and not projection.is_whole:
-            text = f"{wanted[0].label} {OFFER_AXES}"
         elif any(name.startswith(EIGENVECTOR) for name in projection.names):
             text = "Eigenvectors of the whole graph."
         elif projection.linear is None:
@@ -139,7 +134,14 @@ class SpacePane(Pane):
         kind, names = chosen_axes(frame, self.viewer.view)
         needed = {available_axes(frame)[name] for name in names} if frame.backdrop else set()
         weights = {name: getattr(features, name) or 1 for name in FEATURE_NAMES if name in needed}
-        self.viewer.set_view(plot=kind, axes=names)
+        view, layers = self.viewer.view, explainer_for(frame).layers
+        gained = {layer.name: layer.is_on for layer in layers if layer.needs_whole_space}
+        switched = {*view.switched} - {*gained} | {name for name in gained if not gained[name]}
+        self.viewer.set_view(
+            plot=kind if view.plot in _PLOTS else view.plot,
+            axes=names,
+            switched=tuple(sorted(switched)),
+        )
         self.draft.set_values(only=tuple(dict.fromkeys(names)), **weights)
 
     def takes_drag(self, drawing: Drawing, point: Doubles) -> bool:

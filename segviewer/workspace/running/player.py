@@ -41,6 +41,7 @@ class Player:
         if runner.phase == 1 or self._glider.busy:
             position = runner.run.position
             self._time = 0 if position is None else self._schedule().time_after(position)
+            runner.go_to(position or 0)
         self._glider.cancel()
         self.is_playing, self._ticked = True, self._clock()
         self.changed.emit()

@@ -59,9 +59,13 @@ class Runner:
 
     def seek(self, index: int) -> None:
         self.interrupted.emit()
-        self._go_to(index)
+        self.go_to(index)
         self._request_frame()
         self.changed.emit()
+
+    def go_to(self, index: int) -> None:
+        """Move along the timeline, but leave it to the caller to show the step."""
+        self.run.position = None if index >= len(self.run.steps) - 1 else max(0, index)
 
     def start_motion(self, index: int) -> None:
         """Stay at the frame on show, which is the one before `index`, until `show_moment`."""
@@ -87,7 +91,7 @@ class Runner:
             self.moved.emit()
         else:
             self._framer.cancel()
-            self._go_to(moment.index)
+            self.go_to(moment.index)
             self._on_show, self._framed = frame, None
             self._display(frame)
             self.changed.emit()
@@ -135,9 +139,6 @@ class Runner:
     def _show(self, frame: Frame) -> None:
         self._on_show, self.before, self.phase = frame, None, 1
         self._display(frame)
-
-    def _go_to(self, index: int) -> None:
-        self.run.position = None if index >= len(self.run.steps) - 1 else max(0, index)
 
     def _keep(self, index: int, frame: Frame) -> None:
         if index in self._prepared:
