@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
+from segviewer.core.errors import Error
 from segviewer.settings.declaration import About, Obstacles, Parameters
 from segviewer.settings.merging import Merging
 from segviewer.settings.tokens import AnyTokens, Pixels
@@ -72,6 +73,13 @@ class Method(Parameters):
 
         return OwnExplainer()
 
+    def refuse_unless_portable(self, purpose: str) -> None:
+        if not self.is_portable:
+            raise Error(
+                f"{purpose} needs a method that settings can name, and “{self.title}” is your own "
+                "code. Make it a plug-in, as “Your own methods and features” in the manual shows."
+            )
+
     def usual_merging(self) -> Merging | None:
         return None
 
@@ -83,6 +91,10 @@ class Method(Parameters):
     def places(self) -> tuple[tuple[float, ...], ...]:
         """The points of the feature space that it was given. They suit one set of axes only."""
         return ()
+
+    def starting_from(self, places: "Doubles") -> Self:
+        """Return the method that starts from some centres and runs to its very end, if it can."""
+        return self
 
     def without_places(self) -> Self:
         return self

@@ -103,14 +103,16 @@ def own_method(
         if type(default) in (bool, int, float) and abs(default) < 1e9 and _is_free(name)
     }
     summary = (inspect.getdoc(named) or "Your own method.").partition("\n\n")[0]
-    model = create_model("OwnMethod", __base__=_Runnable, __doc__=summary, **fields)
+    model = create_model(
+        "OwnMethod", __base__=_Runnable, __doc__=summary, label=(str, label), **fields
+    )
     model.title, model.code = label, code
     kept = {
         name: value
         for name, value in (arguments or {}).items()
         if name in fields and type(value) is type(fields[name][1])
     }
-    return model.model_validate({"label": label, **kept})
+    return model.model_validate(kept)
 
 
 def _is_free(name: str) -> bool:

@@ -4,6 +4,7 @@ import os
 import shlex
 from pathlib import Path
 
+import segviewer
 from segviewer.document.document import Document
 from segviewer.document.inputs import Inputs, Picture
 from segviewer.settings.declaration import Parameters
@@ -24,6 +25,7 @@ def needs_workspace(inputs: Inputs, language: str) -> bool:
 
 
 def as_python(document: Document, saved_at: Path | None) -> str:
+    document.settings.method.refuse_unless_portable("Copied code")
     inputs = document.inputs
     if needs_workspace(inputs, "python"):
         source = f"sv.read_workspace({str(saved_at)!r})[0]"
@@ -43,6 +45,7 @@ def as_python(document: Document, saved_at: Path | None) -> str:
 
 
 def as_command(document: Document, saved_at: Path | None) -> str:
+    document.settings.method.refuse_unless_portable("Copied code")
     inputs = document.inputs
     if inputs.image is None or needs_workspace(inputs, "shell"):
         assert saved_at is not None
@@ -74,10 +77,14 @@ def _read_call(picture: Picture) -> str:
 
 
 def _constructor(value: object) -> str:
+    """A class that is not public, such as a plug-in's, is written as a dict."""
+    if isinstance(value, tuple) and value and isinstance(value[0], Parameters):
+        return f"[{', '.join(map(_constructor, value))}]"
     if not isinstance(value, Parameters):
         return repr(value)
-    changed = {name: part for name, part in value if part != type(value).model_fields[name].default}
-    if type(value).__name__ == "Scales":
-        return repr(changed)
+    model = type(value)
+    changed = {name: part for name, part in value if part != model.model_fields[name].default}
+    if not (model.__name__ in dir(segviewer) and model.__module__.startswith("segviewer.")):
+        return repr(value.model_dump(include={"name", *changed}))
     arguments = ", ".join(f"{name}={_constructor(part)}" for name, part in changed.items())
-    return f"sv.{type(value).__name__}({arguments})"
+    return f"sv.{model.__name__}({arguments})"

@@ -65,3 +65,13 @@ assert work.allowed_cores() == 1
 """
     environment = os.environ | {"SEGVIEWER_THREADS": "2"}
     subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+
+
+def test_an_edit_to_a_kernel_reaches_its_compiled_callers_in_other_files(tmp_path):
+    kernel = "from segviewer.core.jit import jit\n{}\n@jit\ndef {}():\n    return {}\n"
+    (tmp_path / "outer.py").write_text(kernel.format("from inner import inner", "outer", "inner()"))
+    for number in 1, 22:
+        (tmp_path / "inner.py").write_text(kernel.format("", "inner", number))
+        command = [sys.executable, "-c", "import outer; print(outer.outer())"]
+        assert int(subprocess.check_output(command, cwd=tmp_path)) == number
+    assert list(tmp_path.rglob("outer.outer*.nbc"))

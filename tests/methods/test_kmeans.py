@@ -1,23 +1,19 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from examples import agreement, assert_valid, bands, sample, small_photo
-from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans as Peer
 
 import segviewer as sv
-
-
-def plain_lloyd(points, centres, updates):
-    for _ in range(updates):
-        nearest = cdist(points, centres).argmin(axis=1)
-        centres = np.array([points[nearest == i].mean(axis=0) for i in range(len(centres))])
-    return centres, cdist(points, centres).argmin(axis=1)
+from segviewer.methods.kmeans import starts
+from segviewer.methods.kmeans.reference import kmeans
 
 
 @pytest.mark.parametrize(("count", "axes"), [(7, 1), (1025, 2), (40_000, 3), (900, 21)])
 def test_updates_match_plain_lloyd(count, axes):
     points = np.random.default_rng(count).normal(size=(count, axes))
-    centres, nearest = plain_lloyd(points, points[:4], 5)
+    *_, (nearest, centres) = islice(kmeans(points, points[:4]), 6)
     result = sv.cluster(points, sv.KMeans(centers=points[:4], max_iterations=5, epsilon=0))
     np.testing.assert_allclose(result.centers, centres, atol=1e-3)
     assert (result.labels == nearest + 1).mean() > 0.999
@@ -106,3 +102,32 @@ def test_public_point_set(test_data):
 
     x, y, truth = zip(*loadarff(test_data / "points" / "R15.arff")[0], strict=True)
     assert agreement(sv.cluster(np.c_[x, y], sv.KMeans(k=15)).labels, truth) > 0.99
+
+
+def test_it_stops_in_the_same_round_as_plain_lloyd():
+    points = np.random.default_rng(2).normal(size=(500, 2))
+    for epsilon in 0, 0.02, 0.2:
+        plain = list(kmeans(points, points[:4], epsilon))
+        steps = list(sv.steps(sv.Points(points), sv.KMeans(centers=points[:4], epsilon=epsilon)))
+        assert len(steps) == 2 * len(plain)  # An update between assignments, and the last word.
+        np.testing.assert_allclose(steps[-1].result.centers, plain[-1][1], atol=1e-5)
+
+
+def test_a_centre_with_no_points_moves_to_the_worst_served_point():
+    result = sv.cluster([0, 1, 10, 11, 30], sv.KMeans(centers=[[0], [10], [1000]]))
+    assert result.centers.ravel().tolist() == [0.5, 10.5, 30]
+
+
+def test_spread_starts_are_drawn_by_squared_distance(monkeypatch):
+    monkeypatch.setattr(starts, "_CANDIDATES", 1)  # The draw alone, without the greedy choice.
+    planes, random = np.array([[0, 1, 3]], np.float32), np.random.default_rng(0)
+    pairs = np.array([starts.spread_centres(planes, None, 2, random).ravel() for _ in range(1500)])
+    assert (pairs[pairs[:, 0] == 0, 1] == 3).mean() == pytest.approx(9 / 10, abs=0.04)
+    assert (pairs[pairs[:, 0] == 3, 1] == 0).mean() == pytest.approx(9 / 13, abs=0.06)
+
+
+def test_spread_starts_find_a_few_far_points():
+    points = np.r_[np.random.default_rng(0).normal(size=5000), 1e3, 2e3, 3e3]
+    for seed in range(5):
+        start = next(sv.steps(sv.Points(points), sv.KMeans(k=4, seed=seed)))
+        assert sorted(start.centers.ravel())[1:] == [1e3, 2e3, 3e3]

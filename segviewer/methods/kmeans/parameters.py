@@ -85,6 +85,9 @@ class KMeans(Method):
     def places(self) -> tuple[tuple[float, ...], ...]:
         return self.centers or ()
 
+    def starting_from(self, places: "Doubles") -> Self:
+        return self.replace(centers=places, epsilon=0)
+
     def without_places(self) -> Self:
         if self.centers is None:
             return self

@@ -1,9 +1,9 @@
 """Turns what `Method.fit` returns or yields into steps, checking it on the way."""
 
 import reprlib
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from segviewer.core.errors import Error
 from segviewer.core.text import counted
 from segviewer.core.work import checkpoint
 from segviewer.features.space import FeatureSpace
-from segviewer.methods.own.failures import explained_failures
+from segviewer.methods.own.guard import explained_failures, interruptible
 from segviewer.methods.steps import Outcome, Run, Step
 from segviewer.settings.methods import Method
 
@@ -61,6 +61,10 @@ class OwnStep(Step):
     trail: tuple[Doubles, ...] = ()
     covariances: Doubles | None = None
 
+    @property
+    def centers(self) -> Doubles | None:
+        return self.space.unweighted(self.trail[-1]) if self.trail else None
+
     def clusters(self) -> Ints:
         return self.given.astype(np.int32)
 
@@ -85,14 +89,22 @@ def run(space: FeatureSpace, method: Method) -> Run:
 
 
 def _answers(method: Method, points: Doubles) -> Iterator[Any]:
-    with explained_failures(method.title):
-        answer = method.fit(points)
-        if not isinstance(answer, Iterator):
-            yield answer
-            return
-        returned = yield from cast(Generator[Any, None, Any], answer)
-        if returned is not None:
-            yield returned
+    """Yield what `fit` returns; or what it yields, and then what it returns if anything."""
+    with explained_failures(method.title), interruptible():
+        answers = method.fit(points)
+    if not isinstance(answers, Iterator):
+        yield answers
+        return
+    while True:
+        with explained_failures(method.title), interruptible():
+            try:
+                answer = next(answers)
+            except StopIteration as end:
+                returned = end.value
+                break
+        yield answer
+    if returned is not None:
+        yield returned
 
 
 def _as_step(answer: Any, space: FeatureSpace, earlier: OwnStep | None, number: int) -> OwnStep:

@@ -1,13 +1,18 @@
-"""Says where in somebody's own code an exception came from."""
+"""Runs somebody's own code: says where it failed, and stops it when it is no longer wanted."""
 
+import ctypes
 import sysconfig
+import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 from pathlib import Path
 
 from segviewer.core.errors import Cancelled, Error
+from segviewer.core.work import checkpoint
 
+_WATCH_SECONDS = 0.1
 _PACKAGE = str(Path(__file__).parents[2])
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
@@ -29,7 +34,7 @@ def explained_failures(title: str) -> Iterator[None]:
             call
             for call in calls
             if not call.filename.startswith((_PACKAGE, *_LIBRARIES, "<frozen"))
-            and call.filename.endswith((".py", ">"))
+            and not call.filename.endswith(".pyx")
         ]
         where = _line_text(own[-1].filename, own[-1].lineno, own[-1].line) if own else ""
         raise Error(f"{title} failed{where}: {type(error).__name__}: {error}") from error
@@ -37,3 +42,27 @@ def explained_failures(title: str) -> Iterator[None]:
 
 def _line_text(file: str, number: int | None, line: str | None) -> str:
     return f" at line {number} of {Path(file).name}" + (f", “{line.strip()}”" if line else "")
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Raise `Cancelled` inside code that has no checkpoints, such as a loop that never ends."""
+    thread, context = ctypes.c_ulong(threading.get_ident()), copy_context()
+    has_left, leaving = threading.Event(), threading.Lock()
+    raise_in_thread = ctypes.pythonapi.PyThreadState_SetAsyncExc
+
+    def watch() -> None:
+        while not has_left.wait(_WATCH_SECONDS):
+            try:
+                context.run(checkpoint)
+            except Cancelled:
+                with leaving:
+                    if not has_left.is_set():
+                        raise_in_thread(thread, ctypes.py_object(Cancelled))
+
+    threading.Thread(target=watch, name="segviewer-watchdog", daemon=True).start()
+    try:
+        yield
+    finally:
+        with leaving:
+            has_left.set()
