@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from segviewer.gui.inspectors.tabs import Inspectors
 from segviewer.gui.panel.settings import Panel
+from segviewer.gui.panes.explanation import ExplanationArea
 from segviewer.gui.panes.pictures import Pictures
 from segviewer.gui.panes.source import SourcePane
 from segviewer.gui.panes.space import SpacePane
@@ -33,6 +34,7 @@ class Layout:
     inspectors: Inspectors
     panel: Panel
     layers: LayerBar
+    explanation: ExplanationArea
     tools: ToolStrip
     status: Status
     side: QWidget = field(default_factory=QWidget)
@@ -44,7 +46,7 @@ class Layout:
         stack.setSpacing(0)
         stack.setStretchFactor(self.pictures, 1)
         above.setLayout(stack)
-        self.side.setLayout(column(card, self.panel, self.layers))
+        self.side.setLayout(column(card, self.panel, self.layers, self.explanation))
         rows = Splitter("tables", Qt.Orientation.Vertical, above, self.inspectors)
         columns = Splitter("panel", Qt.Orientation.Horizontal, rows, self.side)
         for splitter in (rows, columns):

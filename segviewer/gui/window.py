@@ -32,6 +32,7 @@ from segviewer.gui.layout import Layout
 from segviewer.gui.lessons.actions import LessonActions
 from segviewer.gui.lessons.presenter import Presenter
 from segviewer.gui.panel.settings import Panel
+from segviewer.gui.panes.explanation import ExplanationArea
 from segviewer.gui.panes.pictures import Pictures
 from segviewer.gui.panes.source import SourcePane
 from segviewer.gui.panes.space import SpacePane
@@ -74,6 +75,7 @@ class Window(QMainWindow):
         self.timeline = Timeline(draft, viewer)
         self.inspectors = Inspectors(draft, viewer, toolbox, messages, self)
         self.panel = Panel(draft, viewer, storage)
+        self.explanation = ExplanationArea(viewer)
         self.status = Status(draft, viewer, toolbox, storage, messages)
         self.hints = Hints(
             self,
@@ -118,6 +120,7 @@ class Window(QMainWindow):
             self.inspectors,
             self.panel,
             self.layers,
+            self.explanation,
             self.tools,
             self.status,
         )

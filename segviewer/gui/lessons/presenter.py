@@ -113,6 +113,7 @@ class Presenter(QObject):
                 if one is not lessons.reveal:
                     button.setVisible(step is not None or one is self.present)
         parts.panel.setVisible(is_whole)
+        parts.explanation.setVisible(is_whole or step is None)
         parts.layers.setVisible(is_whole or not presenting)
         parts.inspectors.setVisible(parts.inspectors.toggle.isChecked() and not filling)
         for part in (parts.side, parts.timeline, parts.status):

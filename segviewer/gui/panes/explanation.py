@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QTransform,
 )
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from segviewer.gui.panes.marks import MarkPainter, placed_image
 from segviewer.gui.widgets.basic import letters
@@ -55,6 +55,8 @@ def _explain(sight: Sight, ink: tuple[int, ...], paper: tuple[int, ...]) -> Cont
 
 class Explanation(QWidget):
     """A column of words, small pictures and formulas. Its height follows from its width."""
+
+    grew = Signal()  # Or shrank.
 
     def __init__(self, viewer: Viewer) -> None:
         super().__init__()
@@ -110,6 +112,7 @@ class Explanation(QWidget):
         self.setAccessibleDescription(content.why.sentence if content.why else content.question)
         if height != self.heightForWidth(self.width()):
             self.updateGeometry()
+            self.grew.emit()
         self.update()
 
     def _lay_out(self, painter: QPainter | None, width: float) -> float:
@@ -206,3 +209,20 @@ class _Page:
         place = QRectF(_MARGIN, self.y, self._width, height)
         self.y += height + _GAP
         return place
+
+
+class ExplanationArea(QScrollArea):
+    """Asks for the explanation's whole height, and scrolls where it is given less."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        super().__init__(widgetResizable=True)
+        self.explanation = Explanation(viewer)
+        self.setWidget(self.explanation)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        self.explanation.grew.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.explanation.heightForWidth(self.width()))
