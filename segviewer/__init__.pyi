@@ -1,9 +1,13 @@
+from .batches.classes import ClassCount as ClassCount
+from .batches.outcome import Batch as Batch
+from .batches.outcome import BatchProgress as BatchProgress
 from .batches.run import batch as batch
 from .core.calibration import MapPosition as MapPosition
 from .core.calibration import PixelSize as PixelSize
 from .core.errors import Error as Error
 from .core.sources import Image as Image
 from .core.sources import Points as Points
+from .evaluation.scores import Scores as Scores
 from .evaluation.scores import score as score
 from .gui.app import view as view
 from .io.exports import export as export
@@ -12,6 +16,7 @@ from .io.labels import read_labels as read_labels
 from .io.settings_files import read_settings as read_settings
 from .io.settings_files import write_settings as write_settings
 from .io.workspaces import read_workspace as read_workspace
+from .measuring.tables import measure as measure
 from .methods.kmeans.parameters import KMeans as KMeans
 from .methods.meanshift.parameters import MeanShift as MeanShift
 from .methods.mincut.parameters import MinCut as MinCut
@@ -30,8 +35,13 @@ from .settings.tokens import Blobs as Blobs
 from .settings.tokens import Pixels as Pixels
 from .settings.tokens import Superpixels as Superpixels
 from .settings.whole import Settings as Settings
+from .tuning.outcome import ObjectArea as ObjectArea
+from .tuning.outcome import SearchProgress as SearchProgress
+from .tuning.outcome import Tuned as Tuned
 from .tuning.search import tune as tune
+from .tuning.suggestions import Suggestion as Suggestion
 from .tuning.suggestions import suggest as suggest
+from .tuning.sweeps import Tile as Tile
 from .tuning.sweeps import sweep as sweep
 
 __version__: str

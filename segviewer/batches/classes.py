@@ -5,34 +5,69 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segviewer.batches.sharing import shared_label_count
 from segviewer.core.arrays import Array
 from segviewer.core.errors import Error
 from segviewer.settings.classes import LabelClass
+from segviewer.settings.whole import Settings
 
-HEADING = (
-    *("image", "class", "labels", "pixels", "fraction"),
-    *("mean_color", "mean_red", "mean_green", "mean_blue"),
-)
+TALLIED = "pixels", "objects", "red", "green", "blue"
 
 
 class ClassCount(NamedTuple):
-    """`fraction` is of the counted pixels. It is None for a class that is left out."""
+    """How much of one class a batch found.
+
+    Attributes
+    ----------
+    name : str
+        As given, or "label 3".
+    labels : tuple of int
+        The shared labels that it joins.
+    pixels, objects : int
+        Its size, and its number of blobs or segments.
+    fraction : float or None
+        Its share of the pixels of all classes that are not left out. None if it is left out itself.
+    fraction_of_image : float
+        Its share of all pixels.
+    color : tuple of float or None
+        Its mean red, green and blue as shown, from 0 to 255. None if it has no pixels.
+    channel_means : tuple of float
+        Its mean stored value in each channel. Empty in totals, since images may differ in depth.
+
+    Examples
+    --------
+    >>> import segviewer as sv
+    >>> sv.ClassCount("brown", (2, 3), 50, 2, 0.5, 0.25, (140, 85, 40)).hex_color
+    '#8c5528'
+    """
 
     name: str
     labels: tuple[int, ...]
     pixels: int
+    objects: int
     fraction: float | None
+    fraction_of_image: float
     color: tuple[float, ...] | None
+    channel_means: tuple[float, ...] = ()
 
     @property
     def hex_color(self) -> str:
         return "#" + bytes(map(round, self.color)).hex() if self.color else ""
 
-    def row(self, image: str) -> list[object]:
-        fraction = "" if self.fraction is None else round(self.fraction, 8)
-        color = [round(value, 2) for value in self.color] if self.color else [""] * 3
-        labels = " ".join(map(str, self.labels))
-        return [image, self.name, labels, self.pixels, fraction, self.hex_color, *color]
+
+def shared_kinds(settings: Settings) -> int:
+    """Return how many of the method's labels, before any merging, mean the same in every image."""
+    return shared_label_count(settings.replace(merging=None))
+
+
+def check_classes(settings: Settings) -> None:
+    """Refuse classes that could not name the same thing in every image."""
+    if settings.classes and not shared_kinds(settings):
+        raise Error(
+            "classes need shared centres, or a label would differ from image to image. Keep the "
+            "centres that they name, or drop the classes (--no-classes)"
+        )
+    every_class(settings.classes, shared_kinds(settings))
 
 
 def every_class(named: Sequence[LabelClass], count: int) -> list[LabelClass]:
@@ -56,20 +91,23 @@ def every_class(named: Sequence[LabelClass], count: int) -> list[LabelClass]:
     ]
 
 
-def count_classes(tally: Array, named: Sequence[LabelClass]) -> list[ClassCount]:
-    """Row i of `tally` has label i + 1's pixels, and the sums of their red, green and blue."""
+def count_classes(tally: Array, image_pixels: int, named: Sequence[LabelClass]) -> list[ClassCount]:
+    """Row i of `tally` has label i + 1's sums: those that `TALLIED` names, then each channel's."""
     classes = every_class(named, len(tally))
     sums = [tally[np.array(one.labels) - 1].sum(axis=0).tolist() for one in classes]
     total = sum(row[0] for one, row in zip(classes, sums, strict=True) if one.counted)
     return [
         ClassCount(
-            one.name,
-            one.labels,
-            int(pixels),
-            pixels / total if one.counted and total else None,
-            tuple(value / pixels for value in colors) if pixels else None,
+            name=one.name,
+            labels=one.labels,
+            pixels=int(pixels),
+            objects=int(objects),
+            fraction=pixels / max(total, 1) if one.counted else None,
+            fraction_of_image=pixels / image_pixels,
+            color=tuple(value / pixels for value in values[:3]) if pixels else None,
+            channel_means=tuple(value / pixels for value in values[3:] if pixels),
         )
-        for one, (pixels, *colors) in zip(classes, sums, strict=True)
+        for one, (pixels, objects, *values) in zip(classes, sums, strict=True)
     ]
 
 

@@ -1,32 +1,29 @@
-"""Segments a folder: labels and an overlay for each image, and one table of classes."""
+"""Segments a folder: labels and an overlay for each image, and tables of them all."""
 
-import io
 import json
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
-
-import numpy as np
+from typing import TypeVar
 
 from segviewer.batches import sharing, tasks
-from segviewer.batches.classes import HEADING, ClassCount, count_classes, every_class
+from segviewer.batches.classes import check_classes, count_classes, every_class, shared_kinds
 from segviewer.batches.executors import run_each
 from segviewer.batches.folders import listed
-from segviewer.batches.ledger import FOLDER, Ledger, fingerprint
+from segviewer.batches.ledger import Kept, Ledger, fingerprint, record_name
+from segviewer.batches.outcome import Batch, BatchProgress
+from segviewer.batches.tables import NAMES, Tables
 from segviewer.batches.tasks import Item, Recipe
-from segviewer.core.arrays import Array
+from segviewer.core.calibration import PixelSize, parse_pixel_size
 from segviewer.core.errors import Error
+from segviewer.core.work import checkpoint
 from segviewer.io.files import FilePath, same_file
-from segviewer.io.images import read_image
+from segviewer.io.labels import LABEL_SUFFIXES
 from segviewer.io.settings_files import read_settings
-from segviewer.io.tables import csv_text
-from segviewer.methods.kmeans.parameters import KMeans
 from segviewer.pipeline import MethodLike, as_settings, segment
 from segviewer.settings.levels import Levels
 from segviewer.settings.saved import from_saved, to_saved
@@ -34,33 +31,7 @@ from segviewer.settings.whole import Settings
 
 T = TypeVar("T")
 
-TABLE, SETTINGS, _PLAN = "classes.csv", "settings.json", "plan"
-
-
-class BatchProgress(NamedTuple):
-    activity: str
-    done: int
-    total: int
-
-
-@dataclass(frozen=True)
-class Batch:
-    """What a batch did.
-
-    settings: as saved, with the shared levels and centres. They give any image's labels again.
-    segmented, reused: how many images were done now, and how many were kept from an earlier run.
-    problems: a line for each file that failed. notes: anything else that might surprise.
-    label_totals, class_totals: with shared centres, the counts over all the images.
-    """
-
-    out: Path
-    settings: Settings
-    segmented: int
-    reused: int
-    problems: tuple[str, ...]
-    notes: tuple[str, ...]
-    label_totals: tuple[ClassCount, ...]
-    class_totals: tuple[ClassCount, ...]
+SETTINGS, _PLAN = "settings.json", "plan"
 
 
 @dataclass
@@ -99,72 +70,127 @@ def batch(
     *,
     shared_centers: bool | None = None,
     frame: int = 0,
+    label_format: str = "png",
+    pixel_size: PixelSize | str | None = None,
+    channel_names: Sequence[str] | None = None,
     overwrite: bool = False,
     executor: Executor | None = None,
     progress: Callable[[BatchProgress], None] | None = None,
 ) -> Batch:
-    """Segment a folder into `out`: NAME.png, overlays/NAME.jpg, classes.csv and settings.json.
+    """Segment and measure every image in a folder.
 
-    Results that `out` already holds are kept if their image and settings are unchanged.
-    shared_centers: by default, k-means without merging fits one set of centres to all the images.
-    overwrite: also replace files in `out` that no batch wrote.
+    Results that `out` already holds are kept if their image and settings are unchanged. The rest
+    stay as they are until the new run is whole. A file that fails does not stop the others.
+
+    Parameters
+    ----------
+    images : str or Path
+        The folder. Its subfolders are not searched.
+    out : str or Path
+        Gets NAME.png, overlays/NAME.jpg, objects.csv, counts.csv, classes.csv and settings.json.
+    method : method, Settings or path, optional
+        As for `segment`.
+    shared_centers : bool, optional
+        Fit one set of centres to all the images. By default, k-means does so if it has no merging
+        or has classes.
+    frame : int
+        Which frame of each stack or video, from 0.
+    label_format : {"png", "tif", "npy"}
+        TIFF keeps the pixel size and map position, and holds any number of labels.
+    pixel_size, channel_names : optional
+        As for `Image`, in place of what the files say.
+    overwrite : bool
+        Also replace files in `out` that no batch wrote.
+    executor : concurrent.futures.Executor, optional
+        Runs one task for each image. By default, a thread for each core.
+    progress : callable, optional
+        Is given a `BatchProgress` after each image.
+
+    Returns
+    -------
+    Batch
+
+    Examples
+    --------
+    >>> import tempfile, numpy as np, segviewer as sv
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     np.save(f"{folder}/a.npy", np.eye(4))
+    ...     done = sv.batch(folder, f"{folder}/out", sv.KMeans(k=2))
+    >>> done.segmented, [one.fraction for one in done.class_totals]
+    (1, [0.75, 0.25])
     """
-    settings, files, out = as_settings(method), listed(images), Path(out).absolute()
-    fit = sharing.shares_centers(settings, shared_centers) and not sharing.is_frozen(settings)
-    if settings.classes:
-        _check_classes(settings, fit)
+    settings, (files, others), out = as_settings(method), listed(images), Path(out).absolute()
+    fit = _needs_fitting(settings, shared_centers)
     if frame < 0:
         raise Error(f"frame must be 0 or more, not {frame}")
-    ledger = Ledger(out, overwrite)
+    if f".{label_format}" not in LABEL_SUFFIXES:
+        raise Error(f"the labels' format must be png, tif or npy, not {label_format!r}")
+    size = parse_pixel_size(pixel_size) if isinstance(pixel_size, str) else pixel_size
+    names = tuple(channel_names) if channel_names else None
+    asked = Recipe(settings, {}, frame, f".{label_format}", size, names)
     _prepare_folder(out, files[0].parent)
-    ledger.claim(TABLE, [TABLE])
-    if not _holds_settings(out, settings):
-        ledger.claim(SETTINGS, [SETTINGS])
+    ledger = Ledger(out, overwrite, is_rerun=(out / record_name(NAMES[-1])).exists())
+    for name in NAMES if _holds_settings(out, settings) else (*NAMES, SETTINGS):
+        ledger.claim(name, [name])
 
     passes = _Passes(ledger, executor, progress or (lambda _: None))
     named = _named(files)
     items = list(passes.require(passes.over(named, "Checking", tasks.with_digest)).values())
-    recipe = _planned(Recipe(settings, {}, frame), fit, items, passes)
-    if settings.classes:
-        _check_classes(recipe.settings, fit)
-    saved = sharing.with_levels(recipe.settings, recipe.levels)
-    ledger.withdraw(TABLE, [TABLE])  # A batch that is stopped must not look finished.
-    if not _holds_settings(out, saved):
-        text = json.dumps(to_saved(saved), indent=2) + "\n"
-        ledger.write(SETTINGS, {SETTINGS: io.BytesIO(text.encode())})
+    recipe, plan = _planned(asked, fit, items, passes)
+    every_class(settings.classes, shared_kinds(recipe.settings))
+    done = passes.require(passes.over(items, "Segmenting", partial(tasks.process, recipe, ledger)))
 
-    done = passes.over(items, "Segmenting", partial(tasks.process, recipe, ledger))
-    for item in named:
-        if item.file in passes.failed:  # Any result that it has is of an earlier image or settings.
-            ledger.withdraw(item.entry, item.outputs)
-    totals = _write_table(ledger, list(passes.require(done)), saved)
+    saved = sharing.with_levels(recipe.settings, recipe.levels)
+    measured = {item.file.name: one.kept.root / item.measurements for item, one in done.items()}
+    tables = Tables(measured, saved.classes, shared_kinds(saved))
+    objects, tally, pixels = tables.totals()
+    entries = {_PLAN: plan} | {item.entry: one.kept for item, one in done.items()}
+    entries |= _stage_summaries(ledger, saved, tables)
+    checkpoint()
+    earlier = ledger.publish(
+        [entry for entry, kept in entries.items() if kept.root != out],
+        [item.entry for item in named if item.file in passes.failed],
+    )
     reused = sum(one.was_reused for one in done.values())
     return Batch(
         out=out,
         settings=saved,
         segmented=len(done) - reused,
         reused=reused,
+        objects=objects,
         problems=tuple(passes.failed[file] for file in files if file in passes.failed),
-        notes=tuple(_notes(recipe, done)),
-        label_totals=tuple(count_classes(totals, ())),
-        class_totals=tuple(count_classes(totals, saved.classes)),
+        skipped=tuple(others),
+        notes=tuple(_notes(recipe, done, earlier)),
+        label_totals=tuple(count_classes(tally, pixels, ())),
+        class_totals=tuple(count_classes(tally, pixels, saved.classes)),
     )
 
 
-def _check_classes(settings: Settings, fit: bool) -> None:
-    method = settings.method
-    if sharing.sharing_obstacle(settings) or not (fit or sharing.is_frozen(settings)):
-        raise Error("classes need shared centres, or a label would differ from image to image")
-    assert isinstance(method, KMeans)
-    every_class(settings.classes, len(method.centers) if method.centers else method.k)
+def _needs_fitting(settings: Settings, wanted: bool | None) -> bool:
+    """Whether shared centres are to be fitted. Merged segments keep their centre as their kind."""
+    counts_kinds = wanted or settings.classes
+    unmerged = settings.replace(merging=None) if counts_kinds else settings
+    fit = sharing.shares_centers(unmerged, wanted) and not sharing.is_frozen(settings)
+    if fit:
+        every_class(settings.classes, settings.method.label_count)
+    else:
+        check_classes(settings)
+    return fit
+
+
+def _stage_summaries(ledger: Ledger, settings: Settings, tables: Tables) -> dict[str, Kept]:
+    contents: dict[str, Iterable[bytes]] = {}
+    if not _holds_settings(ledger.out, settings):
+        contents[SETTINGS] = [json.dumps(to_saved(settings), indent=2).encode(), b"\n"]
+    contents |= tables.contents()
+    return {name: ledger.stage(name, {name: pieces}) for name, pieces in contents.items()}
 
 
 def _prepare_folder(out: Path, images: Path) -> None:
     if same_file(out, images) or same_file(out / tasks.OVERLAYS, images):
         raise Error(f"Cannot write to {out}: the images are there; choose another folder")
     try:
-        for name in (tasks.OVERLAYS, FOLDER):
-            (out / name).mkdir(parents=True, exist_ok=True)
+        out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise Error(f"Cannot write to {out}: {error.strerror}") from error
 
@@ -192,21 +218,19 @@ def _named(files: list[Path]) -> list[Item]:
     return items
 
 
-def _planned(asked: Recipe, fit: bool, items: list[Item], passes: _Passes) -> Recipe:
+def _planned(asked: Recipe, fit: bool, items: list[Item], passes: _Passes) -> tuple[Recipe, Kept]:
     """Find the shared levels and centres, unless these same images have given them before."""
     made_from = fingerprint(asked.key, fit, [item.digest for item in items])
-    if not (plan := passes.ledger.recall(_PLAN, made_from)):
+    if not (kept := passes.ledger.recall(_PLAN, made_from)):
         found = _surveyed(asked, fit, items, passes)
         plan = {
             "settings": to_saved(found.settings),
             "levels": {name: one.model_dump(mode="json") for name, one in found.levels.items()},
         }
-        passes.ledger.write(_PLAN, {}, made_from, plan)
-    return replace(
-        asked,
-        settings=from_saved(plan["settings"]).replace(classes=asked.settings.classes),
-        levels={name: Levels(**values) for name, values in plan["levels"].items()},
-    )
+        kept = passes.ledger.stage(_PLAN, {}, made_from, plan)
+    settings = from_saved(kept.noted["settings"]).replace(classes=asked.settings.classes)
+    levels = {name: Levels(**values) for name, values in kept.noted["levels"].items()}
+    return replace(asked, settings=settings, levels=levels), kept
 
 
 def _surveyed(asked: Recipe, fit: bool, items: list[Item], passes: _Passes) -> Recipe:
@@ -218,7 +242,7 @@ def _surveyed(asked: Recipe, fit: bool, items: list[Item], passes: _Passes) -> R
     if not fit:
         return recipe
     if len(found) == 1:  # With nothing to share, match what the image gives on its own.
-        alone = segment(read_image(next(iter(found)).file, asked.frame), settings).fitted
+        alone = segment(asked.read(next(iter(found)).file), settings).fitted
         return replace(recipe, settings=alone or settings)
     if odd := [item for item, one in found.items() if one.levels not in recipe.levels.items()]:
         found |= passes.over(odd, "Matching levels", partial(tasks.survey, recipe, sampled))
@@ -226,25 +250,13 @@ def _surveyed(asked: Recipe, fit: bool, items: list[Item], passes: _Passes) -> R
     return replace(recipe, settings=sharing.fitted(settings, samples))
 
 
-def _write_table(ledger: Ledger, items: list[Item], settings: Settings) -> Array:
-    """Return the tally of all the images together. It is empty unless labels are shared."""
-    totals = np.zeros((sharing.shared_label_count(settings), 4), np.int64)
-    with tempfile.TemporaryFile() as table:
-        table.write(csv_text([HEADING]).encode("utf-8-sig"))
-        for item in items:
-            tally = np.array(ledger.noted(item.entry)["tally"], np.int64).reshape(-1, 4)
-            rows = (one.row(item.file.name) for one in count_classes(tally, settings.classes))
-            table.write(csv_text(rows).encode(errors="replace"))
-            if len(totals):
-                totals += tally
-        ledger.write(TABLE, {TABLE: table})
-    return totals
-
-
-def _notes(recipe: Recipe, done: dict[Item, tasks.Done]) -> Iterator[str]:
+def _notes(recipe: Recipe, done: dict[Item, tasks.Done], earlier: Path | None) -> Iterator[str]:
     if len(set(recipe.levels.values())) > 1:
         yield f"Levels are shared within each type of pixel: {', '.join(recipe.levels)}."
+    if earlier:
+        yield f"Images that failed had earlier results, so all that was replaced is in {earlier}."
     for item, one in done.items():
         if item.stem != item.file.stem:
-            yield f"{item.file.name}: Its labels are {item.entry}, since another file has its stem."
-        yield from (f"{item.file.name}: {note}" for note in one.notes)
+            labels = item.stem + recipe.label_suffix
+            yield f"{item.file.name}: Its labels are {labels}, since another file has its stem."
+        yield from (f"{item.file.name}: {note}" for note in one.kept.noted)

@@ -12,16 +12,19 @@ import cv2
 import numpy as np
 
 from segviewer.batches import sharing
-from segviewer.batches.ledger import Ledger, file_digest, fingerprint
+from segviewer.batches.classes import shared_kinds
+from segviewer.batches.ledger import FOLDER, Kept, Ledger, OutputError, file_digest, fingerprint
+from segviewer.batches.tables import Measured
 from segviewer.core.arrays import Bytes, Ints
 from segviewer.core.cache import Cache
+from segviewer.core.calibration import PixelSize
 from segviewer.core.errors import Cancelled, Error
-from segviewer.io.exports import encode_picture
-from segviewer.io.images import read_frame, read_image
-from segviewer.io.labels import encode_labels
+from segviewer.core.sources import Image
+from segviewer.io.exports import encode_export, encode_picture
+from segviewer.io.images import read_image
 from segviewer.pipeline import segment
 from segviewer.render.display import display_pixels
-from segviewer.render.overlays import colors_and_sizes, outlined, painted
+from segviewer.render.overlays import outlined, painted
 from segviewer.render.palette import label_colors
 from segviewer.settings.levels import Levels
 from segviewer.settings.saved import to_saved
@@ -40,12 +43,12 @@ class Item(NamedTuple):
     digest: str = ""
 
     @property
-    def outputs(self) -> tuple[str, str]:
-        return f"{self.stem}.png", f"{OVERLAYS}/{self.stem}.jpg"
+    def entry(self) -> str:
+        return f"{self.stem}.png"
 
     @property
-    def entry(self) -> str:
-        return self.outputs[0]
+    def measurements(self) -> str:
+        return f"{FOLDER}/measured/{self.stem}.json"
 
 
 class Survey(NamedTuple):
@@ -54,8 +57,10 @@ class Survey(NamedTuple):
 
 
 class Done(NamedTuple):
+    """An image's finished result. Its notes are what was noted in `kept`."""
+
     was_reused: bool
-    notes: list[str]
+    kept: Kept
 
 
 @dataclass(frozen=True)
@@ -65,20 +70,29 @@ class Recipe:
     settings: Settings
     levels: sharing.SharedLevels
     frame: int
+    label_suffix: str = ".png"
+    pixel_size: PixelSize | None = None
+    channel_names: tuple[str, ...] | None = None
+
+    def read(self, file: Path) -> Image:
+        image = read_image(file, self.frame)
+        given = {"pixel_size": self.pixel_size, "channel_names": self.channel_names}
+        return image.replace(**{name: value for name, value in given.items() if value})
 
     @cached_property
     def key(self) -> str:
         levels = {name: one.model_dump(mode="json") for name, one in self.levels.items()}
         saved = sharing.with_levels(self.settings, self.levels).replace(classes=())
         by_type = levels if len(set(self.levels.values())) > 1 else {}
-        return fingerprint(version("segviewer"), to_saved(saved), by_type, self.frame)
+        options = self.frame, self.label_suffix, self.pixel_size, self.channel_names
+        return fingerprint(version("segviewer"), to_saved(saved), by_type, repr(options))
 
 
 def guarded(work: Callable[[Item], T], item: Item) -> T | Error:
     """Turn any failure into an answer that names the file, so that the other files go on."""
     try:
         return work(item)
-    except Cancelled:
+    except (Cancelled, OutputError):
         raise
     except Exception as error:
         cause = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
@@ -91,7 +105,7 @@ def with_digest(item: Item) -> Item:
 
 def survey(recipe: Recipe, sampled_images: int, item: Item) -> Survey:
     """Find an image's own levels. If `sampled_images` share centres, take its share of tokens."""
-    image = read_image(item.file, recipe.frame)
+    image = recipe.read(item.file)
     settings = sharing.for_image(recipe.settings, recipe.levels, image)
     return Survey(
         sharing.own_levels(image, settings.levels),
@@ -101,25 +115,24 @@ def survey(recipe: Recipe, sampled_images: int, item: Item) -> Survey:
 
 def process(recipe: Recipe, ledger: Ledger, item: Item) -> Done:
     made_from = fingerprint(recipe.key, item.digest)
-    if noted := ledger.recall(item.entry, made_from):
-        return Done(True, noted["notes"])
-    ledger.claim(item.entry, item.outputs)
-    image, frames = read_frame(item.file, recipe.frame)
-    result = segment(image, sharing.for_image(recipe.settings, recipe.levels, image))
-    labels, picture = result.labels, display_pixels(image, result.settings.levels)
-    notes = [*result.notes, *[f"Only frame {recipe.frame} of {frames:,} was used."] * (frames > 1)]
+    names = f"{item.stem}{recipe.label_suffix}", f"{OVERLAYS}/{item.stem}.jpg", item.measurements
+    kept = ledger.recall(item.entry, made_from)
+    if not kept or kept.root != ledger.out:
+        ledger.claim(item.entry, names)
+    if kept:
+        return Done(True, ledger.publish_early(item.entry, kept))
 
-    shared = sharing.shared_label_count(recipe.settings)
-    count = shared or len(result.centers)
-    files = io.BytesIO(), io.BytesIO()
-    encode_labels(labels, ".png", files[0])
-    encode_picture(_overlay(picture, labels, bool(shared)), ".jpg", files[1])
-    means, sizes = colors_and_sizes(picture, labels, count)
-    tally = np.rint(np.column_stack([sizes, means * sizes[:, None]])[1:]).astype(np.int64)
-    contents = dict(zip(item.outputs, files, strict=True))
-    noted = {"tally": tally.tolist(), "notes": notes}
-    ledger.write(item.entry, contents, made_from, noted, protect=[item.file])
-    return Done(False, notes)
+    image = recipe.read(item.file)
+    result = segment(image, sharing.for_image(recipe.settings, recipe.levels, image))
+    picture, shared = display_pixels(image, result.settings.levels), shared_kinds(recipe.settings)
+    labels, overlay = io.BytesIO(), io.BytesIO()
+    encode_export(result, "labels", recipe.label_suffix, labels)
+    is_tinted = bool(shared) and result.kinds is None
+    encode_picture(_overlay(picture, result.labels, is_tinted), ".jpg", overlay)
+    contents = labels.getvalue(), overlay.getvalue(), Measured.of(result, picture, shared).encoded()
+    files = {name: [content] for name, content in zip(names, contents, strict=True)}
+    kept = ledger.stage(item.entry, files, made_from, result.notes)
+    return Done(False, ledger.publish_early(item.entry, kept))
 
 
 def _overlay(picture: Bytes, labels: Ints, is_shared: bool) -> Bytes:

@@ -7,11 +7,15 @@ from contextlib import nullcontext
 
 from segviewer.cli.options import add_sharing_option, chosen_settings
 from segviewer.core.errors import Error
+from segviewer.settings.classes import LabelClass
+from segviewer.settings.whole import Settings
 
 _FOLDER_ONLY = {
     "classes": "--class",
     "leave_out": "--leave-out",
     "workers": "--workers",
+    "shared_centers": "--shared-centers",
+    "label_format": "--format",
 }
 
 
@@ -31,6 +35,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="CLASS",
         help="a class or label that fractions do not count, such as bare glass",
     )
+    group.add_argument("--no-classes", action="store_true", help="drop the settings' own classes")
+    group.add_argument(
+        "--format",
+        dest="label_format",
+        choices=["png", "tif", "npy"],
+        help="of the labels; png by default, and tif keeps the pixel size and map position",
+    )
     group.add_argument(
         "--workers", type=int, metavar="N", help="images at a time; by default one for each core"
     )
@@ -45,10 +56,25 @@ def refuse_options(arguments: Namespace) -> None:
             raise Error(f"{option} is for a folder, not a single file")
 
 
+def saved_classes(arguments: Namespace, settings: Settings) -> tuple[LabelClass, ...]:
+    """Return the settings' classes. They name the centres saved with them, and no others."""
+    from segviewer.io.settings_files import read_settings
+
+    if arguments.no_classes:
+        return ()
+    if settings.classes and arguments.settings:
+        centers = read_settings(arguments.settings).method.places
+        if centers and centers != settings.method.places:
+            raise Error(
+                f"the classes in {arguments.settings} name its centres, which the other options "
+                "replace. Keep the centres, or add --no-classes"
+            )
+    return settings.classes
+
+
 def run(arguments: Namespace) -> int:
     from segviewer.batches.classes import parse_classes
     from segviewer.batches.run import batch
-    from segviewer.batches.sharing import shared_label_count
     from segviewer.cli.progress import Bar
     from segviewer.tuning.reports import batch_report
 
@@ -57,9 +83,9 @@ def run(arguments: Namespace) -> int:
     if arguments.workers is not None and arguments.workers < 1:
         raise Error(f"--workers must be 1 or more, not {arguments.workers}")
     settings = chosen_settings(arguments)
-    # Saved classes name the centres that were saved with them, and no others.
-    saved = settings.classes if shared_label_count(settings) else ()
-    classes = parse_classes(saved, arguments.classes or (), arguments.leave_out or ())
+    classes = parse_classes(
+        saved_classes(arguments, settings), arguments.classes or (), arguments.leave_out or ()
+    )
     pool = ThreadPoolExecutor(arguments.workers) if arguments.workers else nullcontext()
     with pool as executor, Bar("images") as bar:
         done = batch(
@@ -68,6 +94,7 @@ def run(arguments: Namespace) -> int:
             settings.replace(classes=classes),
             shared_centers=arguments.shared_centers,
             frame=arguments.frame,
+            label_format=arguments.label_format or "png",
             overwrite=arguments.overwrite,
             executor=executor,
             progress=lambda state: bar.show(*state),

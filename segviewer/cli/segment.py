@@ -24,7 +24,8 @@ _OUTPUTS = {
     "filtered": ("--filtered", "each pixel in its mode's colour"),
     "mask": ("--mask", "one segment in white on black"),
     "cutout": ("--cutout", "one segment on a transparent background"),
-    "table": ("--table", "each segment's size and centre, as .csv"),
+    "table": ("--table", "each segment's size, centre, shape and stored values, as .csv"),
+    "objects": ("--objects", "the same for each blob, with its kind"),
 }
 _FILE_ONLY = ("segment", "save_settings", "next_frame", "extra_file", "strokes", "region")
 
@@ -58,6 +59,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _run_file(arguments: Namespace) -> int:
+    from segviewer.batches.classes import check_classes
     from segviewer.core.sources import Image
     from segviewer.io.exports import check_export, export
     from segviewer.io.files import check_writable, write_json
@@ -75,9 +77,15 @@ def _run_file(arguments: Namespace) -> int:
             raise Error(f"Cannot write {path}: it is named for two outputs")
     for kind, path in outputs.items():
         check_export(kind, path, isinstance(source, Image))
+    if arguments.segment is not None and not outputs.keys() & {"mask", "cutout"}:
+        raise Error("--segment is for --mask and --cutout")
+    if outputs.keys() & {"table", "objects"} or arguments.no_classes:
+        settings = settings.replace(classes=folder.saved_classes(arguments, settings))
+        check_classes(settings)
 
     result = segment(source, settings)
-    for kind, path in outputs.items():
+    # A label that is not there is refused before any file is replaced.
+    for kind, path in sorted(outputs.items(), key=lambda one: one[0] not in ("mask", "cutout")):
         export(result, path, kind, segment=arguments.segment)
     if arguments.save_settings:
         write_json(to_saved(result.settings), arguments.save_settings)
@@ -99,6 +107,8 @@ def _load(arguments: Namespace) -> tuple["Source", "Settings", list[Path]]:
 
     path = Path(arguments.source)
     if path.suffix.lower() == SUFFIX:
+        if arguments.frame or arguments.next_frame or arguments.extra_file:
+            raise Error("a workspace has its own --frame, --next-frame and --extra-file")
         inputs = read_document(path).inputs
         source, saved = read_workspace(path)
         settings = chosen_settings(arguments, saved)

@@ -36,11 +36,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--score",
         choices=["auto", *SEARCH_SCORES],
         default="auto",
-        help="auto is dice for object masks, and covering otherwise",
+        help="auto is dice for masks, object_f1 where each object has an id, and else covering",
     )
     for option, default, meaning in [
         ("--trials", 40, "settings to try"),
         ("--folds", 3, "for cross-validation; each repeats the search, and 0 is off"),
+        ("--frame", 0, "of each stack, and of its stack of labels"),
         ("--search-seed", 0, "the same seed gives the same search"),
         ("--cache-mb", 1000, "memory for stages kept between trials"),
     ]:
@@ -54,8 +55,9 @@ def run(arguments: Namespace) -> int:
     from segviewer.cli.progress import Bar
     from segviewer.io.files import check_writable
     from segviewer.io.settings_files import write_settings
+    from segviewer.tuning.outcome import SearchProgress
     from segviewer.tuning.reports import tuning_report
-    from segviewer.tuning.search import SearchProgress, tune
+    from segviewer.tuning.search import tune
 
     out = Path(arguments.out)
     if out.suffix.lower() != ".json" or not out.parent.is_dir():
@@ -77,6 +79,7 @@ def run(arguments: Namespace) -> int:
             score=arguments.score,
             trials=arguments.trials,
             folds=arguments.folds,
+            frame=arguments.frame,
             suffix=arguments.suffix,
             shared_centers=arguments.shared_centers,
             seed=arguments.search_seed,

@@ -22,7 +22,7 @@ def disagreement(picture: Bytes, labels: Ints, truths: Sequence[Array]) -> Bytes
     """
     shown = np.repeat(picture.mean(axis=2, keepdims=True, dtype=np.float32) * 0.55, 3, axis=2)
     scores = score(labels, list(truths), boundaries=False)
-    if scores.object:
+    if scores.mask:
         found, true = labels == scores.object_label, np.mean([t != 0 for t in truths], 0) >= 0.5
         for area, color in (found & true, AGREED), (found & ~true, EXTRA), (true & ~found, MISSED):
             shown[area] += 0.45 * np.array(color) if color == AGREED else color - shown[area]

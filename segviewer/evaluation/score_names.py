@@ -22,6 +22,14 @@ TRUTH_SCORES = {
     "boundary_f": Measure("Boundary F", "The harmonic mean of boundary precision and recall."),
     "iou": Measure("IoU", "Intersection over union of the object and its mask."),
     "dice": Measure("Dice", "Twice the overlap of the object and its mask, over their areas."),
+    "object_precision": Measure("Object precision", "The share of segments that match an object."),
+    "object_recall": Measure("Object recall", "The share of true objects that a segment matches."),
+    "object_f1": Measure(
+        "Object F1", "The harmonic mean of the two. A match needs an IoU above a half."
+    ),
+    "count_error": Measure(
+        "Count error", "How far the number of segments is off, as a share of the true number.", -1
+    ),
 }
 OWN_SCORES = {
     "cost": Measure(
@@ -35,8 +43,9 @@ OWN_SCORES = {
     ),
 }
 MEASURES = TRUTH_SCORES | OWN_SCORES
-OBJECT_SCORES = ("dice", "iou")
-SEARCH_SCORES = ("covering", "pri", "vi", "boundary_f", *OBJECT_SCORES)
+MASK_SCORES = ("dice", "iou")
+OBJECT_SCORES = ("object_precision", "object_recall", "object_f1", "count_error")
+SEARCH_SCORES = ("covering", "pri", "vi", "boundary_f", *MASK_SCORES, *OBJECT_SCORES)
 
 
 def score_text(value: float | None) -> str:

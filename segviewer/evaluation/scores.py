@@ -1,6 +1,6 @@
 """Scores against ground truth, as the Berkeley benchmark defines them (Arbeláez and others, 2011).
 
-Label 0 counts as one more region.
+Label 0 counts as one more region, and is no object.
 """
 
 from collections.abc import Sequence
@@ -16,10 +16,10 @@ from segviewer.core.overlaps import Overlaps, overlaps
 from segviewer.core.text import size_text
 from segviewer.core.work import map_chunks
 from segviewer.evaluation.boundaries import BoundaryCounts, match_boundaries
-from segviewer.evaluation.score_names import TRUTH_SCORES
+from segviewer.evaluation.score_names import OBJECT_SCORES, TRUTH_SCORES
 
 
-class ObjectCounts(NamedTuple):
+class MaskOverlap(NamedTuple):
     """Pixels of the object: in both, in the result, and in the mask."""
 
     shared: float
@@ -35,23 +35,59 @@ class ObjectCounts(NamedTuple):
         return _ratio(self.shared, self.measured + self.true - self.shared)
 
 
+class ObjectCounts(NamedTuple):
+    """Objects: those that match, the segments, the true ones, and how far those two are apart.
+
+    Each is a mean over the people who gave a truth, and a sum over images.
+    """
+
+    matched: float
+    found: float
+    true: float
+    miscounted: float
+
+
 @dataclass(frozen=True, repr=False)
 class Scores:
-    """How well labels agree with the truth. Higher is better, except for `vi`.
+    """How well labels agree with the truth. Higher is better, but for `vi` and `count_error`.
 
-    covering: each true region's best intersection over union with a segment, weighted by area.
-    pri: the share of pairs of pixels on which the two agree: together, or apart.
-    vi: variation of information, in bits.
-    boundary_precision, boundary_recall, boundary_f: None for points, or if not asked for.
-    iou, dice: of the segment `object_label`. None unless the truth is an object mask.
+    Attributes
+    ----------
+    covering : float
+        Each true region's best intersection over union (IoU) with a segment, weighted by area.
+    pri : float
+        The share of pairs of pixels on which the two agree: together, or apart.
+    vi : float
+        Variation of information, in bits.
+    boundary_precision, boundary_recall, boundary_f : float or None
+        Of the outlines. None for points, or if they were not asked for.
+    iou, dice : float or None
+        Of the segment `object_label`. None unless the truth is a mask, with one id besides 0.
+    object_precision, object_recall, object_f1 : float
+        Each id but 0 is an object. A segment matches one if their IoU is above a half.
+    count_error : float
+        The difference of the two numbers of objects, as a share of the true number.
+    objects : named tuple
+        The numbers behind those: `matched`, `found` and `true`.
+    has_objects : bool
+        Whether the truth has several ids on a background of 0, so that object scores apply.
+
+    Examples
+    --------
+    >>> import segviewer as sv
+    >>> scores = sv.score([[1, 1, 0, 2, 2, 2, 2]], [[5, 5, 0, 6, 6, 7, 7]])
+    >>> scores.object_precision, scores.objects.true
+    (0.5, 3.0)
     """
 
     covering: float
     pri: float
     vi: float
+    objects: ObjectCounts
+    has_objects: bool
     area: int = field(compare=False)
     boundary: BoundaryCounts | None = None
-    object: ObjectCounts | None = None
+    mask: MaskOverlap | None = None
     object_label: int | None = None
 
     @property
@@ -71,15 +107,32 @@ class Scores:
 
     @property
     def iou(self) -> float | None:
-        return self.object and self.object.iou
+        return self.mask and self.mask.iou
 
     @property
     def dice(self) -> float | None:
-        return self.object and self.object.dice
+        return self.mask and self.mask.dice
+
+    @property
+    def object_precision(self) -> float:
+        return _ratio(self.objects.matched, self.objects.found)
+
+    @property
+    def object_recall(self) -> float:
+        return _ratio(self.objects.matched, self.objects.true)
+
+    @property
+    def object_f1(self) -> float:
+        return _ratio(2 * self.objects.matched, self.objects.found + self.objects.true)
+
+    @property
+    def count_error(self) -> float:
+        return self.objects.miscounted / max(self.objects.true, 1)
 
     def values(self) -> dict[str, float]:
-        """Return the scores that there are, by name."""
-        return {name: value for name in TRUTH_SCORES if (value := getattr(self, name)) is not None}
+        """Return the scores that apply to this kind of truth, by name."""
+        names = [name for name in TRUTH_SCORES if self.has_objects or name not in OBJECT_SCORES]
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
 
     def __repr__(self) -> str:
         return f"Scores({', '.join(f'{name}={v:.4f}' for name, v in self.values().items())})"
@@ -92,10 +145,28 @@ def score(
     object_label: int | None = None,
     boundaries: bool = True,
 ) -> Scores:
-    """Score labels against a true label image, or against several people's.
+    """Score labels against ground truth.
 
-    A truth with one id besides 0 is an object mask. Its IoU and Dice are those of the segment
-    `object_label`, by default the one that fits it best. `boundaries=False` saves most of the time.
+    Parameters
+    ----------
+    labels : array
+        (rows, columns), or (points,).
+    truths : array or list of arrays
+        The true labels, or those of several people.
+    object_label : int, optional
+        The segment to compare with a mask, which has one id besides 0. By default, the best.
+    boundaries : bool
+        False leaves out the boundary scores, which take most of the time.
+
+    Returns
+    -------
+    Scores
+
+    Examples
+    --------
+    >>> import segviewer as sv
+    >>> sv.score([[1, 1, 2, 2]], [[0, 0, 255, 255]]).dice
+    1.0
     """
     found = _label_array(labels, "the labels")
     people = as_truths(truths, found.shape)
@@ -103,30 +174,34 @@ def score(
     covering, pri, vi = np.mean([_region_scores(table) for table in tables], axis=0).tolist()
     counts = None
     if all(is_mask(table.true_ids) for table in tables):
-        object_label, counts = _object(tables, object_label)
+        object_label, counts = _mask_overlap(tables, object_label)
     return Scores(
         covering,
         pri,
         vi,
+        objects=ObjectCounts(*np.mean([_object_counts(t) for t in tables], axis=0).tolist()),
+        has_objects=any(0 in t.true_ids and not is_mask(t.true_ids) for t in tables),
         area=found.size * len(people),
         boundary=match_boundaries(found, people).counts if boundaries and found.ndim == 2 else None,
-        object=counts,
+        mask=counts,
         object_label=object_label if counts else None,
     )
 
 
 def pooled(each: Sequence[Scores]) -> Scores:
-    """Score a set of images. PRI and VI are means over images; the rest pool their pixels."""
+    """Score a set of images. PRI and VI are means over images; the rest pool their counts."""
     areas = [one.area for one in each]
     boundaries = [one.boundary for one in each if one.boundary]
-    objects = [one.object for one in each if one.object]
+    masks = [one.mask for one in each if one.mask]
     return Scores(
         covering=float(np.average([one.covering for one in each], weights=areas)),
         pri=float(np.mean([one.pri for one in each])),
         vi=float(np.mean([one.vi for one in each])),
+        objects=ObjectCounts(*_totals([one.objects for one in each])),
+        has_objects=any(one.has_objects for one in each),
         area=sum(areas),
         boundary=BoundaryCounts(*_totals(boundaries)) if len(boundaries) == len(each) else None,
-        object=ObjectCounts(*_totals(objects)) if len(objects) == len(each) else None,
+        mask=MaskOverlap(*_totals(masks)) if len(masks) == len(each) else None,
     )
 
 
@@ -165,7 +240,15 @@ def _region_scores(table: Overlaps) -> tuple[float, float, float]:
     )
 
 
-def _object(tables: list[Overlaps], label: int | None) -> tuple[int | None, ObjectCounts]:
+def _object_counts(table: Overlaps) -> ObjectCounts:
+    """An IoU above a half leaves no room for a second match, so the pairs need no search."""
+    are_objects = (table.true_ids[table.rows] != 0) & (table.ids[table.columns] != 0)
+    matched = int(np.count_nonzero(are_objects & (table.ious > 0.5)))
+    found, true = int(np.count_nonzero(table.ids)), int(np.count_nonzero(table.true_ids))
+    return ObjectCounts(matched, found, true, abs(found - true))
+
+
+def _mask_overlap(tables: list[Overlaps], label: int | None) -> tuple[int | None, MaskOverlap]:
     ids, sizes = tables[0].ids, tables[0].sizes
     inside = np.mean(
         [np.bincount(t.columns, t.counts * (t.true_ids[t.rows] != 0)) for t in tables], axis=0
@@ -174,7 +257,7 @@ def _object(tables: list[Overlaps], label: int | None) -> tuple[int | None, Obje
     if label is None and ids.any():  # What is left out is never taken for the object.
         label = int(ids[np.where(ids != 0, inside / (sizes + true), -1).argmax()])
     chosen = ids == label
-    return label, ObjectCounts(float(inside[chosen].sum()), float(sizes[chosen].sum()), true)
+    return label, MaskOverlap(float(inside[chosen].sum()), float(sizes[chosen].sum()), true)
 
 
 def _label_array(values: ArrayLike, name: str) -> Array:

@@ -14,11 +14,14 @@ from segviewer.core.sources import Image
 from segviewer.io.files import FilePath, writing
 from segviewer.io.labels import LABEL_SUFFIXES, encode_labels
 from segviewer.io.tables import csv_text
+from segviewer.measuring.tables import measure, table_rows
 from segviewer.methods.steps import Result
 from segviewer.render.display import display_pixels
 from segviewer.render.overlays import filtered_picture, mean_colors, outlined, painted
 
-Kind: TypeAlias = Literal["labels", "overlay", "mean", "filtered", "mask", "cutout", "table"]
+Kind: TypeAlias = Literal[
+    "labels", "overlay", "mean", "filtered", "mask", "cutout", "table", "objects"
+]
 
 _PICTURE_FORMATS = {".png": "PNG", ".tif": "TIFF", ".tiff": "TIFF", ".jpg": "JPEG", ".jpeg": "JPEG"}
 _OF_A_PART = ("mask", "cutout")
@@ -27,7 +30,7 @@ _IMAGE_SUFFIXES: dict[str, tuple[str, ...]] = {
     "labels": LABEL_SUFFIXES,
     **dict.fromkeys(["overlay", "mean", "filtered"], tuple(_PICTURE_FORMATS)),
     **dict.fromkeys(_OF_A_PART, _LOSSLESS),
-    "table": (".csv",),
+    **dict.fromkeys(["table", "objects"], (".csv",)),
 }
 _POINT_SUFFIXES: dict[str, tuple[str, ...]] = {"labels": (".csv", ".npy"), "table": (".csv",)}
 
@@ -55,38 +58,53 @@ def export(
     selection: ArrayLike | None = None,
     protect: Iterable[FilePath] = (),
 ) -> None:
-    """Write a result, whole or not at all. The name's ending chooses the format.
+    """Write a result to a file, whole or not at all.
 
-    "mask" and "cutout" are of one `segment`, or of the pixels in `selection`. The image's own
-    file, and any in `protect`, are never replaced.
+    Parameters
+    ----------
+    result : Result
+        What to write.
+    path : str or Path
+        The file. Its ending chooses the format.
+    kind : str
+        "labels"; the pictures "overlay", "mean" and "filtered"; "mask" and "cutout"; or the tables
+        of `measure`: "table" for segments, and "objects".
+    segment : int, optional
+        The label that a mask or a cut-out is of.
+    selection : array, optional
+        (rows, columns), True at the pixels that a mask or a cut-out is of, in place of a segment.
+    protect : iterable of paths
+        Files that must not be replaced. The image's own file never is.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, segviewer as sv
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "labels.png")
+    ...     sv.export(sv.segment([[0, 0, 255]], sv.KMeans(k=2)), path)
+    ...     sv.read_labels(path)[0].shape
+    (1, 3)
     """
     source, suffix = result.source, Path(path).suffix.lower()
     check_export(kind, path, isinstance(source, Image))
     inside = _chosen_pixels(result, kind, segment, selection) if kind in _OF_A_PART else None
     own_file = [source.path] if isinstance(source, Image) and source.path else []
     with writing(path, [*protect, *own_file]) as stream:
-        if kind == "table":
-            stream.write(csv_text(segment_table(result)).encode("utf-8-sig"))
-        elif kind == "labels" and suffix == ".csv":
-            stream.write(csv_text([["label"], *result.labels[:, None].tolist()]).encode())
-        elif kind == "labels":
-            encode_labels(result.labels, suffix, stream)
-        else:
-            encode_picture(result_picture(result, kind, inside), suffix, stream)
+        encode_export(result, kind, suffix, stream, inside)
 
 
-def segment_table(result: Result) -> list[list[object]]:
-    """Return a heading, then each segment's label, size, share of the counted area, and centre."""
-    sizes = result.sizes
-    unit = "pixels" if isinstance(result.source, Image) else "points"
-    rows = zip(sizes.tolist(), sizes / max(sizes.sum(), 1), result.centers, strict=True)
-    return [
-        ["label", unit, "fraction", *result.feature_names],
-        *(
-            [label, size, float(f"{share:.9g}"), *(float(f"{value:.9g}") for value in center)]
-            for label, (size, share, center) in enumerate(rows, start=1)
-        ),
-    ]
+def encode_export(
+    result: Result, kind: str, suffix: str, stream: BinaryIO, inside: Bools | None = None
+) -> None:
+    if kind in ("table", "objects"):
+        columns = measure(result, objects=kind == "objects")
+        stream.write(csv_text([list(columns), *table_rows(columns)]).encode("utf-8-sig"))
+    elif kind == "labels" and suffix == ".csv":
+        stream.write(csv_text([["label"], *result.labels[:, None].tolist()]).encode())
+    elif kind == "labels":
+        encode_labels(result.labels, suffix, stream)
+    else:
+        encode_picture(result_picture(result, kind, inside), suffix, stream)
 
 
 def _chosen_pixels(

@@ -7,6 +7,7 @@ from segviewer.settings.declaration import About, Auto, Parameters
 
 class ImageTokens(Parameters):
     touching: ClassVar[bool] = True
+    are_objects: ClassVar[bool] = False  # Whether each token is a thing to count and measure.
 
     max_lightness: Annotated[
         float | None,
@@ -62,6 +63,7 @@ class Blobs(ImageTokens):
 
     title = "Blobs"
     touching = False
+    are_objects = True
     name: Literal["blobs"] = "blobs"
     threshold: Annotated[
         float | Auto,

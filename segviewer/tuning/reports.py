@@ -3,11 +3,13 @@
 from typing import TYPE_CHECKING
 
 from segviewer.core.text import counted
-from segviewer.evaluation.score_names import MEASURES, OBJECT_SCORES
+from segviewer.evaluation.score_names import MASK_SCORES, MEASURES, OBJECT_SCORES
+from segviewer.evaluation.scores import pooled
+from segviewer.measuring.tables import fraction_basis
 
 if TYPE_CHECKING:
-    from segviewer.batches.run import Batch
-    from segviewer.tuning.search import Tuned
+    from segviewer.batches.outcome import Batch
+    from segviewer.tuning.outcome import Tuned
 
 
 def aligned(rows: list[list[str]]) -> list[str]:
@@ -29,6 +31,7 @@ def tuning_report(tuned: "Tuned") -> list[str]:
     if tuned.unpaired:
         lines.append(f"Skipped {counted(len(tuned.unpaired), 'image')} with no ground truth.")
     lines += [f"Skipped {problem}" for problem in tuned.problems]
+    lines += tuned.notes
     if failed := tuned.failed_trials:
         lines.append(f"{counted(len(failed), 'trial')} could not run, such as: {failed[0]}")
     values = ", ".join(f"{name} {value_text(value)}" for name, value in tuned.values.items())
@@ -40,9 +43,22 @@ def tuning_report(tuned: "Tuned") -> list[str]:
     name = MEASURES[tuned.score_name].label
     lines += [f"Best: {values}", ""]
     lines += aligned([[f"{name} {k}", f"{v:.4f}"] for k, v in scores.items() if v is not None])
-    if tuned.score_name not in OBJECT_SCORES:
-        return lines
+    if tuned.score_name in OBJECT_SCORES:
+        return [*lines, "", *_count_report(tuned)]
+    return lines + _area_report(tuned) if tuned.score_name in MASK_SCORES else lines
 
+
+def _count_report(tuned: "Tuned") -> list[str]:
+    each = {path.name: scores for path, scores in tuned.scores.items()}
+    rows = [["Image", "True", "Found", "Matched", MEASURES["object_f1"].label]]
+    for name, scores in [*each.items(), ("all", pooled(list(each.values())))]:
+        counts = scores.objects.true, scores.objects.found, scores.objects.matched
+        rows.append([name, *(f"{count:,.0f}" for count in counts), f"{scores.object_f1:.3f}"])
+    return aligned(rows)
+
+
+def _area_report(tuned: "Tuned") -> list[str]:
+    lines = []
     if tuned.settings.classes:
         labels = " + ".join(map(str, tuned.settings.classes[0].labels))
         lines += ["", f"The object is label {labels}, with centres shared by all images."]
@@ -53,7 +69,7 @@ def tuning_report(tuned: "Tuned") -> list[str]:
         for area in tuned.areas
     ]
     error = sum(abs(area.measured - area.true) for area in tuned.areas) / len(tuned.areas)
-    lines += aligned([["Image", "True area", "Measured", "Dice"], *rows])
+    lines += aligned([["Image", "True area, of the image", "Measured", "Dice"], *rows])
     return [*lines, f"Areas are off by {100 * error:.2f} percentage points on average."]
 
 
@@ -61,16 +77,25 @@ def batch_summary(done: "Batch") -> str:
     parts = [f"Segmented {counted(done.segmented, 'image')}"]
     parts += [f"kept {done.reused:,} from an earlier run"] * bool(done.reused)
     parts += [f"{len(done.problems):,} failed"] * bool(done.problems)
+    if done.skipped:
+        names = ", ".join([file.name for file in done.skipped[:3]] + ["…"] * bool(done.skipped[3:]))
+        parts.append(f"skipped {counted(len(done.skipped), 'other file')} ({names})")
     return f"{'; '.join(parts)}. The results are in {done.out}"
 
 
 def batch_report(done: "Batch") -> list[str]:
-    rows = [
-        [one.name, ",".join(map(str, one.labels)), one.hex_color, share_text(one.fraction)]
-        for one in done.class_totals
-    ]
-    table = aligned([["Class", "Labels", "Mean colour", "Of all images"], *rows]) if rows else []
-    return [*table, batch_summary(done)]
+    settings = done.settings
+    # Without blobs or merging, a segment is all the pixels of one colour, and no thing to count.
+    has_objects = bool(settings.chosen_tokens.are_objects or settings.chosen_merging)
+    basis = fraction_basis("pixels", settings.classes)
+    rows = [["Class", "Labels", "Mean colour", f"Of {basis}", "Of the images", "Objects"]]
+    for one in done.class_totals:
+        shares = map(share_text, (one.fraction, one.fraction_of_image))
+        labels = ",".join(map(str, one.labels))
+        rows.append([one.name, labels, one.hex_color, *shares, f"{one.objects:,}"])
+    lines = aligned([row if has_objects else row[:-1] for row in rows]) if rows[1:] else []
+    lines += [f"Found {counted(done.objects, 'object')}."] * has_objects
+    return [*lines, batch_summary(done)]
 
 
 def share_text(fraction: float | None) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 import optuna
@@ -20,62 +18,19 @@ from segviewer.batches.executors import WorkerCache
 from segviewer.batches.folders import pair_up
 from segviewer.core.arrays import rounded
 from segviewer.core.errors import Error
-from segviewer.evaluation.score_names import MEASURES, OBJECT_SCORES, SEARCH_SCORES
+from segviewer.evaluation.score_names import MASK_SCORES, MEASURES, SEARCH_SCORES
 from segviewer.evaluation.scores import Scores, pooled
 from segviewer.io.files import FilePath
 from segviewer.pipeline import MethodLike, as_settings
 from segviewer.settings.classes import LabelClass
 from segviewer.settings.parts import value_of, with_values
 from segviewer.settings.whole import Settings
+from segviewer.tuning.outcome import ObjectArea, SearchProgress, Tuned
 from segviewer.tuning.ranges import Range, parse_range, usual_parameters
 from segviewer.tuning.trials import Grade, Grader
 
 _RANDOM_TRIALS = 10
 _TRIALS_PER_ROUND = 2  # Fixed, so that the outcome does not depend on the executor.
-
-
-class ObjectArea(NamedTuple):
-    """The object's share of one image's counted pixels."""
-
-    image: Path
-    true: float
-    measured: float
-    dice: float
-
-
-class SearchProgress(NamedTuple):
-    """`history` has the score of each trial so far; None for settings that could not run."""
-
-    score_name: str
-    history: tuple[float | None, ...]
-    trials: int
-    best: float | None
-
-
-@dataclass(frozen=True)
-class Tuned:
-    """The outcome of a search.
-
-    settings: the best found; with shared centres, they are frozen in it.
-    values: what the varied parameters came to.
-    start, best: the scores of the first and the best settings, on all the images.
-    cross_validated: the score when each image gets settings from a search that never saw its
-        truth. This is what to expect on new images. None without at least two folds.
-    areas: for object masks, each image's true and measured area; held out, where there are folds.
-    """
-
-    settings: Settings
-    values: dict[str, Any]
-    score_name: str
-    start: float | None
-    best: float
-    cross_validated: float | None
-    folds: int
-    images: int
-    areas: tuple[ObjectArea, ...]
-    unpaired: tuple[Path, ...]
-    problems: tuple[str, ...]
-    failed_trials: tuple[str, ...]
 
 
 @dataclass
@@ -104,6 +59,7 @@ def tune(
     trials: int = 40,
     folds: int = 3,
     suffix: str = "",
+    frame: int = 0,
     shared_centers: bool | None = None,
     seed: int = 0,
     cache_bytes: float = 1e9,
@@ -112,29 +68,68 @@ def tune(
 ) -> Tuned:
     """Search for the settings that score best on a folder of images with ground truth.
 
-    method: the settings to start from, which are the first trial.
-    vary: each "NAME", "NAME=LOW:HIGH" or "NAME=A,B,C". By default, the main parameters.
-    score: "auto" is Dice for object masks, and covering otherwise.
-    folds: each repeats the whole search without some of the images. 0 turns this off.
-    suffix: what the masks' stems add to the images', such as "_mask".
-    shared_centers: as for a batch. cache_bytes: the bound on kept stages, in each process.
+    Parameters
+    ----------
+    images, truth : str or Path
+        Two folders whose files pair by name, or two files.
+    method : method, Settings or path, optional
+        The settings to start from, which are the first trial.
+    vary : iterable of str
+        Each "NAME", "NAME=LOW:HIGH" or "NAME=A,B,C". By default, the main parameters.
+    score : str
+        One of `Scores`. "auto" is "dice" for masks, "object_f1" where each object has an id, and
+        "covering" otherwise.
+    trials : int
+        How many settings to try.
+    folds : int
+        For cross-validation. Each repeats the whole search without some images. 0 turns it off.
+    suffix : str
+        What the truths' stems add to the images', such as "_nuclei".
+    frame : int
+        Which frame of each stack, and of a stack of labels that is its truth.
+    shared_centers : bool, optional
+        As for `batch`.
+    seed : int
+        The same seed gives the same search, on any executor.
+    cache_bytes : float
+        The bound on stages kept between trials, in each process.
+    executor : concurrent.futures.Executor, optional
+        Runs one task for each image. By default, a thread for each core.
+    progress : callable, optional
+        Is given a `SearchProgress` as trials end.
+
+    Returns
+    -------
+    Tuned
+
+    Examples
+    --------
+    >>> import tempfile, numpy as np, segviewer as sv
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     np.save(f"{folder}/a_image.npy", np.eye(4))
+    ...     np.save(f"{folder}/a_mask.npy", np.eye(4))
+    ...     tuned = sv.tune(folder, folder, sv.KMeans(k=1), vary=["k=2,3"], trials=2)
+    >>> tuned.score_name, tuned.start, tuned.best
+    ('dice', 0.4, 1.0)
     """
     start = sharing.thawed(as_settings(method))
     ranges = [parse_range(text, start) for text in ([vary] if isinstance(vary, str) else vary)]
     if score not in ("auto", *SEARCH_SCORES):
         raise Error(f'score must be "auto" or one of {", ".join(SEARCH_SCORES)}, not {score!r}')
-    if trials < 1 or folds < 0 or not 0 <= seed < 2**31 or not cache_bytes >= 0:
-        raise Error("trials must be 1 or more; folds, the seed and the cache size 0 or more")
+    if trials < 1 or min(folds, frame) < 0 or not 0 <= seed < 2**31 or not cache_bytes >= 0:
+        raise Error("trials must be 1 or more; folds, frame, seed and cache size 0 or more")
     pairs, unpaired = pair_up(images, truth, suffix)
     shared = sharing.shares_centers(start, shared_centers)
     grader = Grader(WorkerCache(cache_bytes), executor, shared, boundaries=score == "boundary_f")
-    grader.admit(pairs, start.levels)
+    grader.admit(pairs, start.levels, frame)
     ranges = ranges or [
         parse_range(name, start) for name in usual_parameters(start, grader.all_rgb)
     ]
     if score == "auto":
-        score = "dice" if grader.all_masks else "covering"
-    if score in OBJECT_SCORES and not grader.all_masks:
+        # Among images of many objects, one with a single object looks like a mask.
+        has_objects = "regions" not in grader.truth_kinds
+        score = "dice" if grader.all_masks else "object_f1" if has_objects else "covering"
+    if score in MASK_SCORES and not grader.all_masks:
         raise Error(f"{score} needs masks with one value besides 0, and some have more")
 
     sign = MEASURES[score].sign
@@ -166,8 +161,12 @@ def tune(
         areas=tuple(
             ObjectArea(example.image.file, found.true / area, found.measured / area, found.dice)
             for example, (scores, area) in zip(grader.examples, judged, strict=True)
-            if grader.all_masks and (found := scores.object)
+            if grader.all_masks and (found := scores.mask)
         ),
+        scores={
+            one.image.file: scores for one, (scores, _) in zip(grader.examples, judged, strict=True)
+        },
+        notes=tuple(grader.notes),
         unpaired=tuple(unpaired),
         problems=tuple(grader.problems),
         failed_trials=tuple(str(value) for _, value in whole.tried if isinstance(value, Error)),
@@ -262,7 +261,7 @@ def _grades(grader: Grader, candidate: Settings, images: Sequence[int]) -> list[
 
 
 def _held_out(searches: list[_Search], grader: Grader, sign: int) -> list[tuple[Scores, int]]:
-    """Return each image's scores and counted pixels, from the search that held it out."""
+    """Return each image's scores and its number of pixels, from the search that held it out."""
     winners = [search.best(sign)[0] for search in searches]
     grader.try_out(zip(winners, (search.held_out for search in searches), strict=True))
     judged = {}
@@ -272,7 +271,7 @@ def _held_out(searches: list[_Search], grader: Grader, sign: int) -> list[tuple[
         for index, one, scores in zip(
             search.held_out, grades, _as_class(grades, labels), strict=True
         ):
-            judged[index] = scores, max(one.counted, 1)
+            judged[index] = scores, one.image_pixels
     return [judged[index] for index in sorted(judged)]
 
 
@@ -291,5 +290,5 @@ def _object_class(grades: list[Grade]) -> tuple[int, ...]:
 
 def _as_class(grades: list[Grade], labels: tuple[int, ...]) -> list[Scores]:
     return [
-        replace(one.scores, object=one.of_class(labels)) if labels else one.scores for one in grades
+        replace(one.scores, mask=one.of_class(labels)) if labels else one.scores for one in grades
     ]

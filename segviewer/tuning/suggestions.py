@@ -16,7 +16,23 @@ _STABLE_WITHIN = 1.1  # Counts within this factor of each other are as good as e
 
 
 class Suggestion(NamedTuple):
-    """`curves` names what to plot: scores, "segments" or "eigengap"."""
+    """The tile that a sweep points to.
+
+    Attributes
+    ----------
+    tile : Tile
+    reason : str
+        Why, in words.
+    curves : tuple of str
+        What to plot to see it: scores, "segments" or "eigengap".
+
+    Examples
+    --------
+    >>> import segviewer as sv
+    >>> tiles = list(sv.sweep(sv.Points([0, 1, 20, 21, 40, 41]), sv.KMeans(), {"k": range(1, 6)}))
+    >>> sv.suggest(tiles, "k").curves
+    ('cost', 'silhouette')
+    """
 
     tile: "Tile"
     reason: str
@@ -24,7 +40,27 @@ class Suggestion(NamedTuple):
 
 
 def suggest(tiles: Sequence["Tile"], name: str) -> Suggestion | None:
-    """Suggest one of the tiles, which differ in the parameter `name`, without using any truth."""
+    """Suggest one of a sweep's tiles, without using any truth.
+
+    Parameters
+    ----------
+    tiles : sequence of Tile
+        They differ in one parameter.
+    name : str
+        That parameter: "k", "bandwidth" or "regions".
+
+    Returns
+    -------
+    Suggestion or None
+        None for other parameters, or if fewer than three tiles ran.
+
+    Examples
+    --------
+    >>> import segviewer as sv
+    >>> tiles = list(sv.sweep(sv.Points([0, 1, 20, 21, 40, 41]), sv.KMeans(), {"k": range(1, 6)}))
+    >>> sv.suggest(tiles, "k").tile.values
+    {'k': 3}
+    """
     line = [t for t in tiles if t.segments and type(t.values[name]) in (int, float)]
     line.sort(key=lambda tile: tile.values[name])
     return RULES[name](line) if name in RULES and len(line) >= 3 else None

@@ -30,10 +30,33 @@ _CACHE_BYTES = 2e9
 
 @dataclass(frozen=True)
 class Tile:
-    """One run of a sweep. If it could not run, `problem` says why and there is no result.
+    """One run of a sweep.
 
-    place: the index of each of its `values`, in the order that the parameters were given.
-    eigenvalues: the graph's, where a normalized cut's regions are swept.
+    Attributes
+    ----------
+    place : tuple of int
+        The index of each of its values, in the order that the parameters were given.
+    values : dict
+        The swept parameters' values, by name.
+    settings : Settings or None
+    result : Result or None
+    segments : int
+        How many of the result's labels hold any pixel or point.
+    seconds : float
+        The time of the run, without the stages that it shares with earlier tiles.
+    scores : dict
+        By name: "cost", "silhouette" and "ncut", and with ground truth those of `Scores`.
+    eigenvalues : array or None
+        The graph's, where a normalized cut's regions are swept.
+    problem : str
+        Why it could not run, in which case it has no settings and no result.
+
+    Examples
+    --------
+    >>> import segviewer as sv
+    >>> (tile,) = sv.sweep(sv.Points([1, 2, 9]), sv.KMeans(), {"k": [2]})
+    >>> tile.values, tile.segments, tile.scores["cost"]
+    ({'k': 2}, 2, 0.5)
     """
 
     place: tuple[int, ...]
@@ -56,10 +79,33 @@ def sweep(
     cache: Cache | None = None,
     executor: Executor | None = None,
 ) -> Iterator[Tile]:
-    """Yield a Tile for each combination of `values`, such as {"k": range(2, 9)}.
+    """Run every value of one parameter, or every pair of values of two.
 
     Stages that the parameters do not reach are computed once, or once in each of an executor's
-    workers. A `cache` of your own cannot be sent to other processes.
+    workers.
+
+    Parameters
+    ----------
+    source, method
+        As for `segment`.
+    values : dict
+        One or two parameters' values by name, such as {"k": range(2, 9)}.
+    truths : array or list of arrays, optional
+        Ground truth, as for `score`.
+    cache : Cache, optional
+        Keeps the stages for later sweeps. It cannot be sent to other processes.
+    executor : concurrent.futures.Executor, optional
+        Runs the tiles. By default they run one at a time, as they are asked for.
+
+    Returns
+    -------
+    iterator of Tile
+
+    Examples
+    --------
+    >>> import segviewer as sv
+    >>> [tile.segments for tile in sv.sweep(sv.Points([1, 2, 9]), sv.KMeans(), {"k": [1, 2, 3]})]
+    [1, 2, 3]
     """
     source, settings = as_source(source), as_settings(method)
     lists = {name: list(each) for name, each in values.items()}

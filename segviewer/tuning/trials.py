@@ -17,7 +17,8 @@ from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.document.inputs import Picture
-from segviewer.evaluation.scores import ObjectCounts, Scores, as_truths, is_mask, score
+from segviewer.evaluation.scores import MaskOverlap, Scores, as_truths, score
+from segviewer.evaluation.truths import TruthKind, truth_kind, truths_for
 from segviewer.io.inputs import file_picture, load_picture
 from segviewer.io.labels import read_labels
 from segviewer.maps.levels import is_rgb
@@ -35,28 +36,31 @@ class Example(NamedTuple):
     truth: Picture
 
     def load(self, cache: Cache) -> tuple[Image, list[Ints]]:
-        truths = cache.get(("truth", self.truth), lambda: read_labels(self.truth.file))
-        return load_picture(self.image, cache).image, truths
+        planes = cache.get(("truth", self.truth), lambda: read_labels(self.truth.file))
+        loaded = load_picture(self.image, cache)
+        truths = truths_for(planes, self.truth.file, self.image.frame, loaded.frame_count)
+        return loaded.image, truths
 
 
 class Grade(NamedTuple):
     """One image's scores. With shared centres and a mask, also each label's area, from 0."""
 
     scores: Scores
-    counted: int
+    image_pixels: int
     sizes: Array | None = None
     inside: Array | None = None
 
-    def of_class(self, labels: Sequence[int]) -> ObjectCounts:
+    def of_class(self, labels: Sequence[int]) -> MaskOverlap:
         assert self.sizes is not None and self.inside is not None
         chosen = list(labels)
-        return ObjectCounts(self.inside[chosen].sum(), self.sizes[chosen].sum(), self.inside.sum())
+        return MaskOverlap(self.inside[chosen].sum(), self.sizes[chosen].sum(), self.inside.sum())
 
 
 class _Checked(NamedTuple):
     example: Example
     levels: tuple[str, Levels]
-    is_mask: bool
+    truth_kinds: set[TruthKind]
+    notes: tuple[str, ...]
     is_rgb: bool
 
 
@@ -71,22 +75,30 @@ class Grader:
     examples: list[Example] = field(default_factory=list)
     levels: sharing.SharedLevels = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
-    all_masks: bool = False
+    notes: list[str] = field(default_factory=list)
+    truth_kinds: set[TruthKind] = field(default_factory=set)
     all_rgb: bool = False
     runnable: dict[Settings, Settings | Error] = field(default_factory=dict)
     grades: dict[tuple[Settings, int], Grade | Error] = field(default_factory=dict)
     _backwards: bool = False
 
-    def admit(self, pairs: Sequence[Pair], levels: Levels) -> None:
+    @property
+    def all_masks(self) -> bool:
+        return self.truth_kinds == {"mask"}
+
+    def admit(self, pairs: Sequence[Pair], levels: Levels, frame: int) -> None:
         """Read every pair once. Those that cannot be used become `problems`."""
-        found = list(run_each(partial(_check, levels, self.cache), pairs, self.executor))
+        found = list(run_each(partial(_check, levels, frame, self.cache), pairs, self.executor))
         usable = [one for one in found if isinstance(one, _Checked)]
         self.problems = [str(one) for one in found if isinstance(one, Error)]
         if not usable:
             raise Error(f"no image can be used. {self.problems[0]}")
         self.examples = [one.example for one in usable]
         self.levels = sharing.widest_levels(one.levels for one in usable)
-        self.all_masks = all(one.is_mask for one in usable)
+        self.truth_kinds = {kind for one in usable for kind in one.truth_kinds}
+        self.notes = [
+            f"{one.example.image.file.name}: {note}" for one in usable for note in one.notes
+        ]
         self.all_rgb = all(one.is_rgb for one in usable)
 
     def try_out(self, wanted: Iterable[tuple[Settings, Sequence[int]]]) -> None:
@@ -132,13 +144,15 @@ class Grader:
         return dict(zip(order, answers, strict=True))
 
 
-def _check(levels: Levels, cache: Cache, pair: Pair) -> _Checked | Error:
+def _check(levels: Levels, frame: int, cache: Cache, pair: Pair) -> _Checked | Error:
     try:
-        example = Example(file_picture(pair.image), file_picture(pair.truth))
+        example = Example(file_picture(pair.image, frame), file_picture(pair.truth))
         image, truths = example.load(cache)
         as_truths(truths, image.shape)
-        masks = all(is_mask(np.unique(truth)) for truth in truths)
-        return _Checked(example, sharing.own_levels(image, levels), masks, is_rgb(image, levels))
+        kinds = {truth_kind(truth) for truth in truths}
+        return _Checked(
+            example, sharing.own_levels(image, levels), kinds, image.notes, is_rgb(image, levels)
+        )
     except Error as error:
         return Error(f"{pair.image.name}: {error}")
 
@@ -175,7 +189,7 @@ def _grade(
     cache: Cache,
 ) -> Grade:
     result = finish(run(image, settings, cache))
-    grade = Grade(score(result.labels, truths, boundaries=boundaries), int(result.sizes.sum()))
+    grade = Grade(score(result.labels, truths, boundaries=boundaries), result.labels.size)
     if not by_label:
         return grade
     labels, count = result.labels.reshape(-1), len(result.centers) + 1

@@ -140,6 +140,7 @@ def test_only_current_results_are_reused(tissue):
     assert (again.segmented, again.reused) == (2, 3)
     assert np.array_equal(labels(tissue.out, "tile1"), labels(tissue.out, "tile5"))
     assert not (tissue.out / "tile3.png").exists()
+    assert (tissue.out / "earlier-1" / "tile3.png").exists()
     assert sv.batch(tissue.images, tissue.out, sv.KMeans(k=2)).reused == 0
 
 

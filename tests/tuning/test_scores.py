@@ -44,7 +44,8 @@ def test_region_scores_are_the_means_of_plain_ones():
 def test_ids_do_not_matter(ids):
     labels, truth = cells(4, 0), cells(4, 1)
     renamed = sv.score(np.array(ids)[labels], np.array(ids)[truth])
-    assert renamed.values() == pytest.approx(sv.score(labels, truth).values())
+    for name in "covering", "pri", "vi", "boundary_f":
+        assert getattr(renamed, name) == pytest.approx(getattr(sv.score(labels, truth), name))
 
 
 @pytest.mark.parametrize("labels", [cells(6, 0), np.ones((1, 1), int), np.arange(20)[None]])
@@ -155,7 +156,7 @@ def test_the_command_scores_every_format_alike_and_goes_on_after_a_bad_file(tmp_
     out, err = capsys.readouterr()
     names, values = zip(*(line.split(",", 1) for line in out.splitlines()[1:]), strict=True)
     assert names == ("'=1+1.png", "b.png", "c.png", "all")
-    assert len(set(values)) == 1
+    assert len({line.rsplit(",", 3)[0] for line in values}) == 1  # All but the counts.
     assert float(values[0].split(",")[0]) == pytest.approx(plain_covering(labels, truth), abs=1e-6)
     assert "small.png" in err
     assert "skipped 1 file" in err

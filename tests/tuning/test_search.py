@@ -78,7 +78,7 @@ def test_bad_files_and_impossible_trials_are_reported(tissue):
 
 def test_pairing_explains_itself(tissue):
     with pytest.raises(sv.Error, match="suffix"):
-        pair_up(tissue.images, tissue.masks)
+        pair_up(tissue.images, tissue.masks, "_nuclei")
     np.save(tissue.masks / "tile2_mask.npy", np.zeros((2, 2)))
     with pytest.raises(sv.Error, match="could both be"):
         pair_up(tissue.images, tissue.masks, "_mask")

@@ -35,9 +35,10 @@ _RESULTS: dict[Kind, str] = {
     "overlay": "Image with outlines",
     "mean": "Mean colours",
     "filtered": "Filtered image",
-    "mask": "Selected segment as a mask",
-    "cutout": "Selected segment cut out",
+    "mask": "Selection as a mask",
+    "cutout": "Selection cut out",
     "table": "Segment table",
+    "objects": "Object table",
 }
 _VIEWS = {"image": "Image", "space": "Feature space", "chart": "Chart under them"}
 
@@ -97,21 +98,21 @@ class ExportActions(QObject):
             one.setEnabled(is_done)
 
     def _export(self, kind: Kind) -> None:
-        segment = None
-        result, final = self._draft.run.result, self._draft.run.final
-        assert result is not None and final is not None
+        result, selection = self._draft.run.result, self._viewer.selection
+        assert result is not None
+        pixels = None
         if kind in ("mask", "cutout"):
-            chosen = self._viewer.selection.among(final.tokens) if self._viewer.selection else None
-            if chosen is None or not chosen.any():
-                self._messages.complain("Click a segment first, to say which one to export.")
+            if selection is None or selection.tokens.shape != result.labels.shape:
+                self._messages.complain("Click a segment or draw a lasso first, to select pixels.")
                 return
-            segment = int(np.bincount(final.token_labels[chosen]).argmax())
-        stem = f"{self._storage.stem}-{kind}{segment or ''}"
+            # Those that are lit, which may be of other tokens than were selected.
+            pixels = result.tokens.paint(np.asarray(selection.among(result.tokens)))
+        stem = f"{self._storage.stem}-{kind}"
         suffixes = export_suffixes(self._draft.inputs.image is not None)[kind]
         if path := questions.ask_save(self._window, f"Export: {_RESULTS[kind]}", stem, suffixes):
             self._storage.write(
                 partial(
-                    export, result, path, kind, segment=segment, protect=self._draft.inputs.files
+                    export, result, path, kind, selection=pixels, protect=self._draft.inputs.files
                 ),
                 path,
             )

@@ -1,4 +1,4 @@
-"""Segments a folder with the window's settings, and names the classes that are counted."""
+"""Segments a folder with the window's settings, and names its classes."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,11 +9,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFormLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from segviewer.batches.classes import ClassCount
-from segviewer.batches.run import Batch, BatchProgress, batch
-from segviewer.batches.sharing import shared_label_count
+from segviewer.batches.classes import ClassCount, shared_kinds
+from segviewer.batches.outcome import Batch, BatchProgress
+from segviewer.batches.run import batch
 from segviewer.gui.dialogs.jobs import FolderField, JobDialog
 from segviewer.gui.widgets.basic import Note, column, described, label, push_button, row
+from segviewer.gui.widgets.fields import Choice
 from segviewer.gui.widgets.tables import swatch
 from segviewer.render.palette import slot_colors
 from segviewer.settings.classes import LabelClass
@@ -30,7 +31,9 @@ class ClassTable(QTableWidget):
     def __init__(self) -> None:
         super().__init__(0, 4)
         described(self, "Classes", _NAMING)
-        self.setHorizontalHeaderLabels(["Label and tint", "Mean colour, share", "Class", "Counted"])
+        self.setHorizontalHeaderLabels(
+            ["Label and tint", "Mean colour, share", "Class", "In fractions"]
+        )
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().hide()
         self.setTabKeyNavigation(False)
@@ -50,9 +53,9 @@ class ClassTable(QTableWidget):
             cells[LABEL].setIcon(swatch(QColor(*tint)))
             if totals and totals[place].color:
                 cells[MEAN].setIcon(swatch(QColor(totals[place].hex_color)))
-            is_counted = own is None or own.counted
+            in_fractions = own is None or own.counted
             cells[COUNTED].setCheckState(
-                Qt.CheckState.Checked if is_counted else Qt.CheckState.Unchecked
+                Qt.CheckState.Checked if in_fractions else Qt.CheckState.Unchecked
             )
             for index, cell in enumerate(cells):
                 if index != NAME:
@@ -64,12 +67,14 @@ class ClassTable(QTableWidget):
         for place in range(self.rowCount()):
             name, tick = self.item(place, NAME), self.item(place, COUNTED)
             assert name is not None and tick is not None
-            text, is_counted = name.text().strip(), tick.checkState() == Qt.CheckState.Checked
-            if text or not is_counted:
-                members.setdefault((text or f"label {place + 1}", is_counted), []).append(place + 1)
+            text, in_fractions = name.text().strip(), tick.checkState() == Qt.CheckState.Checked
+            if text or not in_fractions:
+                members.setdefault((text or f"label {place + 1}", in_fractions), []).append(
+                    place + 1
+                )
         return tuple(
-            LabelClass(name=name, labels=tuple(labels), counted=is_counted)
-            for (name, is_counted), labels in members.items()
+            LabelClass(name=name, labels=tuple(labels), counted=in_fractions)
+            for (name, in_fractions), labels in members.items()
         )
 
 
@@ -78,12 +83,14 @@ class BatchDialog(JobDialog):
         super().__init__(workspace, window, "Segment a folder", "Run")
         self.done_batch: Batch | None = None
         self._named_for: object = None
-        self.out = FolderField("Results", "The folder for labels, overlays and the table.")
+        self.out = FolderField("Results", "The folder for labels, overlays and the tables.")
+        self.label_format = Choice("Labels as", "TIFF keeps the pixel size and the map position.")
+        self.label_format.show_options({"png": "PNG", "tif": "TIFF", "npy": "NumPy array"}, "png")
         self.origin = label(role="faint")
-        self.naming = label(f"{_NAMING} Run then rewrites only the table.", "faint", wrap=True)
+        self.naming = label(f"{_NAMING} Run then rewrites only the tables.", "faint", wrap=True)
         self.report.setPlaceholderText(
-            "Run writes labels and an overlay for each image, and one table of areas. "
-            "A summary will be shown here."
+            "Run writes labels and an overlay for each image, and tables of objects, counts and "
+            "areas. A summary will be shown here."
         )
         self.classes = ClassTable()
         self.use = push_button(
@@ -97,6 +104,7 @@ class BatchDialog(JobDialog):
         fields.setContentsMargins(0, 0, 0, 0)
         fields.addRow("Images", self.images)
         fields.addRow("Results", self.out)
+        fields.addRow("Labels as", self.label_format)
         fields.addRow(row(self.origin, None, self.shared))
         fields.addRow(self.classes)
         fields.addRow(self.naming)
@@ -119,7 +127,7 @@ class BatchDialog(JobDialog):
     def _show_classes(self) -> None:
         """Names belong to one set of centres, and go when those would be fitted afresh."""
         settings = self.workspace.draft.settings
-        given = shared_label_count(settings)
+        given = shared_kinds(settings)
         subject = settings, None if given else (self.images.edit.text(), self.shares)
         if subject != self._named_for:
             self._named_for = subject
@@ -137,7 +145,14 @@ class BatchDialog(JobDialog):
     def job(self, tell: Callable[[Any], None]) -> Callable[[], Batch]:
         settings = self.workspace.draft.settings.replace(classes=self.classes.classes())
         folders = self.images.folder(), self.out.folder()
-        return partial(batch, *folders, settings, shared_centers=self.shares, progress=tell)
+        return partial(
+            batch,
+            *folders,
+            settings,
+            shared_centers=self.shares,
+            label_format=self.label_format.currentData(),
+            progress=tell,
+        )
 
     def show_progress(self, state: BatchProgress) -> None:
         self.progress.setRange(0, state.total)

@@ -22,7 +22,7 @@ from segviewer.tuning.reports import tuning_report
 from segviewer.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from segviewer.tuning.search import SearchProgress, Tuned
+    from segviewer.tuning.outcome import SearchProgress, Tuned
 
 
 def _tune(*arguments: Any, **options: Any) -> "Tuned":
@@ -39,7 +39,9 @@ class TuneDialog(JobDialog):
         self.masks = FolderField("Ground truth", "The folder of masks, named as the images are.")
         self.suffix = described(QLineEdit(), "Suffix", "What the masks' names add to the images'.")
         self.suffix.setPlaceholderText("such as _mask")
-        self.score = Choice("Score", "Automatic is Dice for object masks, and covering otherwise.")
+        self.score = Choice(
+            "Score", "Automatic is Dice for masks, object F1 for nuclei and the like, or covering."
+        )
         scores = {name: MEASURES[name].label for name in SEARCH_SCORES}
         self.score.show_options({"auto": "Automatic"} | scores, "auto")
         self.trials = count_box("Trials", "How many settings to try.", (1, 100_000), 40)

@@ -6,7 +6,13 @@ from typing import Any
 
 from segviewer.core.cache import Cache
 from segviewer.document.inputs import Picture
-from segviewer.evaluation.score_names import MEASURES, OBJECT_SCORES, OWN_SCORES, score_text
+from segviewer.evaluation.score_names import (
+    MASK_SCORES,
+    MEASURES,
+    OBJECT_SCORES,
+    OWN_SCORES,
+    score_text,
+)
 from segviewer.gui.inspectors.base import Inspector
 from segviewer.gui.widgets.basic import Caption, column, row
 from segviewer.gui.widgets.tables import Index, Role, Rows, Table
@@ -17,9 +23,10 @@ from segviewer.workspace.messages import Messages
 from segviewer.workspace.viewer import Viewer
 
 _GROUPS = {
+    "Objects": OBJECT_SCORES,
     "Regions": ("covering", "pri", "vi"),
     "Outlines": ("boundary_precision", "boundary_recall", "boundary_f"),
-    "Object": OBJECT_SCORES,
+    "Mask": MASK_SCORES,
     "Without truth": tuple(OWN_SCORES),
 }
 
@@ -63,7 +70,7 @@ class ScoreInspector(Inspector):
 
     def refresh(self, sight: Sight) -> None:
         truth = self.draft.inputs.truth
-        hint = "Tune ▸ Load ground truth adds covering, PRI, VI and boundary scores."
+        hint = "Tune ▸ Load ground truth adds the scores of regions, outlines and objects."
         self.caption.show_text(
             f"Against {truth.file.name}. Click a score for its meaning." if truth else hint
         )

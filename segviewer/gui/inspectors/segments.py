@@ -1,70 +1,78 @@
 """The table of segments, linked to the selection."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtGui import QColor
 
-from segviewer.core.arrays import Array, Bytes, Doubles
-from segviewer.core.groups import group_means, group_sizes, look_up
+from segviewer.core.arrays import Array, Bools
 from segviewer.core.text import number_text
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.widgets.basic import action, column
-from segviewer.gui.widgets.tables import Index, Rows, Table, swatch
+from segviewer.gui.widgets.basic import action, check_box, column, row
+from segviewer.gui.widgets.tables import Index, Role, Rows, Table, swatch
+from segviewer.measuring.headings import meaning
 from segviewer.views.frames import Frame
+from segviewer.views.segment_table import SegmentTable, segment_table
 from segviewer.views.sight import Sight
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
 from segviewer.workspace.viewer import Viewer
 
 _MOST_LINKED_ROWS = 300
-_TIP = "Each segment's size and mean features. To sort, click a heading or press Enter under it."
+_TIP = "Each segment's size, centre and shape. To sort, click a heading or press Enter under it."
 
 
-@dataclass(frozen=True)
-class _Summary:
+class _Shown(NamedTuple):
     frame: Frame
-    headings: list[str]
-    values: Doubles  # A row for each segment: label, size, per cent, then mean features.
-    lit: Array
+    table: SegmentTable
+    lit_rows: Bools
+
+
+class _SortedRows(Sequence[list[Any]]):
+    """The rows of a table in some order. Only those that are looked at are made."""
+
+    def __init__(self, table: SegmentTable, order: Array) -> None:
+        self.table, self.order = table, order
+
+    def __len__(self) -> int:
+        return len(self.order)
+
+    def __getitem__(self, place: Any) -> Any:
+        index = int(self.order[place])
+        values = (one.item(index) for one in self.table.columns.values())
+        return [None if value != value else value for value in values]
 
 
 class _SegmentRows(Rows):
-    colors: Bytes
+    widest = "0,000.0"
+    copied_digits = 9  # As exported.
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Role.ToolTipRole and section < len(self.headings):
+            return meaning(self.headings[section])
+        return super().headerData(section, orientation, role)
 
     def data(self, index: Index, role: int = 0) -> Any:
-        if role == Qt.ItemDataRole.DecorationRole and index.column() == 0:
-            return swatch(QColor(*self.colors[int(self.rows[index.row()][0])].tolist()))
+        if role == Role.DecorationRole and index.column() == 0:
+            assert isinstance(self.rows, _SortedRows)
+            table, place = self.rows.table, self.rows.order[index.row()]
+            return swatch(QColor(*table.colors[place].tolist()))
         return super().data(index, role)
 
     def text(self, value: Any, column: int) -> str:
-        return (
-            format(value, (".0f", ",.0f", ".1f")[column]) if column < 3 else number_text(value, 4)
-        )
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if isinstance(value, int):
+            return f"{value:,}" if column else str(value)
+        return value if isinstance(value, str) else number_text(value, 4)
 
 
-def _summarise(sight: Sight) -> _Summary:
-    frame, space = sight.frame, sight.frame.space
-
-    def values() -> Doubles:
-        means, sizes = (
-            part[1:] for part in group_means(space.planes, frame.token_labels, frame.count + 1)
-        )
-        if frame.tokens.count < frame.labels.size:
-            sizes = group_sizes(frame.labels, frame.count + 1)[1:]
-        means = np.where(sizes[:, None] > 0, space.unweighted(means), np.nan)
-        return np.column_stack(
-            [np.arange(1, frame.count + 1), sizes, 100 * sizes / (sizes.sum() or 1), means]
-        )
-
-    lit = np.zeros(frame.count + 1, np.bool_)
-    if sight.selected is not None:
-        lit[frame.token_labels[sight.selected]] = True
-    headings = ["Segment", "Pixels" if frame.backdrop else "Dots", "% of all", *space.names]
-    return _Summary(frame, headings, sight.remembered("segments", values), lit)
+def _table_and_lit_rows(by_object: bool, sight: Sight) -> _Shown:
+    table = segment_table(sight, by_object)
+    return _Shown(sight.frame, table, table.rows_holding(sight.selected))
 
 
 class SegmentInspector(Inspector):
@@ -81,15 +89,19 @@ class SegmentInspector(Inspector):
         sort = action(self.table, "Sort", self._sort_by_current, ("Return", "Enter"))
         sort.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.addAction(sort)
-        self._summary: _Summary | None = None
+        self.by_object = check_box("A row for each object", "List every blob, with its kind.")
+        self.by_object.toggled.connect(lambda _: self.refresh_soon())
+        self.by_object.hide()
+        self._shown: _Shown | None = None
         self._is_filling = False
-        self.setLayout(column(self.table))
+        self.setLayout(column(self.table, row(self.by_object)))
 
     def subject(self, sight: Sight) -> object:
-        return sight.frame, sight.selection
+        return sight.frame, sight.selection, self.by_object.isChecked()
 
     def refresh(self, sight: Sight) -> None:
-        self.in_background(_summarise, sight, self._receive)
+        work = partial(_table_and_lit_rows, self.by_object.isChecked())
+        self.in_background(work, sight, self._receive)
 
     def _sort_by_current(self) -> None:
         header, place = self.table.horizontalHeader(), max(0, self.table.currentIndex().column())
@@ -97,40 +109,40 @@ class SegmentInspector(Inspector):
         is_rising = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (place, rising)
         header.setSortIndicator(place, falling if is_rising else rising)
 
-    def _receive(self, summary: _Summary) -> None:
-        self._summary = summary
+    def _receive(self, shown: _Shown) -> None:
+        self._shown = shown
+        if shown.frame.step.result:  # It would flicker if it followed the steps on the way.
+            self.by_object.setVisible(shown.table.has_kinds)
         self._fill()
 
     def _fill(self) -> None:
-        if (summary := self._summary) is None:
+        if self._shown is None:
             return
-        header, content = self.table.horizontalHeader(), self.table.content
-        keys = summary.values[:, min(header.sortIndicatorSection(), len(summary.headings) - 1)]
+        (_, table, lit), header = self._shown, self.table.horizontalHeader()
+        headings, content = list(table.columns), self.table.content
+        keys = table.columns[headings[min(header.sortIndicatorSection(), len(headings) - 1)]]
+        if keys.dtype.kind not in "if":
+            keys = np.unique(keys, return_inverse=True)[1]
         rising = header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
-        rows: Sequence[Any] | Any = summary.values[
-            np.argsort(keys if rising else -keys, kind="stable")
-        ]
-        assert isinstance(content, _SegmentRows)
-        content.colors, self._is_filling = summary.frame.colors, True
-        self.table.show_rows(summary.headings, rows, "There are no segments at this step.")
-        wanted = np.flatnonzero(summary.lit[np.asarray(rows)[:, 0].astype(int)]).tolist()
+        order = np.argsort(keys if rising else -keys, kind="stable")
+        self._is_filling = True
+        self.table.show_rows(
+            headings, _SortedRows(table, order), "There are no segments at this step."
+        )
+        wanted = np.flatnonzero(lit[order]).tolist()
         if wanted != self.table.chosen_rows():
             selection = QItemSelection()
             for place in wanted[:_MOST_LINKED_ROWS]:
-                selection.select(
-                    content.index(place, 0), content.index(place, len(summary.headings) - 1)
-                )
+                selection.select(content.index(place, 0), content.index(place, len(headings) - 1))
             self.table.selectionModel().select(
                 selection, QItemSelectionModel.SelectionFlag.ClearAndSelect
             )
             if wanted:
-                self.table.scrollTo(content.index(wanted[0], 0))
+                self.table.scrollTo(content.index(wanted[0], max(0, self.table.columnAt(0))))
         self._is_filling = False
 
     def _select(self) -> None:
-        if self._summary is not None and not self._is_filling:
-            frame = self._summary.frame
-            chosen = np.zeros(frame.count + 1, np.bool_)
-            labels = np.asarray(self.table.content.rows)[self.table.chosen_rows(), 0]
-            chosen[labels.astype(int)] = True
-            self.viewer.select(frame, lambda: look_up(chosen, frame.token_labels))
+        rows = self.table.content.rows
+        if self._shown and isinstance(rows, _SortedRows) and not self._is_filling:
+            chosen = rows.order[self.table.chosen_rows()]
+            self.viewer.select(self._shown.frame, partial(rows.table.tokens_in, chosen))

@@ -1,0 +1,51 @@
+"""What a ground truth holds: a mask, objects or regions; several people's answers, or a stack."""
+
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from segviewer.core.arrays import Ints
+from segviewer.core.errors import Error
+from segviewer.core.text import counted
+from segviewer.evaluation.scores import is_mask
+from segviewer.maps.regions import connected_pieces
+
+TruthKind: TypeAlias = Literal["mask", "objects", "regions"]
+
+
+def truth_kind(truth: Ints) -> TruthKind:
+    """Objects lie on a background of 0, the largest region, and most are in one piece.
+
+    That tells them from classes, such as the kinds of tissue, whose ids come back in many places.
+    """
+    ids, places, sizes = np.unique(truth, return_inverse=True, return_counts=True)
+    if is_mask(ids):
+        return "mask"
+    if ids[sizes.argmax()] != 0:
+        return "regions"
+    pieces, count = connected_pieces(np.where(truth != 0, places, -1).astype(np.int32))
+    owners = np.zeros(count, np.intp)
+    owners[pieces[truth != 0]] = places[truth != 0]
+    return "objects" if np.median(np.bincount(owners)[np.unique(owners)]) < 2 else "regions"
+
+
+def holds_people(file: Path) -> bool:
+    """A BSDS `.mat` holds several people's answers for one image, and is never a stack."""
+    return file.suffix.lower() == ".mat"
+
+
+def truths_for(planes: list[Ints], file: Path, frame: int, frame_count: int) -> list[Ints]:
+    """Return those of a truth file's `planes` that belong to one frame of an image.
+
+    For a single image they are several people's answers. For a stack they go plane against
+    plane. A single label image is the truth of whichever frame is used.
+    """
+    if frame_count == 1 or len(planes) == 1 or holds_people(file):
+        return planes
+    if len(planes) != frame_count:
+        raise Error(
+            f"{file.name} has {counted(len(planes), 'plane')} and the stack has {frame_count:,}, "
+            "so they cannot go plane against plane"
+        )
+    return [planes[frame]]

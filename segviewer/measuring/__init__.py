@@ -1,0 +1,1 @@
+"""The size, shape and stored values of segments and objects, as tables."""
