@@ -115,6 +115,11 @@ class Driver:
     def row(self, name):
         return self.window.panel.row_for(name)
 
+    def add_feature(self, name):
+        others = self.window.panel.features.others
+        others.aboutToShow.emit()
+        self.trigger(next(one for one in others.actions() if one.data() == name))
+
     def inspector(self, name):
         tabs = self.window.inspectors
         if not tabs.isVisible():

@@ -46,10 +46,18 @@ class Layout:
         stack.setSpacing(0)
         stack.setStretchFactor(self.pictures, 1)
         above.setLayout(stack)
-        self.side.setLayout(column(card, self.panel, self.layers, self.explanation))
+        controls = QWidget()
+        controls.setLayout(column(card, self.panel, self.layers))
+        halves = Splitter("explanation", Qt.Orientation.Vertical, controls, self.explanation)
+        self.side.setLayout(column(halves))
         rows = Splitter("tables", Qt.Orientation.Vertical, above, self.inspectors)
         columns = Splitter("panel", Qt.Orientation.Horizontal, rows, self.side)
         for splitter in (rows, columns):
             splitter.setStretchFactor(0, 1)
         columns.setContentsMargins(_MARGIN, 0, 0, 0)
-        return columns, {self.pictures: [1000, 1000], rows: [390, 290], columns: [10_000, 1]}
+        return columns, {
+            self.pictures: [1000, 1000],
+            halves: [435, 245],
+            rows: [390, 290],
+            columns: [10_000, 1],
+        }

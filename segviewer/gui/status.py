@@ -1,7 +1,7 @@
 """The status line, and the strip where errors and notes show in place."""
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from segviewer.core.text import counted, number_text
@@ -31,7 +31,10 @@ class Status(QStatusBar):
         self._draft, self._viewer, self._toolbox = draft, viewer, toolbox
         self._storage, self._messages = storage, messages
         self.setSizeGripEnabled(False)
-        self.summary, self.pointer = Caption("faint"), Caption("faint")
+        self.summary, self.pointer, self.hint = (Caption("faint") for _ in range(3))
+        for one in (self.pointer, self.hint):
+            one.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.pointer.hide()
         self.banner = Banner()
         self.error = self.banner.words
         self.progress = described(QProgressBar(), "Working")
@@ -41,7 +44,9 @@ class Status(QStatusBar):
         self.progress.hide()
         self.addWidget(self.summary, 3)
         self.addWidget(self.pointer, 2)
+        self.addWidget(self.hint, 2)
         self.addPermanentWidget(self.progress)
+        self.setContentsMargins(7, 0, 12, 0)
         self._watch = QTimer(self, interval=_SLOW_MILLISECONDS)
         self._watch.timeout.connect(self._show_activity)
         for event in (draft.run_changed, viewer.changed, messages.changed):
@@ -102,9 +107,10 @@ class Status(QStatusBar):
 
     def _show_pointer(self) -> None:
         frame, token = self._viewer.frame, self._viewer.hover
-        if frame is None or token is None:
-            self.pointer.show_text(self._toolbox.active.hint)
-        else:
+        self.pointer.setVisible(frame is not None and token is not None)
+        self.hint.setVisible(self.pointer.isHidden())
+        self.hint.show_text(self._toolbox.active.hint)
+        if frame is not None and token is not None:
             space = frame.space
             values = space.unweighted(space.planes[:, token])
             parts = [

@@ -52,6 +52,7 @@ class Explainer:
     image_tools: tuple[Tool, ...] = ()
     scatters = True  # Whether a segment's pixels may lie all over the image.
     uses_strokes = False
+    tab = ""  # The method's own tab of tables and charts in the window, as "module:Class".
     histogram_floor = -0.07  # In heights of the tallest bar.
     progress_name = "cost"
 

@@ -76,7 +76,7 @@ def test_a_centre_placed_on_the_image_takes_that_pixels_features(launch, stripes
     planes = ui.workspace.viewer.frame.space.planes
     assert np.allclose(ui.workspace.draft.settings.method.centers, planes[:, [3620, 3700]].T)
     assert len(ui.image.drawing.mark("starts").points) == 2
-    ui.press(ui.row("position").switch)  # The centres have no place on the new axes.
+    ui.add_feature("position")  # The centres have no place on the new axes.
     assert ui.window.result.settings.method.centers is None
 
 

@@ -122,13 +122,15 @@ def test_keys_and_pinches_zoom_and_the_view_follows_the_pointer(launch, stripes)
 
 def test_space_works_the_focused_button_and_otherwise_plays(launch, stripes):
     ui = launch(stripes)
-    tab_to(ui, ui.row("position").switch)
+    ui.method("meanshift")
+    switch = ui.row("spatial_bandwidth").switch
+    tab_to(ui, switch)
     press(ui, Key.Key_Space)
-    assert ui.workspace.draft.settings.features.position and not ui.window.timeline.is_playing
+    assert ui.window.result.settings.method.spatial_bandwidth and not ui.window.timeline.is_playing
     tab_to(ui, ui.space)
-    ui.press(ui.row("position").switch)
+    ui.press(switch)
     QTest.keyClick(ui.window.windowHandle(), Key.Key_Space)
-    assert ui.window.timeline.is_playing and not ui.workspace.draft.settings.features.position
+    assert ui.window.timeline.is_playing and not switch.isChecked()
 
 
 @pytest.mark.parametrize("mark", [Key.Key_Period, Key.Key_Comma])

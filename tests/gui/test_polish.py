@@ -119,7 +119,7 @@ def test_each_setting_resets_to_its_default(launch, stripes, method):
         section.heading.setChecked(True)
         section.advanced.heading.setChecked(True)
     rows = [row for section in ui.window.panel.sections for row in section.rows.values()]
-    for row in [row for row in rows if row.isVisible() and row.isEnabled()]:
+    for row in [row for row in rows if row.isVisible() and not row.remover]:
         assert not row.resetter.isVisible()
         if row.choice:
             ui.choose(row.choice, row.parameter.choices[1])
@@ -130,7 +130,7 @@ def test_each_setting_resets_to_its_default(launch, stripes, method):
         assert row.resetter.isVisible(), row.parameter.name
         ui.press(row.resetter)
         assert ui.window.result.settings == usual, row.parameter.name
-    ui.press(ui.row("position").switch)
+    ui.add_feature("position")
     ui.trigger(ui.window.edits.reset)
     assert ui.workspace.draft.settings == sv.Settings(method=methods()[method]())
 

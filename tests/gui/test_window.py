@@ -132,18 +132,21 @@ def test_auto_shows_its_value_and_switches_turn_things_off(launch, stripes):
     assert ui.row("bandwidth").box.value() == pytest.approx(bandwidth)
     ui.press(ui.row("bandwidth").auto)
     assert ui.workspace.draft.settings.method.bandwidth == pytest.approx(bandwidth)
-    ui.press(ui.row("position").switch)
+    assert not ui.row("position").isVisible() and not ui.row("color").remover.isEnabled()
+    ui.add_feature("position")
     assert "row" in ui.window.result.feature_names
     assert "position 5" in ui.window.panel.features.shares.text()
-    ui.press(ui.row("position").switch)
+    ui.press(ui.row("position").remover)
     assert "row" not in ui.window.result.feature_names
 
 
-def test_what_makes_no_sense_is_greyed_with_the_reason(launch, stripes):
+def test_what_makes_no_sense_is_hidden_or_greyed_with_the_reason(launch, stripes):
     ui = launch(stripes[..., 0], sv.NormalizedCut(mode="k-way"))
-    assert not ui.row("motion").isEnabled()
-    assert "no next frame" in ui.row("motion").toolTip()
-    assert not ui.row("split").isEnabled()
+    features = ui.window.panel.features
+    features.list_others()
+    motion = next(one for one in features.others.actions() if one.data() == "motion")
+    assert not motion.isEnabled() and "no next frame" in motion.text()
+    assert not ui.row("split").isVisible() and not ui.row("texture_scale").isVisible()
     spaces = ui.row("color_space").choice
     assert not spaces.model().item(spaces.findData("ab")).isEnabled()
 

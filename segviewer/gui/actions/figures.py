@@ -53,7 +53,7 @@ class _StandIn(Canvas):
 def natural_size(view: QWidget, scale: int) -> tuple[int, int]:
     """A figure is shaped as its view is, unless that is a canvas that is hidden or stretched."""
     size = view.size()
-    is_stretched = not 1 / 2 < size.width() / max(size.height(), 1) < 2
+    is_stretched = not 1 / 2 < size.width() / max(size.height(), 1) < 1.6
     if isinstance(view, Canvas) and (is_stretched or not view.isVisible()):
         size = _USUAL_PANE
     return scale * size.width(), scale * size.height()

@@ -24,6 +24,7 @@ class Inspector(QWidget):
 
     title: str
     tool = ""
+    comes_forward = False  # Whether it takes the front when it first applies.
 
     def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
         super().__init__()

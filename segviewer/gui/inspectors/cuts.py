@@ -131,7 +131,7 @@ class ThresholdPlot(Plot):
 
 
 class GraphInspector(Inspector):
-    title = "Splits and matrix"
+    title, comes_forward = "Splits and matrix", True
 
     def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
         super().__init__(draft, viewer, messages)

@@ -11,18 +11,12 @@ from segviewer.workspace.messages import Messages
 from segviewer.workspace.toolbox import Toolbox
 from segviewer.workspace.viewer import Viewer
 
-# Each is imported on first use.
+# Each is imported on first use. A method's explainer names its own tab in the same way.
 _SHARED_TABS = {
     "segments": "segviewer.gui.inspectors.segments:SegmentInspector",
     "pair": "segviewer.gui.inspectors.pair:PairInspector",
     "scores": "segviewer.gui.inspectors.scores:ScoreInspector",
     "dots": "segviewer.gui.inspectors.dots:DotInspector",
-}
-_OWN_TABS = {
-    "kmeans": "segviewer.gui.inspectors.restarts:RestartInspector",
-    "meanshift": "segviewer.gui.inspectors.path:PathInspector",
-    "ncut": "segviewer.gui.inspectors.cuts:SpectrumInspector",
-    "mincut": "segviewer.gui.inspectors.cuts:GraphInspector",
 }
 
 
@@ -72,7 +66,7 @@ class Inspectors(QTabWidget):
         if self._draft.inputs.image is not None:
             del offered["dots"]
         method = self._draft.settings.method
-        if own := _OWN_TABS.get(method.name):
+        if own := method.explainer().tab:
             offered[method.name] = own
         if offered != self._offered:
             self._offer(offered)
@@ -92,7 +86,9 @@ class Inspectors(QTabWidget):
         choices: list[QWidget] = [self.made["segments"]]
         if self.isTabVisible(self.indexOf(current)):
             choices.append(current)
-        choices += [self.made[name] for name in fresh if name in ("dots", "ncut", "mincut")]
+        choices += [
+            self.made[name] for name in fresh if name == "dots" or self.made[name].comes_forward
+        ]
         self.setCurrentWidget(choices[-1])
         self._offered = offered
 

@@ -16,7 +16,7 @@ from segviewer.workspace.draft import Draft
 from segviewer.workspace.lessons import Player
 from segviewer.workspace.viewer import Viewer
 
-_WIDTH_IN_LETTERS = 46
+_WIDTH_IN_LETTERS = 40
 
 
 class _OfferedRows(Section):
@@ -31,8 +31,9 @@ class _OfferedRows(Section):
         for heading in self.findChildren(QToolButton):
             heading.hide()
 
-    def shows(self, name: str, value: object) -> bool:
-        return name in self.names and super().shows(name, value)
+    def shows(self, name: str, value: object, is_idle: bool) -> bool:
+        """What a step offers is greyed while it is idle, as its words may point to it."""
+        return name in self.names and super().shows(name, value, is_idle=False)
 
 
 class OfferedControls(QWidget):

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QToolButton, QWidget
 
 from segviewer.core.arrays import rounded
 from segviewer.core.text import counted
@@ -12,22 +13,30 @@ from segviewer.gui.widgets.basic import (
     action,
     button,
     check_box,
+    column,
     label,
     letters,
     plain_tip,
     row,
+    small_button,
 )
 from segviewer.gui.widgets.fields import Choice, NumberBox, Slider
 from segviewer.settings.declaration import Parameter, is_wide
 
 _SLIDER_STEPS = 200
-_NAME_LETTERS, _BOX_LETTERS = 16, 9
+CHOICE_LETTERS, _BOX_LETTERS = 17, 9
 
 
-class ParameterRow(QWidget):
-    """`change` gets each new value. A weight is off at 0, and other parameters at None."""
+class ParameterRow(QFrame):
+    """A parameter's name and value, over its slider. While it is off, only its name shows.
 
-    def __init__(self, parameter: Parameter, change: Callable[[object], None]) -> None:
+    `change` gets each new value. A weight is off at 0, and other parameters at None. A row that
+    `is_removable` is turned off by a cross, as it is not shown while it is off.
+    """
+
+    def __init__(
+        self, parameter: Parameter, change: Callable[[object], None], is_removable: bool = False
+    ) -> None:
         super().__init__()
         self.parameter, self._report = parameter, change
         self._shown: object = None
@@ -45,40 +54,59 @@ class ParameterRow(QWidget):
         self.auto.setProperty("role", "auto")
         self._summary: QLabel | None = None
 
-        self._name: QWidget = label(about.label)
-        if parameter.kind is not tuple and (parameter.allows_off or self._last_on is not None):
-            self._name = self.switch = check_box(about.label, about.help)
-            self.switch.clicked.connect(self._toggle)
-        parts: list[QWidget | None] = [self._name]
-        if parameter.choices:
-            self.choice = Choice(about.label, about.help, letters=8)
-            self.choice.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            self.choice.activated.connect(self._choose)
-            parts.append(self.choice)
-        elif parameter.kind is tuple:
-            self._summary = label(role="faint")
-            parts += [self._summary, None]
-        elif about.limits:
-            self.box = NumberBox(about.label, about.help, about.limits, parameter.kind is int)
-            self.box.valueChanged.connect(self._type)
-            if self._span[1] < 1e9:
-                self.slider = Slider(about.label, about.help)
-                self.slider.setRange(
-                    *(map(int, self._span) if self._is_stepped() else (0, _SLIDER_STEPS))
-                )
-                self.slider.valueChanged.connect(self._slide)
-            parts += [self.slider, *[self.auto] * parameter.allows_auto, self.box]
-        self.resetter = button(
+        self.resetter = small_button(
             f"Reset {about.label}", "Reset to the default.", self.reset, "restore"
         )
-        self.resetter.setProperty("role", "small")
-        self.resetter.setIconSize(QSize(14, 14))
-        keeps_room = self.resetter.sizePolicy()
-        keeps_room.setRetainSizeWhenHidden(True)
-        self.resetter.setSizePolicy(keeps_room)
-        self.setLayout(row(*parts, self.resetter))
+        self.remover: QToolButton | None = None
+
+        name: QWidget = label(about.label)
+        ending: list[QWidget] = []
+        if is_removable:
+            tip = "Take this out of the feature space. One feature always stays."
+            self.remover = small_button(
+                f"Remove {about.label}", tip, partial(self._toggle, False), "close"
+            )
+            ending.append(self.remover)
+        elif parameter.kind is not tuple and (parameter.allows_off or self._last_on is not None):
+            name = self.switch = check_box(about.label, about.help)
+            self.switch.clicked.connect(self._toggle)
+        line = row(name, self.resetter, None, *self._value_controls(), *ending)
+        lines = column(line, *filter(None, [self.slider]))
+        lines.setSpacing(1)
+        self.setLayout(lines)
+        if is_removable:
+            self.setProperty("role", "chip")
+            lines.setContentsMargins(8, 4, 6, 4)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addAction(action(self, "Reset to default", self.reset))
+
+    def _value_controls(self) -> list[QWidget]:
+        parameter, about = self.parameter, self.parameter.about
+        if parameter.choices:
+            self.choice = Choice(about.label, about.help)
+            self.choice.activated.connect(self._choose)
+            return [self.choice]
+        if parameter.kind is tuple:
+            self._summary = label(role="faint")
+            return [self._summary]
+        if not about.limits:
+            return []
+        self.box = NumberBox(about.label, about.help, about.limits, parameter.kind is int)
+        self.box.setProperty("role", "inline")
+        self.box.valueChanged.connect(self._type)
+        if self._span[1] < 1e9:
+            self.slider = Slider(about.label, about.help)
+            self.slider.setRange(
+                *(map(int, self._span) if self._is_stepped() else (0, _SLIDER_STEPS))
+            )
+            self.slider.valueChanged.connect(self._slide)
+        return [self.auto, self.box] if parameter.allows_auto else [self.box]
+
+    def show_amount(self, is_shown: bool) -> None:
+        """Show or hide the number, and the ways to change it."""
+        for control in (self.box, self.slider, self.auto):
+            if control is not None and self.isAncestorOf(control):
+                control.setVisible(is_shown)
 
     def reset(self) -> None:
         if self.resetter.hasFocus():  # It is about to hide, and the focus should stay in this row.
@@ -115,13 +143,13 @@ class ParameterRow(QWidget):
         is_on = self.switch is None or not (value is None or (self._off is not None and not value))
         if is_on:
             self._last_on = value
-        self._name.setMinimumWidth(letters(self, _NAME_LETTERS))
-        self.setEnabled(not reason or (self.switch is not None and is_on))
+        self.setEnabled(not reason or (bool(self.switch or self.remover) and is_on))
         self.setToolTip(plain_tip(reason or about.help))
         if self.switch:
             self.switch.setChecked(is_on)
             self.switch.setToolTip(self.toolTip())
         if self.choice:
+            self.choice.setMinimumWidth(letters(self, CHOICE_LETTERS))
             self.choice.show_options(self.parameter.labels, str(value), refused_choices)
         if self._summary and isinstance(value, tuple):
             is_words = all(isinstance(part, str | int) for part in value)
@@ -135,8 +163,11 @@ class ParameterRow(QWidget):
             if self.box.suffix() != (suffix := f" {unit}" if 0 < len(unit) < 4 else ""):
                 self.box.setSuffix(suffix)
             self.auto.setChecked(value == "auto")
-            for control in filter(None, (self.box, self.slider, self.auto)):
-                control.setEnabled(is_on)
+            if self.switch:
+                self.show_amount(is_on)
+            # Until the first run says what "auto" is, the box is at its minimum, which is no value.
+            is_unknown = number is None and self.box.value() == self.box.minimum()
+            self.box.setSpecialValueText("…" if is_unknown else "")
             if isinstance(number, int | float):
                 self.box.show_value(number)
                 if self.slider:

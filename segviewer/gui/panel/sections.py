@@ -1,18 +1,26 @@
 """The rows of each part of the settings, made from the declarations."""
 
-from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QToolButton
 
 from segviewer.core.sources import Image, Points
 from segviewer.features.obstacles import obstacles, without_obstacles
-from segviewer.gui.panel.controls import ParameterRow
-from segviewer.gui.widgets.basic import action, button, column, label, row
+from segviewer.gui.panel.controls import CHOICE_LETTERS, ParameterRow
+from segviewer.gui.widgets.basic import (
+    action,
+    button,
+    column,
+    label,
+    letters,
+    menu_button,
+    small_button,
+)
 from segviewer.gui.widgets.fields import Choice
+from segviewer.gui.widgets.fold import SPACING, Fold
+from segviewer.settings import registry
 from segviewer.settings.declaration import Parameter, Parameters, declared
-from segviewer.settings.features import Features
 from segviewer.settings.parts import part_of, sigma_feature, usual_group
 from segviewer.settings.tokens import TOKENS
 from segviewer.settings.whole import Settings
@@ -33,47 +41,26 @@ def is_main(parameter: Parameter, draft: Draft) -> bool:
     return not parameter.about.advanced
 
 
-class Fold(QWidget):
-    """A heading that shows and hides what is under it."""
-
-    def __init__(self, title: str, is_open: bool, reset: Callable[[], None] | None = None) -> None:
-        super().__init__()
-        self.heading = button(title, f"Show or hide: {title}.")
-        self.heading.setCheckable(True)
-        self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.heading.setIconSize(QSize(10, 10))
-        self.heading.setProperty("role", "section")
-        self.body, self.content = QWidget(), column()
-        self.content.setSpacing(2)
-        self.body.setLayout(self.content)
-        resets = (
-            [button(f"Reset {title}", "Reset these to their defaults.", reset, "restore")]
-            if reset
-            else []
-        )
-        self.setLayout(column(row(self.heading, None, *resets), self.body))
-        self.heading.toggled.connect(self._open)
-        self.heading.setChecked(is_open)
-        self._open(is_open)
-
-    def _open(self, is_open: bool) -> None:
-        self.heading.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
-        self.body.setVisible(is_open)
-
-
 class Section(Fold):
-    """The rows of one part of the settings. They are remade when that part changes its kind."""
+    """The rows of one part of the settings that apply just now.
+
+    They are remade when that part changes its kind.
+    """
 
     resets = True
 
     def __init__(self, draft: Draft, viewer: Viewer, part: str, title: str, is_open: bool) -> None:
-        super().__init__(title, is_open, self._reset)
+        super().__init__(title, is_open)
+        self.resetter = small_button(
+            f"Reset {title}", "Reset these to their defaults.", self._reset, "restore"
+        )
+        self.top.insertWidget(1, self.resetter)
         self.draft, self.viewer = draft, viewer
         self.part = part
         self.rows: dict[str, ParameterRow] = {}
-        self.advanced = Fold("Advanced", is_open=False)
+        self.advanced = Fold("Advanced", is_open=False, role="fold")
         self._main = column()
-        self._main.setSpacing(2)
+        self._main.setSpacing(SPACING)
         self.content.addLayout(self._main)
         self.content.addWidget(self.advanced)
         self._made_for: tuple[type[Parameters], bool] | None = None
@@ -90,7 +77,8 @@ class Section(Fold):
         for name, one in self.rows.items():
             value, reason = getattr(group, name), refused.get((self.part, name, None))
             can_never_apply = reason is not None and isinstance(source, Points)
-            one.setVisible(self.shows(name, value) and not can_never_apply)
+            is_idle = name in unused or (reason is not None and value == getattr(usual, name))
+            one.setVisible(self.shows(name, value, is_idle) and not can_never_apply)
             if one.isHidden():
                 continue
             can_reset = self.resets or one.parameter.kind is tuple  # A list has no other control.
@@ -107,10 +95,14 @@ class Section(Fold):
                 choices,
                 *self._scale_for_dots(one),
             )
+        self.resetter.setVisible(self.resets and group != usual)
         shown = (one for one in self.rows.values() if not one.isHidden())
         self.advanced.setVisible(any(map(self.advanced.isAncestorOf, shown)))
 
-    def shows(self, name: str, value: object) -> bool:
+    def shows(self, name: str, value: object, is_idle: bool) -> bool:
+        """A parameter `is_idle` while it can have no effect."""
+        if is_idle:
+            return False
         if self.rows[name].parameter.kind is tuple:
             return value is not None
         return not sigma_feature(name) or is_main(self.rows[name].parameter, self.draft)
@@ -131,27 +123,88 @@ class Section(Fold):
         inherited = declared(model.__bases__[0]) if self.part != "features" else {}
         for name in sorted(declared(model), key=lambda name: name in inherited):
             parameter = declared(model)[name]
-            self.rows[name] = ParameterRow(parameter, partial(self._change, name))
+            self.rows[name] = ParameterRow(
+                parameter, partial(self._change, name), self._is_removable(name)
+            )
             is_folded = not (sigma_feature(name) or is_main(parameter, self.draft))
             (self.advanced.content if is_folded else self._main).addWidget(self.rows[name])
+
+    def _is_removable(self, name: str) -> bool:
+        return False
 
     def _change(self, name: str, value: object) -> None:
         self.draft.set_values(**{f"{self.part}.{name}": value})
 
     def _reset(self) -> None:
+        if self.resetter.hasFocus():  # It is about to hide.
+            self.heading.setFocus()
         settings = self.draft.settings
         usual = type(settings.method)() if self.part == "method" else getattr(Settings(), self.part)
         self.draft.set_settings(settings.replace(**{self.part: usual}))
 
 
+class MethodSection(Section):
+    def __init__(self, draft: Draft, viewer: Viewer) -> None:
+        super().__init__(draft, viewer, "method", "Method", is_open=True)
+        self._summary = label(role="faint", wrap=True)
+        self.content.insertWidget(0, self._summary)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.heading.setText(self.draft.settings.method.title)
+        self._summary.setText(self.draft.settings.method.summary())
+
+
 class FeatureSection(Section):
+    """The features that are on, and a menu of the others."""
+
     def __init__(self, draft: Draft, viewer: Viewer) -> None:
         super().__init__(draft, viewer, "features", "Features", is_open=True)
         self.shares = label(role="faint", wrap=True)
         self.content.addWidget(self.shares)
+        self.others = QMenu("+ Add a feature", self, toolTipsVisible=True)
+        self.others.aboutToShow.connect(self.list_others)
+        self.adder = menu_button(self.others, "", "Measure something more for each token.")
+        self.adder.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+        self.adder.setProperty("role", "link")
+        self.top.addWidget(self.adder)
+
+    def shows(self, name: str, value: object, is_idle: bool) -> bool:
+        return bool(value) if self._is_removable(name) else super().shows(name, value, is_idle)
+
+    def list_others(self) -> None:
+        settings, source = self.draft.settings, self.draft.source
+        refused = obstacles(source, settings) if source else {}
+        self.others.clear()
+        for name, feature in registry.features().items():
+            if name not in settings.features.weights:
+                reason = refused.get((self.part, name, None))
+                title = f"{feature.title} ({reason})" if reason else feature.title
+                entry = action(
+                    self.others, title, partial(self._add, name), tip=_sentence(feature.meaning)
+                )
+                entry.setData(name)
+                entry.setEnabled(reason is None)
+                self.others.addAction(entry)
+
+    def _add(self, name: str) -> None:
+        self.heading.setChecked(True)
+        self._change(name, 1)
+
+    def _is_removable(self, name: str) -> bool:
+        return name in registry.features()
 
     def refresh(self) -> None:
         super().refresh()
+        weights = self.draft.settings.features.weights
+        for name, weight in weights.items():
+            one = self.rows[name]
+            assert one.remover is not None
+            is_alone = len(weights) == 1
+            one.remover.setEnabled(not is_alone)
+            one.offer_reset(1, weight != 1)
+            # A lone feature has nothing to be weighed against.
+            one.show_amount(not is_alone or weight != 1)
         frame = self.viewer.frame
         shares = (
             frame.memory.get("shares", frame.space.shares)
@@ -159,7 +212,7 @@ class FeatureSection(Section):
             else {}
         )
         parts = [
-            f"{declared(Features)[name].about.label.lower()} {share:.0%}"
+            f"{registry.features()[name].title.lower()} {share:.0%}"
             for name, share in shares.items()
         ]
         self.shares.setText(f"Share of the distance: {', '.join(parts)}")
@@ -168,20 +221,22 @@ class FeatureSection(Section):
 
 class TokenSection(Section):
     def __init__(self, draft: Draft, viewer: Viewer) -> None:
-        super().__init__(draft, viewer, "tokens", "Tokens", is_open=True)
+        super().__init__(draft, viewer, "tokens", "Tokens", is_open=False)
         self.kind = Choice("Kind of token", "What becomes a point in feature space.")
         self.kind.activated.connect(self._choose)
-        self.content.insertWidget(0, self.kind)
+        self.top.addWidget(self.kind)
 
     def refresh(self) -> None:
         super().refresh()
         titles = {name: model.title for name, model in TOKENS.items()}
+        self.kind.setMinimumWidth(letters(self, CHOICE_LETTERS))
         self.kind.show_options(titles, self.draft.settings.chosen_tokens.name)
 
     def _choose(self) -> None:
         settings, source = self.draft.settings, self.draft.source
         model = TOKENS[self.kind.currentData()]
         shared = {name: value for name, value in settings.chosen_tokens if name in declared(model)}
+        self.heading.setChecked(True)
         settings = settings.replace(tokens=model(**shared))
         self.draft.set_settings(without_obstacles(source, settings) if source else settings)
 

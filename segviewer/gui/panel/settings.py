@@ -4,14 +4,20 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from segviewer.gui.panel.controls import ParameterRow
-from segviewer.gui.panel.sections import FeatureSection, LevelSection, Section, TokenSection
+from segviewer.gui.panel.sections import (
+    FeatureSection,
+    LevelSection,
+    MethodSection,
+    Section,
+    TokenSection,
+)
 from segviewer.gui.widgets.basic import column, label, letters, row
 from segviewer.gui.widgets.fields import Slider
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.storage import Storage
 from segviewer.workspace.viewer import Viewer
 
-_WIDTH_IN_LETTERS = 48
+_WIDTH_IN_LETTERS = 36
 
 
 class FrameChooser(QWidget):
@@ -20,7 +26,7 @@ class FrameChooser(QWidget):
         self._draft, self._storage = draft, storage
         self.slider, self._text = Slider("Frame", "The frame of this stack or video."), label()
         self.slider.valueChanged.connect(storage.go_to_frame)
-        self.setLayout(row(label("Frame", "title"), self.slider, self._text, margin=4))
+        self.setLayout(row(label("Frame", "title"), self.slider, self._text))
 
     def refresh(self) -> None:
         count, picture = self._draft.runner.frame_count, self._draft.inputs.image
@@ -38,20 +44,21 @@ class Panel(QScrollArea):
         super().__init__()
         self._draft, self._viewer, self._storage = draft, viewer, storage
         self.frames = FrameChooser(draft, storage)
-        self.method = Section(draft, viewer, "method", "Method", is_open=True)
+        self.method = MethodSection(draft, viewer)
         self.features, self.tokens = FeatureSection(draft, viewer), TokenSection(draft, viewer)
         self.merging = Section(draft, viewer, "merging", "Merging", is_open=False)
         self.levels = LevelSection(draft, viewer)
         self.sections = self.method, self.features, self.tokens, self.merging, self.levels
-        self._summary = label(role="faint", wrap=True)
         self._for_dots = label(
             "Each dot is a token, and its coordinates are its features, used as they are.",
             "faint",
             wrap=True,
         )
-        self.method.content.insertWidget(0, self._summary)
         inside = QWidget()
-        inside.setLayout(column(self.frames, *self.sections, self._for_dots, None, margin=6))
+        layout = column(self.frames, *self.sections, self._for_dots, None)
+        layout.setContentsMargins(6, 4, 12, 4)
+        layout.setSpacing(5)
+        inside.setLayout(layout)
         for part in (self.frames, *self.sections, self._for_dots):
             part.hide()  # Until there is a document to show.
         self.setWidget(inside)
@@ -80,7 +87,6 @@ class Panel(QScrollArea):
 
     def _refresh(self) -> None:
         is_image = self._draft.inputs.image is not None
-        self._summary.setText(self._draft.settings.method.summary())
         self._for_dots.setVisible(not is_image)
         self.frames.refresh()
         for section in self.sections:

@@ -92,6 +92,13 @@ def button(
     return made
 
 
+def small_button(text: str, tip: str, slot: Callable[[], object], icon_name: str) -> QToolButton:
+    made = button(text, tip, slot, icon_name)
+    made.setProperty("role", "small")
+    made.setIconSize(QSize(14, 14))
+    return made
+
+
 def push_button(text: str, tip: str, slot: Callable[[], object]) -> QPushButton:
     made = described(QPushButton(text, autoDefault=False), text.replace("&", ""), tip)
     made.clicked.connect(lambda: slot())
@@ -239,4 +246,4 @@ class Caption(QLabel):
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), _WRAPPED, self.shown_text())
+            painter.drawText(self.rect(), _WRAPPED | self.alignment(), self.shown_text())

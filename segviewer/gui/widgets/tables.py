@@ -29,7 +29,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Rows(QAbstractTableModel):
-    widest = "-0.0000000"  # Every column has room for this.
+    widest = "-0.000000"  # Every column has room for this.
     copied_digits = 7  # Features are float32.
 
     def __init__(self, parent: QWidget) -> None:
@@ -56,7 +56,7 @@ class Rows(QAbstractTableModel):
         return "" if value is None else self.text(value, index.column())
 
     def text(self, value: Any, column: int) -> str:
-        return number_text(value, 6) if isinstance(value, float) else str(value)
+        return number_text(value, 4) if isinstance(value, float) else str(value)
 
 
 class Table(QTableView):

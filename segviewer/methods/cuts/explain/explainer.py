@@ -36,6 +36,7 @@ def _paint(kind: Literal[0, 1, 2], editor: Editor, gesture: Gesture) -> None:
 
 
 class CutExplainer(Explainer):
+    tab = "segviewer.gui.inspectors.cuts:SpectrumInspector"
     layers = (Layer("graph", "Graph", "Edges, shaded by weight. Those that are cut are red."),)
     tools = (
         Tool(
@@ -153,6 +154,7 @@ class CutExplainer(Explainer):
 
 
 class MinCutExplainer(CutExplainer):
+    tab = "segviewer.gui.inspectors.cuts:GraphInspector"
     image_tools = (
         Tool(
             "object",

@@ -49,6 +49,7 @@ def restarts(steps: Sequence[Step]) -> list[Restart]:
 
 
 class KMeansExplainer(Explainer):
+    tab = "segviewer.gui.inspectors.restarts:RestartInspector"
     layers = (
         Layer("trails", "Trails", "The way that each centre has come from its start.", is_on=True),
         Layer(

@@ -49,6 +49,7 @@ def _probe(editor: Editor, gesture: Gesture) -> None:
 
 
 class MeanShiftExplainer(Explainer):
+    tab = "segviewer.gui.inspectors.path:PathInspector"
     layers = (
         Layer("paths", "Paths", "A sample of the paths that climb to the modes.", is_on=True),
         Layer("density", "Density", "Contours of the density.", needs_whole_space=True),

@@ -1,0 +1,34 @@
+"""A heading that shows and hides what is under it."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QWidget
+
+from segviewer.gui.widgets.basic import button, column, row
+from segviewer.gui.widgets.theme import icon
+
+SPACING = 5
+
+
+class Fold(QWidget):
+    """Widgets go in `content`, and beside the heading in `top`."""
+
+    def __init__(self, title: str, is_open: bool, role: str = "section") -> None:
+        super().__init__()
+        self.heading = button(title, f"Show or hide: {title}.")
+        self.heading.setCheckable(True)
+        self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.heading.setIconSize(QSize(14, 14))
+        self.heading.setProperty("role", role)
+        self.body, self.content, self.top = QWidget(), column(), row(self.heading, None)
+        self.content.setSpacing(SPACING)
+        self.body.setLayout(self.content)
+        layout = column(self.top, self.body)
+        layout.setSpacing(2)
+        self.setLayout(layout)
+        self.heading.toggled.connect(self._open)
+        self.heading.setChecked(is_open)
+        self._open(is_open)
+
+    def _open(self, is_open: bool) -> None:
+        self.heading.setIcon(icon("chevron-down" if is_open else "chevron-right"))
+        self.body.setVisible(is_open)
