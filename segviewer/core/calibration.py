@@ -34,7 +34,6 @@ class PixelSize:
 
     Examples
     --------
-    >>> import segviewer as sv
     >>> sv.PixelSize(0.5, 0.25, "um")
     PixelSize(rows=0.5, columns=0.25, unit='µm')
     """
@@ -62,6 +61,13 @@ class PixelSize:
         return f"{self.columns:.9g}{height} {self.unit}"
 
 
+def stated_pixel_size(rows: float, columns: float, unit: str) -> PixelSize | None:
+    """Return the size that a file states, or None if that is only a placeholder."""
+    if unit.strip().lower() in ("", "pixel", "pixels", "px") or not 0 < rows * columns < math.inf:
+        return None
+    return PixelSize(abs(rows), abs(columns), unit)
+
+
 def parse_pixel_size(text: str) -> PixelSize:
     """Read "0.65 µm", or "0.5x2 mm" for a width and a height."""
     found = re.fullmatch(rf"\s*{_NUMBER}(?:\s*[x×]\s*{_NUMBER})?\s*([^\W\d]+)\s*", text, re.I)
@@ -83,11 +89,10 @@ class MapPosition:
     epsg : int or None
         The code of the coordinate system, if it has one.
     tags : tuple
-        The file's GeoTIFF tags as (code, type, count, value), which exported TIFFs repeat.
+        The tags that define that system, as (code, type, count, value). Exported TIFFs repeat them.
 
     Examples
     --------
-    >>> import segviewer as sv
     >>> sv.MapPosition((10, 0, 500_000, 0, -10, 4_000_000), epsg=32633).epsg
     32633
     """

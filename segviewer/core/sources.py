@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segviewer.core.arrays import Array, Bools, Bytes, Doubles, read_only
+from segviewer.core.axes import has_planes_first
 from segviewer.core.calibration import MapPosition, PixelSize, parse_pixel_size
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_pixel_count
 from segviewer.core.text import counted, size_text
 
 OBJECT, BACKGROUND = 1, 2
+_SHARED = {"mask", "extra", "strokes", "pixel_size", "map_position"}  # With `every_band`.
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -43,6 +45,9 @@ class Image:
         One for each channel. They name the axes and the columns of tables.
     map_position : MapPosition, optional
         Where the image lies on a map, which exported TIFFs and outlines keep.
+    every_band : Image, optional
+        The same picture with the file's bands beyond its colours, such as infrared or alpha. It
+        takes this one's place when settings choose one of those channels.
     path : Path, optional
         The file that it was read from, which no export may replace.
     notes : sequence of str, optional
@@ -50,7 +55,6 @@ class Image:
 
     Examples
     --------
-    >>> import numpy as np, segviewer as sv
     >>> image = sv.Image(np.zeros((4, 6, 2)), pixel_size="0.5 um", channel_names=["DAPI", "GFP"])
     >>> image.shape, image.pixel_size.area
     ((4, 6), 0.25)
@@ -65,6 +69,7 @@ class Image:
     pixel_size: PixelSize | None
     channel_names: tuple[str, ...] | None
     map_position: MapPosition | None
+    every_band: "Image | None"
     path: Path | None
     notes: tuple[str, ...]
     key: object  # Stands for everything but the strokes in cache keys.
@@ -81,6 +86,7 @@ class Image:
         pixel_size: PixelSize | str | None = None,
         channel_names: Sequence[str] | None = None,
         map_position: MapPosition | None = None,
+        every_band: "Image | None" = None,
         path: Path | None = None,
         notes: Sequence[str] = (),
     ) -> None:
@@ -90,6 +96,12 @@ class Image:
             known = ~np.atleast_3d(np.ma.getmaskarray(given)).any(axis=2)
             mask = known if mask is None else known & (_plane(mask, "mask", shape) != 0)
         check_pixel_count(*shape)
+        if rgb is None and has_planes_first(pixels.shape):
+            raise Error(
+                f"an image's shape is (rows, columns, channels), and {pixels.shape} seems to have "
+                "channels or frames first. Use np.moveaxis(array, 0, -1) for channels, array[0] "
+                "for a frame, or sv.Image(array, rgb=False) if the order is right"
+            )
         if rgb and pixels.shape[2] != 3:
             raise Error(f"an RGB image has 3 channels, and this one has {pixels.shape[2]}")
         if isinstance(pixel_size, str):
@@ -110,6 +122,7 @@ class Image:
             pixel_size=pixel_size,
             channel_names=_checked_names(channel_names, pixels.shape[2], "channel"),
             map_position=map_position,
+            every_band=every_band,
             path=path,
             notes=tuple(notes),
             key=object(),
@@ -127,15 +140,27 @@ class Image:
     def nbytes(self) -> int:
         return sum(getattr(value, "nbytes", 0) for value in vars(self).values())
 
+    def having(self, channels: Sequence[int] | None) -> "Image":
+        """Return this image, or `every_band` if it alone has these channels, counted from 1."""
+        is_beyond = channels and max(channels) > self.channel_count
+        return self.every_band if is_beyond and self.every_band else self
+
     def within(self, region: ArrayLike) -> "Image":
         """Return a copy that also leaves out the pixels where `region` is 0."""
         inside = _plane(region, "the region", self.shape) != 0
-        return self.replace(mask=inside if self.mask is None else inside & self.mask)
+        return self.replace(
+            mask=inside if self.mask is None else inside & self.mask,
+            every_band=self.every_band and self.every_band.within(inside),
+        )
 
     def replace(self, **changes: Any) -> "Image":
         """Return a copy with some of the constructor's arguments changed."""
+        every_band = None if "pixels" in changes else self.every_band
+        if every_band and "every_band" not in changes:
+            every_band = every_band.replace(**{n: changes[n] for n in changes.keys() & _SHARED})
         if changes.keys() <= {"strokes"}:  # Keeps the key, and so every cached stage.
             stroked = copy.copy(self)
+            vars(stroked)["every_band"] = every_band
             strokes = changes.get("strokes", self.strokes)
             vars(stroked)["strokes"] = _checked_strokes(strokes, self.shape)
             return stroked
@@ -143,6 +168,7 @@ class Image:
         pixels = changes.get("pixels", self.pixels)
         if np.atleast_3d(pixels).shape[2] != self.channel_count:
             arguments["channel_names"] = None
+        arguments["every_band"] = every_band
         return Image(**arguments | changes)
 
     def __repr__(self) -> str:
@@ -164,7 +190,6 @@ class Points:
 
     Examples
     --------
-    >>> import segviewer as sv
     >>> points = sv.Points([[1, 2], [1, 3], [9, 9]], names=["length", "width"])
     >>> sv.cluster(points, sv.KMeans(k=2)).feature_names
     ('length', 'width')

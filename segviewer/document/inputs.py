@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from segviewer.core.axes import Axes
+from segviewer.core.calibration import PixelSize
 from segviewer.core.resources import resource
 from segviewer.document.dots import Dots
 from segviewer.document.saved import Saved
@@ -17,6 +19,8 @@ class Picture(Saved):
 
     path: str
     frame: int = Field(default=0, ge=0)
+    pyramid_level: int = Field(default=0, ge=0)
+    axes: Axes = "auto"
     checksum: str = ""
     origin: Literal["file", "sample", "pasted", "array"] = "file"
     png: str = Field(default="", repr=False)
@@ -51,6 +55,8 @@ class Inputs(Saved):
     truth: Picture | None = None
     region: tuple[Place, ...] = ()
     strokes: tuple[Stroke, ...] = ()
+    pixel_size: PixelSize | None = None  # As typed. It takes the place of the file's own.
+    channel_names: tuple[str, ...] | None = None  # Likewise.
     dots: Dots = Field(default_factory=Dots)
 
     @property

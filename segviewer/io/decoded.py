@@ -1,18 +1,37 @@
 """From the samples that a file stores to an upright sRGB image."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import imagecodecs
 import numpy as np
 
 from segviewer.core.arrays import Array
+from segviewer.core.axes import Axes
+from segviewer.core.calibration import MapPosition, PixelSize
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
-from segviewer.core.text import counted
+from segviewer.core.text import counted, size_text
 
 Model = Literal["rgb", "gray", "cmyk", "channels"]
+
+
+class Part(NamedTuple):
+    """What to read of a file."""
+
+    frame: int = 0
+    pyramid_level: int = 0
+    axes: Axes = "auto"
+
+
+class Undecided(Error):
+    """A file can be read only after a choice. `likeliest` holds a guess, as fields of `Part`."""
+
+    def __init__(self, message: str, **likeliest: object) -> None:
+        super().__init__(message)
+        self.likeliest = likeliest
 
 
 @dataclass(frozen=True)
@@ -26,14 +45,54 @@ class Decoded:
     profile: bytes | None = None
     orientation: int = 1
     palette: Array | None = None  # (entries, 3). If there is one, `samples` are indices into it.
+    mask: Array | None = None  # False where there is no data, whatever the alpha.
+    spare: Array | None = None  # Bands beyond the picture's own, which may be measurements.
+    stored_white: int | None = None  # Of a file under 8 bits, whose samples are stretched to 255.
+    stored_ids: Array | None = None  # The samples before min-is-white turned them over.
+    is_lossy: bool = False
+    pyramid: tuple[tuple[int, int], ...] = ()
+    pixel_size: PixelSize | None = None
+    channel_names: tuple[str, ...] = ()
+    map_position: MapPosition | None = None
+    notes: tuple[str, ...] = ()
 
-    def image(self, file: Path) -> Image:
+    def image(self, file: Path, part: Part) -> Image:
         pixels = self.samples
         if self.palette is not None:
             pixels = self.palette.take(pixels[..., 0], axis=0, mode="clip")
         pixels = self.upright(_to_srgb(pixels, self.model, self.profile))
-        mask = None if self.alpha is None else self.upright(self.alpha != 0)
-        return Image(pixels, mask=mask, rgb=self.model in ("rgb", "cmyk"), path=file.absolute())
+        size, count = self.pixel_size, pixels.shape[2]
+        if size and self.orientation > 4:
+            size = PixelSize(size.columns, size.rows, size.unit)
+        image = Image(
+            pixels,
+            mask=None if self.mask is None else self.upright(self.mask),
+            rgb=self.model in ("rgb", "cmyk"),
+            pixel_size=size,
+            channel_names=self._names(count),
+            map_position=self.map_position,
+            path=file.absolute(),
+            notes=(*self._part_notes(part), *self.notes),
+        )
+        seen = image if self.alpha is None else image.within(self.upright(self.alpha != 0))
+        if self.spare is None or self.spare.dtype != pixels.dtype:
+            return seen
+        bands = np.concatenate([pixels, self.upright(self.spare)], axis=2)
+        names = self._names(bands.shape[2])
+        every_band = image.replace(pixels=bands, rgb=False, channel_names=names)
+        note = f"Of the file's {bands.shape[2]} channels, those after {count} count only if chosen."
+        notes = (*seen.notes, note) if _looks_measured(self.spare) else seen.notes
+        return seen.replace(every_band=every_band, notes=notes)
+
+    def _names(self, count: int) -> tuple[str, ...] | None:
+        return self.channel_names[:count] if len(self.channel_names) >= count else None
+
+    def _part_notes(self, part: Part) -> Iterator[str]:
+        if self.frame_count > 1:
+            yield f"This is frame {part.frame} of {self.frame_count:,}, counted from 0."
+        if part.pyramid_level:
+            full = size_text(self.pyramid[0])
+            yield f"This is level {part.pyramid_level} of a pyramid whose full size is {full}."
 
     def upright(self, array: Array) -> Array:
         """Undo the EXIF orientation, 1 to 8."""
@@ -55,6 +114,18 @@ def split_alpha(samples: Array) -> tuple[Array, Array | None]:
 def check_frame(frame: int, frame_count: int) -> None:
     if not 0 <= frame < frame_count:
         raise Error(f"there is no frame {frame}: it has {counted(frame_count, 'frame')}, from 0")
+
+
+def check_level(level: int, level_count: int) -> None:
+    if not 0 <= level < level_count:
+        levels = counted(level_count, "level")
+        raise Error(f"there is no pyramid level {level}: it has {levels}, from 0")
+
+
+def _looks_measured(bands: Array) -> bool:
+    """False for padding, and for alpha, which is mostly clear or opaque."""
+    thinned = bands[::4, ::4]
+    return bool(np.mean((thinned != 0) & (thinned != thinned.max())) > 0.25)
 
 
 def _to_srgb(pixels: Array, model: Model, profile: bytes | None) -> Array:

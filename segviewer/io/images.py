@@ -2,35 +2,71 @@
 
 from pathlib import Path
 
-import cv2
-import numpy as np
-
+from segviewer.core.axes import AXES, Axes
 from segviewer.core.errors import Error
-from segviewer.core.limits import check_memory, check_pixel_count
 from segviewer.core.sources import Image
-from segviewer.io.decoded import Decoded, Model, check_frame
+from segviewer.io.arrays import decode_array
+from segviewer.io.decoded import Decoded, Part, check_level
 from segviewer.io.files import FilePath, natural_order, reading
 from segviewer.io.pictures import decode_heic, decode_picture
+from segviewer.io.refusals import file_header, refuse_other_formats
+from segviewer.io.video import decode_video
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv")
 IMAGE_SUFFIXES = (
-    *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".tif", ".tiff", ".webp", ".avif", ".gif"),
-    *(".bmp", ".pbm", ".pgm", ".ppm", ".pnm", ".pfm", ".jp2", ".heic", ".heif", ".npy"),
+    *(".png", ".apng", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".webp", ".avif", ".gif", ".bmp"),
+    *(".dib", ".pbm", ".pgm", ".ppm", ".pnm", ".pfm", ".jp2", ".j2k", ".jpf", ".jpx", ".heic"),
+    *(".heif", ".hif", ".npy", ".tif", ".tiff", ".btf", ".tf2", ".tf8", ".gtif", ".svs", ".ndpi"),
+    *(".scn", ".qptiff", ".ptif", ".bif", ".lsm", ".stk"),
 )
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 
 
-def read_image(path: FilePath, frame: int = 0) -> Image:
-    """Read an image, or one frame of a stack or video: upright, in sRGB, at its own depth."""
-    return read_frame(path, frame)[0]
+def read_image(
+    path: FilePath, frame: int = 0, *, pyramid_level: int = 0, axes: Axes = "auto"
+) -> Image:
+    """Read an image, or one frame of a stack or video: upright, in sRGB, at its own depth.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file. Its content decides its format.
+    frame : int
+        The frame of a stack or video, from 0.
+    pyramid_level : int
+        Which size of a pyramid TIFF, such as a slide, from 0 for the largest.
+    axes : {"auto", "channels-last", "channels-first", "frames"}
+        What the axes mean, in a .npy or TIFF file of three axes that does not say.
+
+    Returns
+    -------
+    Image
+        With the file's pixel size, channel names and map position, if it states them.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     np.save(file := pathlib.Path(folder, "bands.npy"), np.zeros((6, 20, 30)))
+    ...     sv.read_image(file, axes="channels-first").pixels.shape
+    (20, 30, 6)
+    """
+    if axes not in AXES:
+        raise Error(f"axes must be one of {', '.join(AXES)}, not {axes!r}")
+    return read_part(path, Part(frame, pyramid_level, axes))[0]
 
 
 def read_frame(path: FilePath, frame: int) -> tuple[Image, int]:
     """Return one frame, and how many the file has."""
+    return read_part(path, Part(frame))[:2]
+
+
+def read_part(path: FilePath, part: Part) -> tuple[Image, int, tuple[tuple[int, int], ...]]:
+    """Return one frame, how many the file has, and the shapes of its pyramid's levels."""
     with reading(path) as file:
-        decoded = decode(file, frame)
-        return decoded.image(file), decoded.frame_count
+        decoded = decode(file, part)
+        return decoded.image(file, part), decoded.frame_count, decoded.pyramid
 
 
 def images_in(folder: Path, suffixes: tuple[str, ...] = IMAGE_SUFFIXES) -> list[Path]:
@@ -39,53 +75,18 @@ def images_in(folder: Path, suffixes: tuple[str, ...] = IMAGE_SUFFIXES) -> list[
     return sorted((p for p in found if p.is_file() and p.name[0] != "."), key=natural_order)
 
 
-def decode(file: Path, frame: int) -> Decoded:
-    with file.open("rb") as stream:
-        start = stream.read(40)
-    if start.startswith(_TIFF_STARTS):
+def decode(file: Path, part: Part) -> Decoded:
+    header = file_header(file)
+    refuse_other_formats(file, header)
+    if header.startswith(_TIFF_STARTS):
         from segviewer.io.tiff import decode_tiff  # tifffile is slow to import.
 
-        return decode_tiff(file, frame)
-    if start.startswith(b"\x93NUMPY"):
-        return _decode_array(file, frame)
-    if start[8:12] in _HEIC_BRANDS and b"avif" not in start:
-        return decode_heic(file, frame)
+        return decode_tiff(file, part)
+    check_level(part.pyramid_level, 1)
+    if header.startswith(b"\x93NUMPY"):
+        return decode_array(file, part)
+    if header[8:12] in _HEIC_BRANDS and b"avif" not in header[:40]:
+        return decode_heic(file, part.frame)
     if file.suffix.lower() in VIDEO_SUFFIXES:
-        return _decode_video(file, frame)
-    return decode_picture(file, frame)
-
-
-def _decode_array(file: Path, frame: int) -> Decoded:
-    try:
-        array = np.load(file, mmap_mode="r")
-    except ValueError as error:
-        raise Error(f"it is truncated, or not an array of plain numbers ({error})") from error
-    if array.ndim not in (2, 3, 4):
-        raise Error(f"an image has 2 to 4 dimensions, and this array has shape {array.shape}")
-    # Three axes are rows, columns and channels, unless the first is the short one.
-    is_stack = array.ndim == 4 or (array.ndim == 3 and array.shape[2] > max(4, array.shape[0]))
-    frames = array if is_stack else array[None]
-    check_frame(frame, len(frames))
-    check_pixel_count(*frames.shape[1:3])
-    check_memory(frames[frame].nbytes, "one frame", "Crop it, or save fewer channels.")
-    samples = np.atleast_3d(np.array(frames[frame]))
-    model: Model = "rgb" if samples.shape[2] == 3 else "channels"
-    return Decoded(samples, model, len(frames))
-
-
-def _decode_video(file: Path, frame: int) -> Decoded:
-    video = cv2.VideoCapture(str(file.resolve()), cv2.CAP_FFMPEG)
-    try:
-        if not video.isOpened():
-            raise Error("it is not a video that can be decoded, or it is damaged")
-        frame_count = max(1, int(video.get(cv2.CAP_PROP_FRAME_COUNT)))
-        check_frame(frame, frame_count)
-        size = video.get(cv2.CAP_PROP_FRAME_HEIGHT), video.get(cv2.CAP_PROP_FRAME_WIDTH)
-        check_pixel_count(int(size[0]), int(size[1]))
-        video.set(cv2.CAP_PROP_POS_FRAMES, frame)
-        found, samples = video.read()
-        if not found:
-            raise Error(f"frame {frame} is damaged or missing")
-        return Decoded(samples[..., ::-1], "rgb", frame_count)
-    finally:
-        video.release()
+        return decode_video(file, part.frame)
+    return decode_picture(file, part.frame)

@@ -3,31 +3,41 @@
 import base64
 import hashlib
 import io
+import json
+import math
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Bytes
 from segviewer.core.cache import Cache
+from segviewer.core.calibration import MapPosition
 from segviewer.core.errors import Error
+from segviewer.core.limits import check_memory, check_pixel_count
 from segviewer.core.sources import Image, Points, Source
+from segviewer.core.work import checkpoint
 from segviewer.document.dots import Dots
 from segviewer.document.inputs import Inputs, Picture, Place, Stroke
+from segviewer.io.decoded import Part
 from segviewer.io.files import FilePath, reading
-from segviewer.io.images import read_frame
+from segviewer.io.images import read_part
 
-_CHECKED_BYTES = 1 << 26  # From each end. Reading all of a large stack would take minutes.
+_END_BYTES = 1 << 26
+_MOST_CHECKED_BYTES = 1 << 31  # Reading all of a larger stack could take minutes.
 
 
 class LoadedPicture(NamedTuple):
     image: Image
     frame_count: int
+    pyramid: tuple[tuple[int, int], ...] = ()
 
 
 def embedded_inputs(source: Source) -> Inputs:
@@ -37,19 +47,48 @@ def embedded_inputs(source: Source) -> Inputs:
     arrays: dict[str, Any] = {
         name: value for name, value in vars(source).items() if isinstance(value, np.ndarray)
     }
+    if position := source.map_position:
+        arrays["map_position"] = json.dumps(astuple(position))
     stream = io.BytesIO()
     np.savez(stream, rgb=source.rgb, **arrays)
     npz = base64.b64encode(stream.getbuffer()).decode()
-    return Inputs(image=Picture(path=str(source.path or "array"), origin="array", npz=npz))
+    return Inputs(
+        image=Picture(path=str(source.path or "array"), origin="array", npz=npz),
+        pixel_size=source.pixel_size,
+        channel_names=source.channel_names,
+    )
 
 
 def _unpacked(npz: str) -> Image:
     try:
-        with np.load(io.BytesIO(base64.b64decode(npz))) as stored:
+        content = base64.b64decode(npz)
+        _check_stored_sizes(content)
+        with np.load(io.BytesIO(content)) as stored:
             arrays = dict(stored)
+        if "map_position" in arrays:
+            transform, epsg, tags = json.loads(str(arrays["map_position"]))
+            arrays["map_position"] = MapPosition(tuple(transform), epsg, tuple(map(tuple, tags)))
         return Image(rgb=bool(arrays.pop("rgb")), **arrays)
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
         raise Error("the stored array is damaged") from error
+
+
+def _check_stored_sizes(npz: bytes) -> None:
+    """Refuse from the arrays' headers. A small archive can hold, or claim, a huge one."""
+    needed = 0
+    with ZipFile(io.BytesIO(npz)) as archive:
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                is_first_version = np.lib.format.read_magic(member) == (1, 0)
+                read_header = (
+                    np.lib.format.read_array_header_1_0
+                    if is_first_version
+                    else np.lib.format.read_array_header_2_0
+                )
+                shape, _, dtype = read_header(member)
+            check_pixel_count(*(*shape, 1, 1)[:2])
+            needed += math.prod(shape) * dtype.itemsize
+    check_memory(needed, "the stored array", "Crop it, or keep fewer channels.")
 
 
 def file_picture(path: FilePath, frame: int = 0) -> Picture:
@@ -57,12 +96,28 @@ def file_picture(path: FilePath, frame: int = 0) -> Picture:
 
 
 def checksum(path: FilePath) -> str:
+    """Return "size:ends", then a mark of any middle: its sum, or in a huge file its time."""
     with reading(path) as file, file.open("rb") as stream:
-        size = file.stat().st_size
-        digest = hashlib.sha256(stream.read(_CHECKED_BYTES))
-        stream.seek(max(stream.tell(), size - _CHECKED_BYTES))
-        digest.update(stream.read())
-    return f"{size}:{digest.hexdigest()}"
+        status = file.stat()
+        ends = hashlib.sha256(stream.read(_END_BYTES))
+        last_part = max(stream.tell(), status.st_size - _END_BYTES)
+        middle = f"@{status.st_mtime_ns}" if status.st_size > _MOST_CHECKED_BYTES else ""
+        if not middle and stream.tell() < last_part:
+            total = 0
+            while chunk := stream.read(min(1 << 24, last_part - stream.tell())):
+                checkpoint()
+                total = zlib.crc32(chunk, total)
+            middle = f":{total:08x}"
+        stream.seek(last_part)
+        ends.update(stream.read())
+    return f"{status.st_size}:{ends.hexdigest()}{middle}"
+
+
+def has_changed(picture: Picture) -> bool:
+    """Compare as much of the checksum as was saved, but not a time, which copying changes."""
+    return bool(picture.checksum) and not checksum(picture.file).startswith(
+        picture.checksum.partition("@")[0]
+    )
 
 
 @contextmanager
@@ -85,7 +140,8 @@ def load_picture(picture: Picture, cache: Cache) -> LoadedPicture:
         if picture.origin == "array":
             return LoadedPicture(_unpacked(picture.npz), 1)
         with on_disk(picture) as file:
-            return LoadedPicture(*read_frame(file, picture.frame))
+            part = Part(picture.frame, picture.pyramid_level, picture.axes)
+            return LoadedPicture(*read_part(file, part))
 
     return cache.get(picture, read)
 
@@ -96,15 +152,18 @@ def load_source(inputs: Inputs, cache: Cache) -> Source:
         return inputs.dots.points
     image = load_picture(inputs.image, cache).image
 
+    typed = {"pixel_size": inputs.pixel_size, "channel_names": inputs.channel_names}
+
     def assemble() -> Image:
-        changes: dict[str, object] = {}
+        changes: dict[str, object] = {name: value for name, value in typed.items() if value}
         for role in ("next_frame", "extra"):
             if picture := inputs.pictures.get(role):
                 changes[role] = load_picture(picture, cache).image.pixels
         whole = image.replace(**changes)
         return whole.within(polygon_mask(inputs.region, image.shape)) if inputs.region else whole
 
-    whole = cache.get((image.key, inputs.next_frame, inputs.extra, inputs.region), assemble)
+    key = image.key, inputs.next_frame, inputs.extra, inputs.region, *typed.values()
+    whole = cache.get(key, assemble)
     return whole.replace(strokes=_stroke_map(inputs.strokes, image)) if inputs.strokes else whole
 
 

@@ -1,5 +1,6 @@
 """Label images, with their ids exact."""
 
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -7,28 +8,75 @@ import numpy as np
 import PIL.Image
 
 from segviewer.core.arrays import Array, Ints
+from segviewer.core.axes import FEW_CHANNELS, Axes
 from segviewer.core.errors import Error
-from segviewer.io.decoded import Decoded
+from segviewer.core.limits import check_memory
+from segviewer.core.sources import Image
+from segviewer.io.arrays import mapped_array
+from segviewer.io.decoded import Decoded, Part, Undecided
 from segviewer.io.files import FilePath, reading
 from segviewer.io.images import decode
+from segviewer.io.refusals import file_header
+from segviewer.io.two_tone import sharpened
 from segviewer.render.palette import label_colors
 
 LABEL_SUFFIXES = (".png", ".tif", ".tiff", ".npy")
 
 
 def read_labels(path: FilePath) -> list[Ints]:
-    """Return a file's label images: one, or one for each frame or each person in a BSDS `.mat`.
+    """Read a file's label images, with their ids exact.
 
-    A palette image gives its indices. In a colour image each colour is a label, and black is 0.
+    Grey images and arrays give their values, and palette images their indices. In a colour image
+    each colour is a label, and black is 0. A two-tone mask that JPEG or smoothing has blurred gives
+    its two tones.
+
+    Parameters
+    ----------
+    path : str or Path
+        An image, a stack, a .npy array or a MATLAB file.
+
+    Returns
+    -------
+    list of (rows, columns) arrays of int32
+        One for each frame, or for each person in a BSDS .mat file.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     np.save(file := pathlib.Path(folder, "truth.npy"), [[0, 3], [7, 1000]])
+    ...     sv.read_labels(file)[0].tolist()
+    [[0, 3], [7, 1000]]
     """
     with reading(path) as file:
-        if file.suffix.lower() == ".mat":
+        header = file_header(file)
+        if file.suffix.lower() == ".mat" and not header.startswith(b"MATLAB 7.3"):
             return [_whole_numbers(labels) for labels in _matlab_arrays(file)]
-        if file.suffix.lower() == ".npy" and (array := np.load(file, mmap_mode="r")).ndim == 1:
-            return [_whole_numbers(np.array(array))]
-        first = decode(file, 0)
-        frames = [first, *(decode(file, frame) for frame in range(1, first.frame_count))]
-        return [_whole_numbers(frame.upright(_ids(frame))) for frame in frames]
+        axes: Axes = "auto"
+        if header.startswith(b"\x93NUMPY"):
+            array = mapped_array(file)
+            if array.ndim == 1:
+                return [_whole_numbers(array)]
+            axes = "frames" if array.shape[-1] > FEW_CHANNELS else "auto"
+        try:
+            first = decode(file, Part(axes=axes))
+        except Undecided as undecided:
+            if "axes" not in undecided.likeliest:
+                raise
+            first = decode(file, Part(axes=(axes := "frames")))  # Labels have no channels.
+        check_memory(4 * first.samples.size * first.frame_count, "its planes", "Save fewer.")
+        others = (decode(file, Part(at, axes=axes)) for at in range(1, first.frame_count))
+        return [_whole_numbers(frame.upright(_ids(frame))) for frame in chain([first], others)]
+
+
+def labels_for_frame(path: FilePath, frame: int, frame_count: int) -> list[Ints]:
+    """Return the truths for one frame: its own plane of a label stack, or else all in the file."""
+    planes = read_labels(path)
+    if frame_count == 1 or len(planes) == 1 or Path(path).suffix.lower() == ".mat":
+        return planes
+    if len(planes) != frame_count:
+        raise Error(f"{path} has {len(planes)} planes, but the image has {frame_count} frames")
+    return [planes[frame]]
 
 
 def _matlab_arrays(file: Path) -> list[Array]:
@@ -44,14 +92,22 @@ def _matlab_arrays(file: Path) -> list[Array]:
 
 
 def _ids(frame: Decoded) -> Array:
-    samples = frame.samples
+    samples = frame.samples if frame.stored_ids is None else frame.stored_ids
+    seen = None
     if frame.alpha is not None:
-        samples = np.where(frame.alpha[..., None] != 0, samples, 0).astype(samples.dtype)
+        seen = sharpened(frame.alpha[..., None])[..., 0] != 0
+        samples = np.where(seen[..., None], samples, 0).astype(samples.dtype)
+    if frame.stored_white:
+        samples = np.rint(samples * (frame.stored_white / 255))
+    elif frame.palette is None:
+        samples = sharpened(samples, frame.is_lossy)
+    elif (frame.palette == frame.palette[:, :1]).all():  # A grey picture saved as GIF, say.
+        greys = frame.palette[:, 0].take(samples, mode="clip")
+        samples = samples if (sharp := sharpened(greys)) is greys else sharp
     if (samples == samples[..., :1]).all():
         ids = samples[..., 0]
         # A black shape on nothing is all in the alpha channel.
-        only_alpha = frame.alpha is not None and not ids.any() and not frame.alpha.all()
-        return frame.alpha != 0 if only_alpha and frame.alpha is not None else ids
+        return seen if seen is not None and not ids.any() and not seen.all() else ids
     if samples.shape[2] != 3 or samples.dtype not in (np.uint8, np.uint16):
         raise Error(f"labels have one channel or are RGB, and it has shape {samples.shape}")
     colors, ids = np.unique(samples @ np.array([1 << 32, 1, 1 << 16]), return_inverse=True)
@@ -66,15 +122,15 @@ def _whole_numbers(labels: Array) -> Ints:
     return ids
 
 
-def encode_labels(labels: Ints, suffix: str, stream: BinaryIO) -> None:
+def encode_labels(labels: Ints, suffix: str, stream: BinaryIO, like: Image | None = None) -> None:
+    """Write exact ids. A TIFF keeps the pixel size and map position of the image `like`."""
     highest = int(labels.max(initial=0))
     if suffix == ".npy":
         np.save(stream, labels)
     elif suffix in (".tif", ".tiff"):
-        import tifffile
+        from segviewer.io.tiff_calibration import encode_tiff  # tifffile is slow to import.
 
-        narrow = labels.astype(np.uint16) if highest < 2**16 else labels
-        tifffile.imwrite(stream, narrow, compression="zlib", photometric="minisblack")
+        encode_tiff(labels.astype(np.uint16) if highest < 2**16 else labels, stream, like)
     elif highest >= 2**16:
         raise Error(f"PNG holds ids up to 65,535, and there are {highest:,}; use TIFF or .npy")
     else:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from segviewer.core.errors import Error
 
-_MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-", "–", "—")
+_MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 _PLAIN = str.maketrans({"−": "-", **dict.fromkeys(" \xa0\u202f\u2009'’")})
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 # By decimal mark. The other mark may part thousands.

@@ -32,11 +32,12 @@ def decode_picture(file: Path, frame: int) -> Decoded:
         frame_count = _frame_count(picture)
         check_frame(frame, frame_count)
         picture.seek(frame)
+        stored_white = _stored_white(picture)
         samples = _deep_samples(picture, file) if frame_count == 1 else None
         palette, alpha = None, None
         model: Model = "rgb"
-        if samples is None and picture.mode == "CMYK":
-            samples, model = np.asarray(picture), "cmyk"
+        if picture.mode == "CMYK":
+            samples, model = np.asarray(picture) if samples is None else samples, "cmyk"
         elif samples is None and picture.mode == "P":
             samples = np.asarray(picture)[..., None]
             palette = np.array(picture.getpalette(), np.uint8).reshape(-1, 3)
@@ -47,7 +48,20 @@ def decode_picture(file: Path, frame: int) -> Decoded:
             model = "rgb" if samples.shape[2] == 3 else "gray"
         orientation = picture.getexif().get(_ORIENTATION, 1)
         profile = picture.info.get("icc_profile")
-    return Decoded(samples, model, frame_count, alpha, profile, orientation, palette)
+    if picture.format == "AVIF" and profile and samples.dtype == np.uint16:
+        # Profiles expect the type's whole range.
+        samples = np.rint(samples * np.float32(65535 / _avif_white(file))).astype(np.uint16)
+    return Decoded(
+        samples,
+        model,
+        frame_count,
+        alpha,
+        profile,
+        orientation,
+        palette,
+        stored_white=stored_white,
+        is_lossy=picture.format in ("JPEG", "MPO"),
+    )
 
 
 def decode_heic(file: Path, frame: int) -> Decoded:
@@ -73,6 +87,23 @@ def _frame_count(picture: ImageFile.ImageFile) -> int:
         entries = getattr(picture, "mpinfo", {}).get(0xB002, [])
         return 1 + sum("Multi-Frame" in entry["Attribute"]["MPType"] for entry in entries[1:])
     return int(getattr(picture, "n_frames", 1))
+
+
+def _stored_white(picture: ImageFile.ImageFile) -> int | None:
+    """Return the top value of a grey file under 8 bits, which Pillow stretches to 255."""
+    layout = picture.tile[0].args if picture.tile else None
+    if picture.mode == "1":
+        return 1
+    if picture.format == "PPM" and picture.mode == "L" and isinstance(layout, tuple):
+        return int(layout[-1])
+    return {"L;2": 3, "L;4": 15}.get(str(layout))
+
+
+def _avif_white(file: Path) -> int:
+    """Return the top value of a deep AVIF file, from the flags in its codec's configuration."""
+    content = file.read_bytes()
+    is_twelve_bit = content[content.index(b"av1C") + 6] & 0x20
+    return 4095 if is_twelve_bit else 1023
 
 
 def _samples(picture: PIL.Image.Image) -> Array:

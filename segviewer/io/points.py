@@ -14,12 +14,14 @@ from segviewer.io.files import FilePath, reading
 from segviewer.io.numerals import decimal_mark, is_missing, is_number, looks_numeric, number
 
 POINT_SUFFIXES = (".csv", ".tsv", ".txt")
+_NOT_UTF_8 = "is not UTF-8 text; save the file as CSV UTF-8"
 _LONGEST_CELL = 1000
 _FEWEST_ROW_NUMBERS = 5  # A shorter run of 1, 2, 3 may well be a coordinate.
 _NAMING = re.compile(
     r"#|(.*[\s_])?(id|index|name)|no\.?|nr\.?|label|class|cluster|segment|unnamed: \d+", re.I
 )
 _AXIS = re.compile(r"([txyz]\d*|time)(\W.*)?", re.I)
+_UNIT = re.compile(r"[(\[].*[)\]]|[µμnmck]?[mgs]|px|%|-|")
 _SUMMARY = re.compile(r"(total|sum|mean|average)s?:?", re.I)
 
 
@@ -29,13 +31,15 @@ class _Row(NamedTuple):
 
 
 def read_points(path: FilePath) -> Points:
-    from charset_normalizer import from_path
-
     with reading(path) as file:
-        text = from_path(file, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-        if text is None:
-            raise Error("it is not UTF-8 text; save it as CSV UTF-8")
-        return parse_points(str(text))
+        text = file.read_text("utf-8-sig", errors="replace")
+        if "\0" in text:
+            raise Error(f"it {_NOT_UTF_8}")
+        points = parse_points(text)
+        for name in points.names:
+            if "\N{REPLACEMENT CHARACTER}" in name:
+                raise Error(f"the heading {name[:40]!r} {_NOT_UTF_8}")
+        return points
 
 
 def parse_points(text: str) -> Points:
@@ -84,8 +88,7 @@ def _split(text: str) -> tuple[list[_Row], str]:
     delimiter = next((mark for mark in "\t;|," if mark in body), "")
     if delimiter == "," and re.search(r"\d,\d+ +-?\d+,\d", body):
         delimiter = ""  # As in "1,5 2,5".
-    if not delimiter:
-        lines = [line.strip() for line in lines]
+    lines = [line.strip(" " if delimiter else None) for line in lines]
     reader = csv.reader(map(_unbracketed, lines), delimiter=delimiter or " ", skipinitialspace=True)
     rows = []
     try:
@@ -124,6 +127,10 @@ def _heading_and_body(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
             titles.append(row)
     heading = titles[-1] if titles else _Row(0, [])
     body = [row for row in filled if row.line > heading.line]
+    if not body:
+        raise Error("it holds no numbers")
+    if len(titles) > 1 and all(_UNIT.fullmatch(cell) for cell in heading.cells):
+        heading = titles[-2]  # The line under the headings gives their units.
     kept = [row for row in rows if body[0].line <= row.line <= body[-1].line]
     return _names(heading.cells, len(middle.cells)), kept
 

@@ -1,44 +1,77 @@
-"""TIFF at its own depth: many channels, stacks, and every common colour model."""
+"""TIFF: which pages make a frame, in stacks, pyramids and series."""
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 import tifffile
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
+from tifffile import COMPRESSION, PHOTOMETRIC
 
 from segviewer.core.arrays import Array
+from segviewer.core.axes import FEW_CHANNELS, Axes
 from segviewer.core.errors import Error
-from segviewer.core.limits import check_memory, check_pixel_count
-from segviewer.io.decoded import Decoded, Model, check_frame
+from segviewer.core.limits import MAX_PIXELS, check_memory, check_pixel_count
+from segviewer.core.text import size_text
+from segviewer.io.arrays import guess_notes, unknown_axes
+from segviewer.io.decoded import Decoded, Part, Undecided, check_frame, check_level
+from segviewer.io.ome import own_planes_only
 from segviewer.io.pictures import decode_picture
+from segviewer.io.refusals import CAMERA_RAW
+from segviewer.io.tiff_calibration import calibrated
+from segviewer.io.tiff_samples import interpret
 
 _MOST_UNNAMED_CHANNELS = 32
+_LETTERS = {"channels-last": "YXC", "channels-first": "CYX", "frames": "IYX"}
+_SIDE_PICTURES = ("thumbnail", "label", "macro", "overview", "map")  # That come with a slide.
+_DNG_VERSION = 50706
 
 
-def decode_tiff(file: Path, frame: int) -> Decoded:
+def decode_tiff(file: Path, part: Part) -> Decoded:
     with tifffile.TiffFile(file) as tiff:
+        _refuse_raw(tiff)
+        description = own_planes_only(tiff.ome_metadata, file.name) if tiff.is_ome else None
+    with tifffile.TiffFile(file, omexml=description) as tiff:
         stacks = _stacks(tiff)
-        counts = [math.prod(_frame_shape(stack)) for stack in stacks]
+        counts = [math.prod(_frame_shape(stack, _axes(stack, part)[0])) for stack in stacks]
         if not counts:
             raise Error("it is damaged or truncated: it holds no image")
-        check_frame(frame, sum(counts))
-        index = int(np.searchsorted(np.cumsum(counts), frame, side="right"))
-        stack = stacks[index]
+        check_frame(part.frame, sum(counts))
+        index = int(np.searchsorted(np.cumsum(counts), part.frame, side="right"))
+        whole = stacks[index]
+        axes, notes = _axes(whole, part)
+        pyramid = tuple(_plane_shape(level, axes) for level in whole.levels)
+        _check_level(pyramid, part.pyramid_level)
+        stack = whole.levels[part.pyramid_level]
         page = stack.keyframe
         is_jpeg = page.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG)
-        if page.photometric == PHOTOMETRIC.YCBCR and not is_jpeg:
-            return decode_picture(file, frame)  # Only libtiff undoes raw subsampled YCbCr.
-        samples = _read_frame(tiff, stack, frame - sum(counts[:index]))
-        return _interpret(samples, page, sum(counts), "C" in stack.axes)
+        if page.photometric == PHOTOMETRIC.YCBCR and not is_jpeg and not tiff.is_svs:
+            return decode_picture(file, part.frame)  # Only libtiff undoes raw subsampled YCbCr.
+        samples = _read_frame(tiff, stack, axes, part.frame - sum(counts[:index]))
+        mask = _mask_page(tiff, stack) if counts[index] == 1 else None
+        decoded = interpret(samples, page, whole.keyframe, "C" in axes, mask)
+        decoded = replace(decoded, frame_count=sum(counts), pyramid=pyramid, notes=notes)
+        return calibrated(decoded, tiff, whole, index)
+
+
+def _refuse_raw(tiff: tifffile.TiffFile) -> None:
+    for page in tiff.pages[:1]:
+        first = page.aspage()
+        kinds = {one.keyframe.photometric for one in (first, *(first.pages or ()))}
+        if _DNG_VERSION in first.tags or kinds & {PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW}:
+            raise Error(CAMERA_RAW)
 
 
 def _stacks(tiff: tifffile.TiffFile) -> list[Any]:
-    """Return the file's images and stacks in order, without thumbnails."""
-    stacks = [stack for stack in tiff.series if not stack.keyframe.is_reduced] or tiff.series
+    """Return the file's images and stacks in order, without thumbnails and masks."""
+    stacks = [
+        stack
+        for stack in tiff.series
+        if not (stack.keyframe.is_reduced or stack.keyframe.is_mask)
+        and stack.name.lower() not in _SIDE_PICTURES
+    ] or tiff.series
     if len(stacks) > 1 and stacks[0].kind == "generic":
         # tifffile gathers pages by shape, which would shuffle a document's.
         pages = [page.aspage() for stack in stacks for page in stack.pages if page is not None]
@@ -46,6 +79,39 @@ def _stacks(tiff: tifffile.TiffFile) -> list[Any]:
             tifffile.TiffPageSeries([page]) for page in sorted(pages, key=lambda p: p.treeindex)
         ]
     return stacks
+
+
+def _mask_page(tiff: tifffile.TiffFile, stack: Any) -> Array | None:
+    """Return the transparency mask of a single picture: the first of its size that follows it."""
+    picture = stack.keyframe
+    masks = [
+        page.aspage()
+        for series in tiff.series
+        for level in series.levels
+        if level.keyframe.is_mask and level.keyframe is not picture
+        for page in level.pages
+        if page is not None and page.treeindex > picture.treeindex
+    ]
+    size = picture.imagelength, picture.imagewidth
+    mask = min((m for m in masks if m.shape == size), key=lambda m: m.treeindex, default=None)
+    if mask is None:
+        return None
+    between = [p.aspage() for p in tiff.pages[picture.treeindex[0] + 1 : mask.treeindex[0]]]
+    is_anothers = any(not (page.is_mask or page.is_reduced) for page in between)
+    return None if is_anothers else np.asarray(mask.asarray() != 0)
+
+
+def _check_level(pyramid: tuple[tuple[int, int], ...], level: int) -> None:
+    check_level(level, len(pyramid))
+    fitting = [index for index, shape in enumerate(pyramid) if math.prod(shape) <= MAX_PIXELS]
+    if fitting and level not in fitting:
+        choices = ", ".join(f"{index} is {size_text(pyramid[index])}" for index in fitting[:4])
+        raise Undecided(
+            f"the image is {size_text(pyramid[level])} pixels, and the limit is "
+            f"{MAX_PIXELS // 10**6} megapixels. Choose a smaller level with --pyramid-level (in "
+            f"Python, pyramid_level=): {choices}",
+            pyramid_level=fitting[0],
+        )
 
 
 def _check_complete(tiff: tifffile.TiffFile, pages: Iterable[Any]) -> None:
@@ -57,23 +123,33 @@ def _check_complete(tiff: tifffile.TiffFile, pages: Iterable[Any]) -> None:
             raise Error("it is truncated")
 
 
-def _axes(stack: Any) -> str:
+def _axes(stack: Any, part: Part) -> tuple[str, tuple[str, ...]]:
+    """Return a letter for each axis, and a note if they are a guess."""
+    if len(stack.shape) == 3 and stack.axes[1:] == "YX" and part.axes != "auto":
+        return _LETTERS[part.axes], ()
+    if stack.axes != "QYX":
+        return str(stack.axes), ()
     # An array of (rows, columns, channels) saved with no description is stored a row to a page.
-    *others, last = stack.shape
-    if stack.axes == "QYX" and last <= _MOST_UNNAMED_CHANNELS and last < min(others):
-        return "YXC"
-    return str(stack.axes)
+    first, middle, last = stack.shape
+    axes: Axes = "frames"
+    if last <= _MOST_UNNAMED_CHANNELS and last < min(first, middle):
+        axes = "channels-last"
+    elif last != middle and (first == middle > FEW_CHANNELS or last < min(first, middle)):
+        raise unknown_axes(stack.shape)
+    return _LETTERS[axes], guess_notes(stack.shape, axes) if first > 1 else ()
 
 
-def _frame_shape(stack: Any) -> list[int]:
-    return [
-        size for axis, size in zip(_axes(stack), stack.shape, strict=True) if axis not in "YXCS"
-    ]
+def _frame_shape(stack: Any, axes: str) -> list[int]:
+    return [size for axis, size in zip(axes, stack.shape, strict=True) if axis not in "YXCS"]
 
 
-def _read_frame(tiff: tifffile.TiffFile, stack: Any, frame: int) -> Array:
+def _plane_shape(stack: Any, axes: str) -> tuple[int, int]:
+    return stack.shape[axes.index("Y") - len(axes)], stack.shape[axes.index("X") - len(axes)]
+
+
+def _read_frame(tiff: tifffile.TiffFile, stack: Any, axes: str, frame: int) -> Array:
     """Return (rows, columns, channels), reading only that frame's pages."""
-    axes, frame_shape = _axes(stack), _frame_shape(stack)
+    frame_shape = _frame_shape(stack, axes)
     sizes = dict(zip(axes, stack.shape, strict=True))
     check_pixel_count(sizes["Y"], sizes["X"])
     frame_bytes = stack.nbytes / math.prod(frame_shape)
@@ -97,53 +173,3 @@ def _read_frame(tiff: tifffile.TiffFile, stack: Any, frame: int) -> Array:
     kept = [axis for axis in axes if axis in "YXCS"]
     data = np.moveaxis(data, (kept.index("Y"), kept.index("X")), (0, 1))
     return np.asarray(data.reshape(sizes["Y"], sizes["X"], -1))
-
-
-def _interpret(samples: Array, page: Any, frame_count: int, has_channel_axis: bool) -> Decoded:
-    bits, photometric = page.bitspersample, page.photometric
-    alpha = palette = None
-    extras = list(page.extrasamples)
-    is_alpha = len(extras) == 1 and extras[0] in (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
-    if is_alpha and not has_channel_axis and not _is_unnamed_array(page, samples):
-        samples, alpha = samples[..., :-1], samples[..., -1]
-        if extras[0] == EXTRASAMPLE.ASSOCALPHA:
-            opaque = 1 if alpha.dtype.kind == "f" else 2**bits - 1
-            gain = np.float32(opaque) / np.where(alpha > 0, alpha, opaque)[..., None]
-            samples = np.minimum(samples * gain, opaque).astype(samples.dtype)
-
-    model: Model = "gray" if samples.shape[2] == 1 else "channels"
-    if photometric == PHOTOMETRIC.PALETTE and samples.shape[2] == 1 and not page.parent.is_imagej:
-        # ImageJ's palettes are only a way of showing measured values.
-        table = page.colormap.T
-        palette, model = (table >> 8 if table.max() > 255 else table).astype(np.uint8), "rgb"
-        samples = samples.astype(np.uint8) if samples.dtype == bool else samples
-    elif samples.dtype.kind in "bu" and isinstance(bits, int) and bits < 8:
-        samples, bits = samples.astype(np.uint8) * np.uint8(255 // (2**bits - 1)), 8
-    if photometric == PHOTOMETRIC.MINISWHITE and 262 in page.tags and not page.parent.is_imagej:
-        samples = (2**bits - 1 if samples.dtype.kind == "u" else np.nanmax(samples)) - samples
-    elif photometric in (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR) and samples.shape[2] == 3:
-        model = "rgb"
-    elif photometric == PHOTOMETRIC.SEPARATED and samples.shape[2] == 4:
-        model = "cmyk"
-    elif photometric == PHOTOMETRIC.CIELAB and samples.shape[2] == 3:
-        samples, model = _lab_to_rgb(samples), "rgb"
-
-    profile = page.iccprofile
-    if profile and samples.dtype == np.uint16 and bits < 16 and palette is None:
-        samples = samples << (16 - bits)  # Profiles expect the type's whole range.
-    orientation = int(page.tags.valueof(274, 1))
-    return Decoded(samples, model, frame_count, alpha, profile, orientation, palette)
-
-
-def _is_unnamed_array(page: Any, samples: Array) -> bool:
-    """tifffile marks any array's fourth channel as alpha. Real alpha is opaque somewhere."""
-    opaque = 1 if samples.dtype.kind == "f" else 2**page.bitspersample - 1
-    return bool(page.parent.is_shaped and samples[..., -1].max() != opaque)
-
-
-def _lab_to_rgb(samples: Array) -> Array:
-    white = np.iinfo(samples.dtype).max
-    lab = samples.astype(f"i{samples.itemsize}") * np.float32(256 / (white + 1))
-    lab[..., 0] = samples[..., 0] * (100 / white)
-    rgb = cv2.cvtColor(np.ascontiguousarray(lab, np.float32), cv2.COLOR_Lab2RGB)
-    return np.asarray(np.rint(np.clip(rgb, 0, 1) * white), samples.dtype)

@@ -14,7 +14,7 @@ from segviewer.document.inputs import Inputs, Picture
 from segviewer.document.saved import first_problem
 from segviewer.document.view import View
 from segviewer.io.files import FilePath, load_json, reading, write_json
-from segviewer.io.inputs import checksum, load_source
+from segviewer.io.inputs import has_changed, load_source
 from segviewer.settings.saved import from_saved, to_saved, versioned_content
 from segviewer.settings.whole import Settings
 
@@ -49,7 +49,7 @@ def picture_problem(picture: Picture) -> str | None:
         return None
     if not picture.file.is_file():
         return f"its image {picture.file} is missing"
-    if picture.checksum and checksum(picture.file) != picture.checksum:
+    if has_changed(picture):
         return f"its image {picture.file} has changed since the workspace was saved"
     return None
 

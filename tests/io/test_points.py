@@ -25,6 +25,7 @@ NAN = np.nan
         '"1,5",2\n-3,40',
         "1.5\t2\t\n−3\t40\t",
         "  15e-1   2\n -3.   40",
+        "x,y\nmm,-\n1.5,2\n  \n-3,40",
         "# x y\n1.5 2\n-3 40",
         "(1.5, 2)\n(-3, 40)",
         "[[1.5, 2],\n [-3, 40]]",
@@ -62,7 +63,7 @@ def test_every_row_keeps_its_place_and_its_value(text, expected):
     np.testing.assert_equal(parse_points(text).coordinates, expected)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_headings_name_the_axes_and_are_saved(encoding, tmp_path):
     (tmp_path / "a.csv").write_bytes("y,Länge (µm),kind\n1,100,a\n9,900,b\n".encode(encoding))
     inputs = open_inputs(tmp_path / "a.csv", Cache())
@@ -96,6 +97,13 @@ def test_a_doubtful_table_is_refused_with_its_line(text, cause):
     with pytest.raises(sv.Error, match=cause) as refusal:
         parse_points(text)
     assert len(str(refusal.value)) < 200
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("cp1252", "heading 'size .m'"), ("utf-16", "it")])
+def test_another_encoding_is_named(encoding, cause, tmp_path):
+    (tmp_path / "a.csv").write_bytes("size µm,y\n1,2\n".encode(encoding))
+    with pytest.raises(sv.Error, match=f"{cause} is not UTF-8"):
+        read_points(tmp_path / "a.csv")
 
 
 def test_many_edits_to_many_dots_take_bounded_memory():

@@ -1,0 +1,13 @@
+"""Which axis is which, in an array of three axes that does not say."""
+
+from typing import Literal, TypeAlias, get_args
+
+Axes: TypeAlias = Literal["auto", "channels-last", "channels-first", "frames"]
+AXES: tuple[Axes, ...] = get_args(Axes)
+FEW_CHANNELS = 4
+
+
+def has_planes_first(shape: tuple[int, ...]) -> bool:
+    """Whether the first axis is so much the shortest that it counts channels or frames."""
+    first, middle, last = shape
+    return last > 2 * FEW_CHANNELS and 2 * first <= min(middle, last)
