@@ -160,3 +160,34 @@ def test_the_command_scores_every_format_alike_and_goes_on_after_a_bad_file(tmp_
     assert float(values[0].split(",")[0]) == pytest.approx(plain_covering(labels, truth), abs=1e-6)
     assert "small.png" in err
     assert "skipped 1 file" in err
+
+
+def scattered_objects(seed):
+    return cells(30, seed) * (cells(30, seed) % 3 > 0) * (cells(60, 9) % 5 > 0)
+
+
+@pytest.mark.parametrize("shift", [0, 2, 4])
+def test_object_scores_are_the_plain_ones(shift):
+    truth = scattered_objects(0)
+    labels = np.roll(truth, shift, axis=1) % 23
+    found, true = ([image == one for one in np.unique(image)[1:]] for image in (labels, truth))
+    matched = sum((a & b).sum() / (a | b).sum() > 0.5 for a in found for b in true)
+    scores = sv.score(labels, truth).values()
+    assert scores["object_precision"] == matched / len(found)
+    assert scores["object_recall"] == matched / len(true)
+    assert scores["object_f1"] == 2 * matched / (len(found) + len(true))
+    assert scores["count_error"] == abs(len(found) - len(true)) / len(true)
+
+
+def test_too_many_in_one_image_do_not_make_up_for_too_few_in_another():
+    one, three = [[0, 1, 1, 1]], [[0, 1, 2, 3]]
+    assert pooled([sv.score(one, three), sv.score(three, one)]).count_error == 1
+
+
+@pytest.mark.parametrize(("classes", "name"), [(99, "object_f1"), (2, "covering"), (1, "dice")])
+def test_a_search_takes_the_score_that_suits_the_truth(classes, name, tmp_path):
+    ids = np.kron(np.arange(1, 13).reshape(3, 4), np.pad(np.ones((6, 6), int), 4))
+    np.save(tmp_path / "a.npy", (ids > 0) * np.uint8(200))
+    np.save(tmp_path / "a_truth.npy", (ids > 0) * (1 + ids % classes))
+    pieces = sv.Settings(method=sv.KMeans(k=2), merging=sv.Merging(connected=True))
+    assert sv.tune(tmp_path, tmp_path, pieces, vary=["k"], trials=1).score_name == name
