@@ -1,6 +1,6 @@
 """The three hints of a first launch: what a token, the plot and Play are."""
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPolygonF
 from PySide6.QtWidgets import QWidget
 
@@ -23,6 +23,8 @@ class Hints(QObject):
         super().__init__(window)
         self._window, self._targets = window, (image, plot, play)
         self.bubbles: list[_Bubble] = []
+        self._settling = QTimer(self, singleShot=True)  # Its parents move after a target does.
+        self._settling.timeout.connect(self._place)
         self.show = action(window, "Show the &hints", self._show)
         self.done = button("Got it", "Put these hints away.", self.dismiss)
         self.done.setProperty("role", "hint")
@@ -34,6 +36,7 @@ class Hints(QObject):
     def dismiss(self) -> None:
         if any(bubble.isVisible() for bubble in self.bubbles):
             questions.preferences().setValue(_SEEN, True)
+        self._settling.stop()
         for bubble, target in zip(self.bubbles, self._targets, strict=False):
             target.removeEventFilter(self)
             bubble.hide()
@@ -49,7 +52,7 @@ class Hints(QObject):
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         kinds = QEvent.Type
         if event.type() in (kinds.Resize, kinds.Move, kinds.Show, kinds.Hide):
-            self._place()
+            self._settling.start()
         return False
 
     def _place(self) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from segviewer.gui.inspectors.tabs import Inspectors
 from segviewer.gui.panel.settings import Panel
@@ -17,7 +17,7 @@ from segviewer.gui.status import Status
 from segviewer.gui.widgets.basic import column
 from segviewer.gui.widgets.keyboard import Splitter
 
-_MARGIN = 6
+_MARGIN, _LEAST_EXPLANATION = 6, 60
 
 
 @dataclass
@@ -48,6 +48,8 @@ class Layout:
         above.setLayout(stack)
         controls = QWidget()
         controls.setLayout(column(card, self.panel, self.layers))
+        self.explanation.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.explanation.setMinimumHeight(_LEAST_EXPLANATION)
         halves = Splitter("explanation", Qt.Orientation.Vertical, controls, self.explanation)
         self.side.setLayout(column(halves))
         rows = Splitter("tables", Qt.Orientation.Vertical, above, self.inspectors)
@@ -57,7 +59,7 @@ class Layout:
         columns.setContentsMargins(_MARGIN, 0, 0, 0)
         return columns, {
             self.pictures: [1000, 1000],
-            halves: [435, 245],
+            halves: [415, 265],
             rows: [390, 290],
             columns: [10_000, 1],
         }

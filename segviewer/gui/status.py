@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from segviewer.core.text import counted, number_text
 from segviewer.gui.widgets.banner import Banner
-from segviewer.gui.widgets.basic import Caption, described
+from segviewer.gui.widgets.basic import Caption, described, label
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
 from segviewer.workspace.running.workers import is_compiling
@@ -16,6 +16,7 @@ from segviewer.workspace.viewer import Viewer
 
 _SLOW_MILLISECONDS = 120
 _MOST_VALUES = 5
+_SHARE_FOR_WORDS = 0.75  # Of the line. The hint gives way to a summary that would be cut short.
 
 
 class Status(QStatusBar):
@@ -31,9 +32,10 @@ class Status(QStatusBar):
         self._draft, self._viewer, self._toolbox = draft, viewer, toolbox
         self._storage, self._messages = storage, messages
         self.setSizeGripEnabled(False)
-        self.summary, self.pointer, self.hint = (Caption("faint") for _ in range(3))
-        for one in (self.pointer, self.hint):
-            one.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.summary, self.pointer = Caption("faint"), Caption("faint")
+        self.pointer.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.hint = label(role="faint")
+        self.hint.setMinimumWidth(1)
         self.pointer.hide()
         self.banner = Banner()
         self.error = self.banner.words
@@ -44,7 +46,7 @@ class Status(QStatusBar):
         self.progress.hide()
         self.addWidget(self.summary, 3)
         self.addWidget(self.pointer, 2)
-        self.addWidget(self.hint, 2)
+        self.addWidget(self.hint)
         self.addPermanentWidget(self.progress)
         self.setContentsMargins(7, 0, 12, 0)
         self._watch = QTimer(self, interval=_SLOW_MILLISECONDS)
@@ -100,6 +102,7 @@ class Status(QStatusBar):
                 [self._messages.text] if self._messages.text and not problem else run.result.notes
             )
             self.summary.show_text(" · ".join(parts))
+            self._show_pointer()
         elif run.error:
             self.summary.show_text("No result for these settings.")
         elif frame is not None and frame.reduction > 1 and self._draft.runner.worker.busy:
@@ -108,8 +111,11 @@ class Status(QStatusBar):
     def _show_pointer(self) -> None:
         frame, token = self._viewer.frame, self._viewer.hover
         self.pointer.setVisible(frame is not None and token is not None)
-        self.hint.setVisible(self.pointer.isHidden())
-        self.hint.show_text(self._toolbox.active.hint)
+        words = self.fontMetrics().horizontalAdvance(
+            self.summary.text() + self._toolbox.active.hint
+        )
+        self.hint.setVisible(self.pointer.isHidden() and words < _SHARE_FOR_WORDS * self.width())
+        self.hint.setText(self._toolbox.active.hint)
         if frame is not None and token is not None:
             space = frame.space
             values = space.unweighted(space.planes[:, token])

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolBar, QToolButton,
 from segviewer.gui.widgets.basic import action_button, menu_button, row
 
 _Style = Qt.ToolButtonStyle
-_GAP = 14
+_GAP = 8
 
 
 def toolbar(
@@ -57,8 +57,9 @@ class _Commands(QWidget):
         super().__init__()
         self._outer, self._tools = [*left, *right], tools
         self._fitted_for: object = None
-        layout = row(row(*left), methods, tools, None, row(*right))
-        layout.setSpacing(_GAP)
+        layout = row(*left, methods, tools, None, *right)
+        for place in (len(left) + 1, len(left)):
+            layout.insertSpacing(place, _GAP)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
@@ -79,5 +80,6 @@ class _Commands(QWidget):
                 one.setToolButtonStyle(
                     _Style.ToolButtonIconOnly if one in bare else _Style.ToolButtonTextBesideIcon
                 )
+            self._tools.updateGeometry()
             if self.sizeHint().width() <= self.width():
                 return

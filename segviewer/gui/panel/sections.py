@@ -137,7 +137,7 @@ class Section(Fold):
 
     def _reset(self) -> None:
         if self.resetter.hasFocus():  # It is about to hide.
-            self.heading.setFocus()
+            self.focusNextChild()
         settings = self.draft.settings
         usual = type(settings.method)() if self.part == "method" else getattr(Settings(), self.part)
         self.draft.set_settings(settings.replace(**{self.part: usual}))
@@ -146,12 +146,13 @@ class Section(Fold):
 class MethodSection(Section):
     def __init__(self, draft: Draft, viewer: Viewer) -> None:
         super().__init__(draft, viewer, "method", "Method", is_open=True)
+        self.title = self.keep_open()
         self._summary = label(role="faint", wrap=True)
         self.content.insertWidget(0, self._summary)
 
     def refresh(self) -> None:
         super().refresh()
-        self.heading.setText(self.draft.settings.method.title)
+        self.title.setText(self.draft.settings.method.title)
         self._summary.setText(self.draft.settings.method.summary())
 
 
@@ -160,6 +161,7 @@ class FeatureSection(Section):
 
     def __init__(self, draft: Draft, viewer: Viewer) -> None:
         super().__init__(draft, viewer, "features", "Features", is_open=True)
+        self.keep_open()
         self.shares = label(role="faint", wrap=True)
         self.content.addWidget(self.shares)
         self.others = QMenu("+ Add a feature", self, toolTipsVisible=True)
@@ -181,15 +183,14 @@ class FeatureSection(Section):
                 reason = refused.get((self.part, name, None))
                 title = f"{feature.title} ({reason})" if reason else feature.title
                 entry = action(
-                    self.others, title, partial(self._add, name), tip=_sentence(feature.meaning)
+                    self.others,
+                    title,
+                    partial(self._change, name, 1),
+                    tip=_sentence(feature.meaning),
                 )
                 entry.setData(name)
                 entry.setEnabled(reason is None)
                 self.others.addAction(entry)
-
-    def _add(self, name: str) -> None:
-        self.heading.setChecked(True)
-        self._change(name, 1)
 
     def _is_removable(self, name: str) -> bool:
         return name in registry.features()

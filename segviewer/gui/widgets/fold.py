@@ -1,9 +1,9 @@
 """A heading that shows and hides what is under it."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
-from segviewer.gui.widgets.basic import button, column, row
+from segviewer.gui.widgets.basic import button, column, label, row
 from segviewer.gui.widgets.theme import icon
 
 SPACING = 5
@@ -28,6 +28,15 @@ class Fold(QWidget):
         self.heading.toggled.connect(self._open)
         self.heading.setChecked(is_open)
         self._open(is_open)
+
+    def keep_open(self) -> QLabel:
+        """Put a plain title in the heading's place, and return it."""
+        self.heading.setChecked(True)
+        self.heading.hide()
+        title = label(self.heading.text(), "title")
+        title.setMinimumHeight(self.heading.sizeHint().height())
+        self.top.insertWidget(0, title)
+        return title
 
     def _open(self, is_open: bool) -> None:
         self.heading.setIcon(icon("chevron-down" if is_open else "chevron-right"))
