@@ -18,6 +18,7 @@ from segviewer.batches.ledger import Kept, Ledger, fingerprint, record_name
 from segviewer.batches.outcome import Batch, BatchProgress
 from segviewer.batches.tables import NAMES, Tables
 from segviewer.batches.tasks import Item, Recipe
+from segviewer.core.axes import Axes
 from segviewer.core.calibration import PixelSize, parse_pixel_size
 from segviewer.core.errors import Error
 from segviewer.core.work import checkpoint
@@ -70,6 +71,8 @@ def batch(
     *,
     shared_centers: bool | None = None,
     frame: int = 0,
+    pyramid_level: int = 0,
+    axes: Axes = "auto",
     label_format: str = "png",
     pixel_size: PixelSize | str | None = None,
     channel_names: Sequence[str] | None = None,
@@ -95,6 +98,8 @@ def batch(
         or has classes.
     frame : int
         Which frame of each stack or video, from 0.
+    pyramid_level, axes : optional
+        As for `read_image`.
     label_format : {"png", "tif", "npy"}
         TIFF keeps the pixel size and map position, and holds any number of labels.
     pixel_size, channel_names : optional
@@ -127,7 +132,7 @@ def batch(
         raise Error(f"the labels' format must be png, tif or npy, not {label_format!r}")
     size = parse_pixel_size(pixel_size) if isinstance(pixel_size, str) else pixel_size
     names = tuple(channel_names) if channel_names else None
-    asked = Recipe(settings, {}, frame, f".{label_format}", size, names)
+    asked = Recipe(settings, {}, frame, f".{label_format}", size, names, pyramid_level, axes)
     _prepare_folder(out, files[0].parent)
     ledger = Ledger(out, overwrite, is_rerun=(out / record_name(NAMES[-1])).exists())
     for name in NAMES if _holds_settings(out, settings) else (*NAMES, SETTINGS):

@@ -16,6 +16,7 @@ from segviewer.batches.classes import shared_kinds
 from segviewer.batches.ledger import FOLDER, Kept, Ledger, OutputError, file_digest, fingerprint
 from segviewer.batches.tables import Measured
 from segviewer.core.arrays import Bytes, Ints
+from segviewer.core.axes import Axes
 from segviewer.core.cache import Cache
 from segviewer.core.calibration import PixelSize
 from segviewer.core.errors import Cancelled, Error
@@ -73,11 +74,15 @@ class Recipe:
     label_suffix: str = ".png"
     pixel_size: PixelSize | None = None
     channel_names: tuple[str, ...] | None = None
+    pyramid_level: int = 0
+    axes: Axes = "auto"
 
     def read(self, file: Path) -> Image:
-        image = read_image(file, self.frame)
+        image = read_image(file, self.frame, pyramid_level=self.pyramid_level, axes=self.axes)
         given = {"pixel_size": self.pixel_size, "channel_names": self.channel_names}
-        return image.replace(**{name: value for name, value in given.items() if value})
+        return image.replace(**{name: value for name, value in given.items() if value}).having(
+            self.settings.levels.channels
+        )
 
     @cached_property
     def key(self) -> str:
@@ -85,7 +90,12 @@ class Recipe:
         saved = sharing.with_levels(self.settings, self.levels).replace(classes=())
         by_type = levels if len(set(self.levels.values())) > 1 else {}
         options = self.frame, self.label_suffix, self.pixel_size, self.channel_names
-        return fingerprint(version("segviewer"), to_saved(saved), by_type, repr(options))
+        return fingerprint(
+            version("segviewer"),
+            to_saved(saved),
+            by_type,
+            repr((*options, self.pyramid_level, self.axes)),
+        )
 
 
 def guarded(work: Callable[[Item], T], item: Item) -> T | Error:

@@ -10,8 +10,10 @@ from argparse import (
     _ActionsContainer,
 )
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
+from segviewer.core.axes import AXES
 from segviewer.core.errors import Error
 from segviewer.settings.declaration import declared
 from segviewer.settings.flags import flag, with_flags
@@ -20,6 +22,11 @@ from segviewer.settings.presets import preset, preset_names
 from segviewer.settings.registry import methods
 from segviewer.settings.tokens import TOKENS
 from segviewer.settings.whole import Settings
+
+if TYPE_CHECKING:
+    from segviewer.core.cache import Cache
+    from segviewer.document.document import Document
+    from segviewer.document.inputs import Inputs
 
 _PREFIX = "setting "  # Keeps parameters apart from the commands' own options.
 
@@ -92,6 +99,63 @@ def add_input_options(parser: ArgumentParser) -> None:
         help="for motion; by default the next frame of the same file",
     )
     group.add_argument("--extra-file", metavar="FILE", help="your own features, as .npy or TIFF")
+    group.add_argument(
+        "--pyramid-level", type=int, default=0, metavar="N", help="of a slide; 0 is the largest"
+    )
+    group.add_argument(
+        "--axes", choices=AXES, default="auto", help="of a three-axis array that does not say"
+    )
+    group.add_argument(
+        "--pixel-size", metavar="SIZE", help="such as 0.65um, or 0.5x2mm for a width and a height"
+    )
+    group.add_argument(
+        "--channel-names",
+        type=lambda text: text.split(","),
+        metavar="A,B",
+        help="one for each channel, such as DAPI,GFP",
+    )
+
+
+def chosen_inputs(
+    arguments: Namespace, path: str, cache: "Cache", may_guess: bool = False
+) -> "Inputs":
+    """Open an image or a table of points as the input options say."""
+    from segviewer.io.opening import open_inputs
+
+    inputs = open_inputs(
+        path,
+        cache,
+        arguments.frame,
+        arguments.next_frame,
+        arguments.extra_file,
+        pyramid_level=arguments.pyramid_level,
+        axes=arguments.axes,
+        may_guess=may_guess,
+    )
+    return with_typed_calibration(arguments, inputs)
+
+
+def with_typed_calibration(arguments: Namespace, inputs: "Inputs") -> "Inputs":
+    from segviewer.core.calibration import parse_pixel_size
+
+    size, names = arguments.pixel_size, arguments.channel_names
+    if (size or names) and inputs.image is None:
+        raise Error("--pixel-size and --channel-names are for images, not points")
+    return inputs.replace(
+        pixel_size=parse_pixel_size(size) if size else inputs.pixel_size,
+        channel_names=names or inputs.channel_names,
+    )
+
+
+def workspace_document(arguments: Namespace, path: str) -> "Document":
+    """Read a workspace whose images are as they were saved, with any typed calibration."""
+    from segviewer.io.workspaces import read_intact_document
+
+    given = arguments.frame, arguments.next_frame, arguments.extra_file, arguments.pyramid_level
+    if any(given) or arguments.axes != "auto":
+        raise Error("a workspace has its own --frame, --next-frame, --extra-file, level and axes")
+    document = read_intact_document(path)
+    return replace(document, inputs=with_typed_calibration(arguments, document.inputs))
 
 
 def add_truth_options(parser: ArgumentParser) -> None:

@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from segviewer.cli import folder
-from segviewer.cli.options import add_input_options, add_settings_options, chosen_settings
+from segviewer.cli.options import (
+    add_input_options,
+    add_settings_options,
+    chosen_inputs,
+    chosen_settings,
+    workspace_document,
+)
 from segviewer.core.errors import Error
 from segviewer.core.text import counted
 from segviewer.settings.flags import flag
@@ -26,6 +32,7 @@ _OUTPUTS = {
     "cutout": ("--cutout", "one segment on a transparent background"),
     "table": ("--table", "each segment's size, centre, shape and stored values, as .csv"),
     "objects": ("--objects", "the same for each blob, with its kind"),
+    "outlines": ("--outlines", "each object's outline, as .geojson"),
 }
 _FILE_ONLY = ("segment", "save_settings", "next_frame", "extra_file", "strokes", "region")
 
@@ -102,22 +109,16 @@ def _load(arguments: Namespace) -> tuple["Source", "Settings", list[Path]]:
     from segviewer.core.sources import Image
     from segviewer.io.inputs import load_source
     from segviewer.io.labels import read_labels
-    from segviewer.io.opening import open_inputs
-    from segviewer.io.workspaces import SUFFIX, read_document, read_workspace
+    from segviewer.io.workspaces import SUFFIX
 
-    path = Path(arguments.source)
+    path, cache = Path(arguments.source), Cache()
     if path.suffix.lower() == SUFFIX:
-        if arguments.frame or arguments.next_frame or arguments.extra_file:
-            raise Error("a workspace has its own --frame, --next-frame and --extra-file")
-        inputs = read_document(path).inputs
-        source, saved = read_workspace(path)
-        settings = chosen_settings(arguments, saved)
+        document = workspace_document(arguments, arguments.source)
+        settings, inputs = chosen_settings(arguments, document.settings), document.inputs
     else:
-        settings, cache = chosen_settings(arguments), Cache()
-        inputs = open_inputs(
-            path, cache, arguments.frame, arguments.next_frame, arguments.extra_file
-        )
-        source = load_source(inputs, cache)
+        settings = chosen_settings(arguments)
+        inputs = chosen_inputs(arguments, arguments.source, cache)
+    source = load_source(inputs, cache)
     drawn = [Path(file) for file in (arguments.strokes, arguments.region) if file]
     if drawn and not isinstance(source, Image):
         raise Error("--strokes and --region are for images, not points")

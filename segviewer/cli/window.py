@@ -9,7 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from segviewer.cli.options import add_input_options, add_settings_options, chosen_settings
+from segviewer.cli.options import (
+    add_input_options,
+    add_settings_options,
+    chosen_inputs,
+    chosen_settings,
+    with_typed_calibration,
+    workspace_document,
+)
 from segviewer.core.errors import Error
 
 if TYPE_CHECKING:
@@ -81,7 +88,8 @@ def _show(window: "Window", arguments: Namespace) -> NoReturn:
         window.welcome()
     else:
         workspace.storage.open(
-            partial(_document, arguments, workspace.draft.files), otherwise=sample.document
+            partial(_document, arguments, workspace.draft.files, may_guess=True),
+            otherwise=sample.document,
         )
     window.show()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -119,18 +127,16 @@ def _draw(window: "Window", arguments: Namespace, figures: dict[str, str]) -> No
     window.close()
 
 
-def _document(arguments: Namespace, cache: "Cache") -> "Document":
+def _document(arguments: Namespace, cache: "Cache", may_guess: bool = False) -> "Document":
     from segviewer.document.document import Document
-    from segviewer.io.opening import open_inputs
-    from segviewer.io.workspaces import SUFFIX, read_document, read_workspace
+    from segviewer.io.workspaces import SUFFIX
     from segviewer.workspace.samples import FIRST_SAMPLE, SAMPLES
 
     if arguments.file is None:
         document = SAMPLES[FIRST_SAMPLE].document()
+        document = replace(document, inputs=with_typed_calibration(arguments, document.inputs))
     elif Path(arguments.file).suffix.lower() == SUFFIX:
-        read_workspace(arguments.file)  # Refuses one whose image is missing or has changed.
-        document = read_document(arguments.file)
+        document = workspace_document(arguments, arguments.file)
     else:
-        others = arguments.frame, arguments.next_frame, arguments.extra_file
-        document = Document(open_inputs(arguments.file, cache, *others))
+        document = Document(chosen_inputs(arguments, arguments.file, cache, may_guess))
     return replace(document, settings=chosen_settings(arguments, document.settings))

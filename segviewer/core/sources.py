@@ -45,6 +45,8 @@ class Image:
         One for each channel. They name the axes and the columns of tables.
     map_position : MapPosition, optional
         Where the image lies on a map, which exported TIFFs and outlines keep.
+    pyramid_scale : (float, float)
+        For a smaller level of a pyramid, the full-size rows and columns in one of its pixels.
     every_band : Image, optional
         The same picture with the file's bands beyond its colours, such as infrared or alpha. It
         takes this one's place when settings choose one of those channels.
@@ -69,6 +71,7 @@ class Image:
     pixel_size: PixelSize | None
     channel_names: tuple[str, ...] | None
     map_position: MapPosition | None
+    pyramid_scale: tuple[float, float]
     every_band: "Image | None"
     path: Path | None
     notes: tuple[str, ...]
@@ -86,6 +89,7 @@ class Image:
         pixel_size: PixelSize | str | None = None,
         channel_names: Sequence[str] | None = None,
         map_position: MapPosition | None = None,
+        pyramid_scale: tuple[float, float] = (1, 1),
         every_band: "Image | None" = None,
         path: Path | None = None,
         notes: Sequence[str] = (),
@@ -122,6 +126,7 @@ class Image:
             pixel_size=pixel_size,
             channel_names=_checked_names(channel_names, pixels.shape[2], "channel"),
             map_position=map_position,
+            pyramid_scale=pyramid_scale,
             every_band=every_band,
             path=path,
             notes=tuple(notes),

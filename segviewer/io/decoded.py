@@ -51,6 +51,7 @@ class Decoded:
     stored_ids: Array | None = None  # The samples before min-is-white turned them over.
     is_lossy: bool = False
     pyramid: tuple[tuple[int, int], ...] = ()
+    pyramid_scale: tuple[float, float] = (1, 1)
     pixel_size: PixelSize | None = None
     channel_names: tuple[str, ...] = ()
     map_position: MapPosition | None = None
@@ -71,6 +72,7 @@ class Decoded:
             pixel_size=size,
             channel_names=self._names(count),
             map_position=self.map_position,
+            pyramid_scale=self.pyramid_scale,
             path=file.absolute(),
             notes=(*self._part_notes(part), *self.notes),
         )

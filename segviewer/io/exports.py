@@ -12,6 +12,7 @@ from segviewer.core.arrays import Bools, Bytes
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.io.files import FilePath, writing
+from segviewer.io.geojson import encode_outlines
 from segviewer.io.labels import LABEL_SUFFIXES, encode_labels
 from segviewer.io.tables import csv_text
 from segviewer.measuring.tables import measure, table_rows
@@ -20,7 +21,7 @@ from segviewer.render.display import display_pixels
 from segviewer.render.overlays import filtered_picture, mean_colors, outlined, painted
 
 Kind: TypeAlias = Literal[
-    "labels", "overlay", "mean", "filtered", "mask", "cutout", "table", "objects"
+    "labels", "overlay", "mean", "filtered", "mask", "cutout", "table", "objects", "outlines"
 ]
 
 _PICTURE_FORMATS = {".png": "PNG", ".tif": "TIFF", ".tiff": "TIFF", ".jpg": "JPEG", ".jpeg": "JPEG"}
@@ -31,6 +32,7 @@ _IMAGE_SUFFIXES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(["overlay", "mean", "filtered"], tuple(_PICTURE_FORMATS)),
     **dict.fromkeys(_OF_A_PART, _LOSSLESS),
     **dict.fromkeys(["table", "objects"], (".csv",)),
+    "outlines": (".geojson", ".json"),
 }
 _POINT_SUFFIXES: dict[str, tuple[str, ...]] = {"labels": (".csv", ".npy"), "table": (".csv",)}
 
@@ -67,8 +69,8 @@ def export(
     path : str or Path
         The file. Its ending chooses the format.
     kind : str
-        "labels"; the pictures "overlay", "mean" and "filtered"; "mask" and "cutout"; or the tables
-        of `measure`: "table" for segments, and "objects".
+        "labels"; the pictures "overlay", "mean" and "filtered"; "mask" and "cutout"; the tables
+        of `measure`: "table" for segments, and "objects"; or "outlines", as GeoJSON.
     segment : int, optional
         The label that a mask or a cut-out is of.
     selection : array, optional
@@ -96,15 +98,18 @@ def export(
 def encode_export(
     result: Result, kind: str, suffix: str, stream: BinaryIO, inside: Bools | None = None
 ) -> None:
-    if kind in ("table", "objects"):
+    like = result.source if isinstance(result.source, Image) else None
+    if kind == "outlines":
+        encode_outlines(result, stream)
+    elif kind in ("table", "objects"):
         columns = measure(result, objects=kind == "objects")
         stream.write(csv_text([list(columns), *table_rows(columns)]).encode("utf-8-sig"))
     elif kind == "labels" and suffix == ".csv":
         stream.write(csv_text([["label"], *result.labels[:, None].tolist()]).encode())
     elif kind == "labels":
-        encode_labels(result.labels, suffix, stream)
+        encode_labels(result.labels, suffix, stream, like)
     else:
-        encode_picture(result_picture(result, kind, inside), suffix, stream)
+        encode_picture(result_picture(result, kind, inside), suffix, stream, like)
 
 
 def _chosen_pixels(
@@ -142,7 +147,15 @@ def result_picture(result: Result, kind: str, inside: Bools | None = None) -> By
     return np.concatenate([picture * inside, inside * np.uint8(255)], axis=2)
 
 
-def encode_picture(picture: Bytes, suffix: str, stream: BinaryIO) -> None:
-    options = {"PNG": {"compress_level": 2}, "JPEG": {"quality": 92}, "TIFF": {}}
+def encode_picture(
+    picture: Bytes, suffix: str, stream: BinaryIO, like: Image | None = None
+) -> None:
+    """A TIFF keeps the pixel size and map position of the image `like`."""
     file_format = _PICTURE_FORMATS[suffix]
+    if file_format == "TIFF":
+        from segviewer.io.tiff_calibration import encode_tiff  # tifffile is slow to import.
+
+        encode_tiff(picture, stream, like)
+        return
+    options = {"PNG": {"compress_level": 2}, "JPEG": {"quality": 92}}
     PIL.Image.fromarray(picture).save(stream, file_format, **options[file_format])

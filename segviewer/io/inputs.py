@@ -95,6 +95,11 @@ def file_picture(path: FilePath, frame: int = 0) -> Picture:
     return Picture(path=str(Path(path).absolute()), frame=frame, checksum=checksum(path))
 
 
+def relocated(picture: Picture, path: FilePath) -> Picture:
+    """Return the same part of another file."""
+    return picture.replace(path=str(Path(path).absolute()), checksum=checksum(path))
+
+
 def checksum(path: FilePath) -> str:
     """Return "size:ends", then a mark of any middle: its sum, or in a huge file its time."""
     with reading(path) as file, file.open("rb") as stream:

@@ -69,16 +69,6 @@ def read_labels(path: FilePath) -> list[Ints]:
         return [_whole_numbers(frame.upright(_ids(frame))) for frame in chain([first], others)]
 
 
-def labels_for_frame(path: FilePath, frame: int, frame_count: int) -> list[Ints]:
-    """Return the truths for one frame: its own plane of a label stack, or else all in the file."""
-    planes = read_labels(path)
-    if frame_count == 1 or len(planes) == 1 or Path(path).suffix.lower() == ".mat":
-        return planes
-    if len(planes) != frame_count:
-        raise Error(f"{path} has {len(planes)} planes, but the image has {frame_count} frames")
-    return [planes[frame]]
-
-
 def _matlab_arrays(file: Path) -> list[Array]:
     from scipy.io import loadmat
 

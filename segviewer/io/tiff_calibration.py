@@ -36,6 +36,8 @@ def calibrated(decoded: Decoded, tiff: Any, stack: Any, index: int) -> Decoded:
     elif found := re.search(r"\|\s*MPP = ([\d.]+)", page.description):  # Aperio slides
         size = stated_pixel_size(float(found[1]), float(found[1]), "µm")
     down, across = np.divide(decoded.pyramid[0], decoded.samples.shape[:2]).tolist()
+    if (down, across) != (1, 1):
+        decoded = replace(decoded, pyramid_scale=(down, across))
     if size:
         size = PixelSize(size.rows * down, size.columns * across, size.unit)
     if position:

@@ -37,11 +37,17 @@ def read_document(path: FilePath) -> Document:
 
 def read_workspace(path: FilePath) -> tuple[Source, Settings]:
     """Return a saved workspace's source, with its strokes and region, and its settings."""
+    document = read_intact_document(path)
+    return load_source(document.inputs, Cache()), document.settings
+
+
+def read_intact_document(path: FilePath) -> Document:
+    """Read a workspace, and refuse it if one of its images is missing or has changed."""
     document = read_document(path)
     for picture in document.inputs.pictures.values():
         if problem := picture_problem(picture):
             raise Error(f"Cannot open {path}: {problem}")
-    return load_source(document.inputs, Cache()), document.settings
+    return document
 
 
 def picture_problem(picture: Picture) -> str | None:
@@ -87,5 +93,12 @@ def parse_document(content: dict[str, Any], folder: Path) -> Document:
         for role, picture in inputs.pictures.items()
         if picture.origin == "file"
     }
+    image, following = absolute.get("image"), absolute.get("next_frame")
+    if image and "axes" not in content["inputs"]["image"]:
+        # Version 1 could take an array's three planes for frames, where they now are colours.
+        is_stack = image.frame or (following and following.path == image.path)
+        for role, picture in absolute.items():
+            if is_stack and picture.path == image.path and image.file.suffix.lower() == ".npy":
+                absolute[role] = picture.replace(axes="frames")
     pins = tuple(parse_document(pin, folder) for pin in content.get("pins", []))
     return Document(inputs.replace(**absolute), from_saved(content.get("settings", {})), view, pins)

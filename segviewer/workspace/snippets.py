@@ -8,7 +8,7 @@ import segviewer
 from segviewer.document.document import Document
 from segviewer.document.inputs import Inputs, Picture
 from segviewer.settings.declaration import Parameters
-from segviewer.settings.flags import as_flags
+from segviewer.settings.flags import as_flags, flag
 
 
 def needs_workspace(inputs: Inputs, language: str) -> bool:
@@ -37,6 +37,10 @@ def as_python(document: Document, saved_at: Path | None) -> str:
         source = _read_call(inputs.image)
         if inputs.next_frame and document.settings.features.motion:
             source += f".replace(next_frame={_read_call(inputs.next_frame)})"
+        if inputs.pixel_size:
+            source += f".replace(pixel_size={str(inputs.pixel_size)!r})"
+        if inputs.channel_names:
+            source += f".replace(channel_names={list(inputs.channel_names)!r})"
         if inputs.extra:
             source += f".replace(extra={_read_call(inputs.extra)}.pixels)"
     settings = _constructor(document.settings)
@@ -52,8 +56,10 @@ def as_command(document: Document, saved_at: Path | None) -> str:
         source, words = saved_at, []
     else:
         source, words = inputs.image.file, as_flags(document.settings)
-        if inputs.image.frame:
-            words += ["--frame", str(inputs.image.frame)]
+        names = ",".join(name.replace(",", " ") for name in inputs.channel_names or ())
+        typed = {"pixel_size": inputs.pixel_size, "channel_names": names}
+        options = _read_options(inputs.image) | typed
+        words += [f"{flag(name)}={value}" for name, value in options.items() if value]
         if inputs.next_frame and inputs.next_frame.path != inputs.image.path:
             words += ["--next-frame", str(inputs.next_frame.file)]
         if inputs.extra:
@@ -71,9 +77,12 @@ def _powershell_word(word: str) -> str:
 
 
 def _read_call(picture: Picture) -> str:
-    return (
-        f"sv.read_image({str(picture.file)!r}{f', frame={picture.frame}' if picture.frame else ''})"
-    )
+    options = "".join(f", {name}={value!r}" for name, value in _read_options(picture).items())
+    return f"sv.read_image({str(picture.file)!r}{options})"
+
+
+def _read_options(picture: Picture) -> dict[str, object]:
+    return picture.model_dump(include={"frame", "pyramid_level", "axes"}, exclude_defaults=True)
 
 
 def _constructor(value: object) -> str:

@@ -8,7 +8,6 @@ import pytest
 import tifffile
 
 import segviewer as sv
-from segviewer.io.labels import labels_for_frame
 
 ROWS, COLUMNS = np.indices((80, 100))
 BLOB = np.hypot(ROWS - 35, (COLUMNS - 60) / 1.3) < 22
@@ -103,11 +102,8 @@ def test_a_jpeg_of_several_classes_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("planes", [3, 5, 80])
-def test_a_label_stack_is_matched_plane_by_plane(planes, tmp_path):
+def test_a_label_stack_gives_each_plane(planes, tmp_path):
     stack = np.stack([BLOB * (plane + 1) for plane in range(planes)]).astype("u1")
     tifffile.imwrite(tmp_path / "a.tif", stack, photometric="minisblack")
     for path in tmp_path / "a.tif", saved(stack, tmp_path / "a.npy"):
-        (truth,) = labels_for_frame(path, 2, planes)
-        assert np.array_equal(truth, stack[2])
-        with pytest.raises(sv.Error, match=f"{planes} planes, but the image has 9 frames"):
-            labels_for_frame(path, 2, 9)
+        assert np.array_equal(sv.read_labels(path), stack)

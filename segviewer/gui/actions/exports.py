@@ -39,6 +39,7 @@ _RESULTS: dict[Kind, str] = {
     "cutout": "Selection cut out",
     "table": "Segment table",
     "objects": "Object table",
+    "outlines": "Outlines as GeoJSON",
 }
 _VIEWS = {"image": "Image", "space": "Feature space", "chart": "Chart under them"}
 

@@ -102,7 +102,9 @@ class FileActions(QObject):
             self.workspaces.open(path, adjust)
         else:
             files = self._draft.files
-            self._storage.open(lambda: Document(open_inputs(path, files)), keep_settings=True)
+            self._storage.open(
+                lambda: Document(open_inputs(path, files, may_guess=True)), keep_settings=True
+            )
 
     def open_sample(self, name: str) -> None:
         if self.workspaces.may_discard():

@@ -15,7 +15,7 @@ from segviewer.document.inputs import Picture
 from segviewer.gui.widgets import questions
 from segviewer.io.files import same_file
 from segviewer.io.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES
-from segviewer.io.inputs import checksum, file_picture
+from segviewer.io.inputs import checksum, relocated
 from segviewer.io.workspaces import SUFFIX, picture_problem, read_document, write_document
 from segviewer.settings.whole import Settings
 from segviewer.workspace.draft import Draft
@@ -112,9 +112,7 @@ class WorkspaceFiles:
         for picture, problem in problems.items():
             if picture.path not in located:
                 located[picture.path] = self._locate(picture, f"Cannot open {name}: {problem}.")
-        return with_pictures(
-            document, {old: file_picture(located[old.path], old.frame) for old in problems}
-        )
+        return with_pictures(document, {old: relocated(old, located[old.path]) for old in problems})
 
     def _locate(self, picture: Picture, problem: str) -> Path:
         text, title = f"{problem} Choose the image to use.", f"Find {picture.file.name}"

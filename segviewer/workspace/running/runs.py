@@ -58,6 +58,7 @@ def perform(
     checkpoint("Reading the image")
     inputs, settings = document.inputs, document.settings
     source = load_source(inputs, files)
+    source = source.having(settings.levels.channels) if isinstance(source, Image) else source
     backdrop = make_backdrop(source, settings.levels, backdrop)
     yield Loaded(
         source, backdrop, load_picture(inputs.image, files).frame_count if inputs.image else 1
