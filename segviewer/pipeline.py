@@ -256,7 +256,7 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
         settings=space.scene.settings.replace(
             method=outcome.method, features=space.features, merging=merging
         ),
-        notes=source.notes + _left_out_notes(space) + outcome.notes,
+        notes=source.notes + space.scene.notes + _left_out_notes(space) + outcome.notes,
         cost=outcome.step.cost,
         kinds=kinds,
         affinity=outcome.affinity,

@@ -10,7 +10,7 @@ from segviewer.core.arrays import Doubles, rounded, sample_indices
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
-from segviewer.features.obstacles import refuse_obstacles
+from segviewer.features.obstacles import refuse_obstacles, without_obstacles
 from segviewer.features.scene import build_scene
 from segviewer.features.space import build_space
 from segviewer.maps.levels import resolve_levels
@@ -34,20 +34,23 @@ class TokenSample(NamedTuple):
 
 
 def own_levels(image: Image, levels: Levels) -> tuple[str, Levels]:
-    return image.pixels.dtype.name, resolve_levels(image, levels)
+    own = resolve_levels(image, levels)
+    # With no mean, a dim image of the set is never taken for a bright one at a lesser depth.
+    return image.pixels.dtype.name, own.replace(made_for=own.made_for and (*own.made_for[:2], None))
 
 
 def widest_levels(each: Iterable[tuple[str, Levels]]) -> SharedLevels:
-    by_type = defaultdict(set)
+    by_type = defaultdict(list)
     for pixel_type, levels in each:
-        by_type[pixel_type].add(levels)
-    return {
-        pixel_type: next(iter(found)).replace(
-            black=min(float(levels.black) for levels in found),
-            white=max(float(levels.white) for levels in found),
-        )
-        for pixel_type, found in by_type.items()
-    }
+        by_type[pixel_type].append(levels)
+    # A blank tile among colour ones is in colour too.
+    has_color = any(levels.grey_as_rgb for found in by_type.values() for levels in found)
+    shared = {}
+    for pixel_type, found in by_type.items():
+        widest = max(found, key=lambda levels: float(levels.white))
+        black = min(float(levels.black) for levels in found)
+        shared[pixel_type] = widest.replace(black=black, grey_as_rgb=has_color)
+    return shared
 
 
 def for_image(settings: Settings, levels: SharedLevels, image: Image) -> Settings:
@@ -94,6 +97,8 @@ def shares_centers(settings: Settings, wanted: bool | None) -> bool:
 
 def sample_tokens(image: Image, settings: Settings, images: int, cache: Cache) -> TokenSample:
     """Take this image's share of the tokens that centres are fitted to."""
+    if without_obstacles(image, settings) != settings:  # It may be a blank tile of a colour slide.
+        settings = settings.replace(levels=settings.levels.replace(grey_as_rgb=True))
     refuse_obstacles(image, settings)
     space = build_space(build_scene(image, settings, cache), settings.features)
     chosen = sample_indices(space.tokens.count, max(1, SAMPLED_TOKENS // images))
@@ -106,7 +111,7 @@ def fitted(settings: Settings, samples: list[TokenSample]) -> Settings:
     samples = [sample for sample in samples if len(sample.values)]
     if not samples:
         raise Error("no image has any tokens to fit centres to")
-    # A stray grey image among colour ones fails later, on its own.
+    # A lone grey image among colour ones fails later, on its own.
     names = Counter(sample.names for sample in samples).most_common(1)[0][0]
     samples = [sample for sample in samples if sample.names == names]
     factors = np.median([sample.factors for sample in samples], axis=0)

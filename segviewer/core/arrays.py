@@ -31,11 +31,17 @@ def sample_indices(count: int, size: int, seed: int = 0) -> Array:
     return edges[:-1] + (np.random.default_rng(seed).random(size) * np.diff(edges)).astype(np.intp)
 
 
-def spread(planes: Array) -> float:
-    """Return the root-mean-square distance of the points from their mean, from a sample."""
+def spread(planes: Array, reach: float = np.inf) -> float:
+    """Return the root-mean-square distance of the points from their mean, from a sample.
+
+    A few points that lie farther out than `reach`, and far from all the rest, have no say.
+    """
     if planes.size == 0:
         return 0.0
     sample = planes.take(sample_indices(planes.shape[1], 4096), axis=1)
+    if reach < np.inf:
+        distances = np.linalg.norm(sample - np.median(sample, axis=1, keepdims=True), axis=0)
+        sample = sample[:, distances <= max(reach, 3 * float(np.quantile(distances, 0.99)))]
     return float(np.sqrt(sample.var(axis=1, dtype=np.float64).sum()))
 
 

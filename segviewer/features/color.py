@@ -19,6 +19,7 @@ _AXES = {
     "luv": ("L*", "u*", "v*"),
     "rgb": ("R", "G", "B"),
     "hsv": ("S cos H", "S sin H", "V"),
+    "stains": ("haematoxylin", "eosin", "DAB"),
 }
 
 
@@ -28,23 +29,26 @@ class Color(Feature):
     sigma_slider, sigma_unit = (1, 60), "ΔE"
 
     color_space: Annotated[
-        Literal["lab", "ab", "rgb", "luv", "hsv", "channels"],
+        Literal["lab", "ab", "rgb", "luv", "hsv", "stains", "channels"],
         About(
             "Colour space",
-            "Distances in Lab and Luv follow what people see; a*b* ignores lightness. An image "
-            "that is not RGB always uses its own channels.",
-            choice_labels=("Lab", "a*b*", "RGB", "Luv", "HSV", "Own channels"),
+            "Distances in Lab and Luv follow what people see; a*b* ignores lightness. Stains "
+            "are the amounts of haematoxylin, eosin and DAB. An image that is not RGB always uses "
+            "its own channels.",
+            choice_labels=("Lab", "a*b*", "RGB", "Luv", "HSV", "Stains", "Own channels"),
         ),
     ] = "lab"
 
     def names(self, scene: "ImageScene") -> tuple[str, ...]:
         if scene.maps.rgb and self.color_space != "channels":
             return _AXES[self.color_space]
-        if scene.source.channel_count == 1:
+        if scene.maps.is_grey:
             return ("grey",)
         return tuple(f"channel {number}" for number in scene.maps.channel_numbers)
 
     def unit_for(self, scene: "ImageScene") -> str:
+        if self.color_space == "stains":
+            return "OD × 100"
         return "" if scene.maps.rgb and self.color_space in ("lab", "ab", "luv") else "%"
 
     def obstacles(self, image: "Image", settings: "Settings") -> Obstacles:
@@ -52,7 +56,10 @@ class Color(Feature):
 
         if is_rgb(image, settings.levels) or not settings.features.color:
             return {}
-        return {("color_space", "ab"): "this image is not RGB, so it has no a*b* plane"}
+        return {
+            ("color_space", "ab"): "this image is not RGB colour, so it has no a*b* plane",
+            ("color_space", "stains"): "this image is not RGB colour, so it has no stains to part",
+        }
 
     def measure(self, scene: "ImageScene") -> "Measured":
         return scene.pooled(self, lambda: self.planes(scene.maps))
@@ -64,4 +71,6 @@ class Color(Feature):
             return maps.appearance()
         if self.color_space == "ab":
             return maps.appearance()[1:]
+        if self.color_space == "stains":
+            return maps.stains()
         return maps.luv() if self.color_space == "luv" else maps.hsv()

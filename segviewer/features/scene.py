@@ -44,6 +44,7 @@ class Scene(ABC):
     settings: Settings
     cache: Cache
     key: Hashable
+    notes: tuple[str, ...] = ()
 
     @abstractmethod
     def weights(self, features: Features) -> dict[str, float]:
@@ -94,6 +95,7 @@ class ImageScene(Scene):
         self.tokens, resolved = image_tokens(self.maps, settings.chosen_tokens)
         self.settings = settings.replace(tokens=resolved, levels=self.maps.levels)
         self.key = self.maps.key, resolved
+        self.notes = self.maps.notes + self.tokens.notes
 
     def weights(self, features: Features) -> dict[str, float]:
         return features.weights

@@ -54,7 +54,7 @@ class FeatureSpace:
 
     @cached_property
     def spread(self) -> float:
-        return spread(self.planes)
+        return spread(self.planes, _reach(self.scene) * self.factors.max())
 
     @cached_property
     def factors(self) -> Doubles:
@@ -129,10 +129,15 @@ def space_of_points(points: Array) -> FeatureSpace:
     return build_space(DotScene(Points(points), Settings(), Cache()), Features())
 
 
+def _reach(scene: Scene) -> float:
+    """Bright spots that had no say in the levels lie past this, and have none in a spread."""
+    return 150 if scene.tokens.kind.in_image and scene.settings.levels.outliers else np.inf
+
+
 def _scale(scene: Scene, feature: str, features: Features, planes: Floats) -> float:
     """Return the factor that gives a feature the spread that colour has among these tokens."""
     own = spread(planes)
     if own == 0:
         return 1.0
-    target = max(spread(scene.measure("color", features).planes), _WEAKEST_COLOR)
+    target = max(spread(scene.measure("color", features).planes, _reach(scene)), _WEAKEST_COLOR)
     return rounded(target / max(own, features.feature(feature).noise))

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from segviewer.core.arrays import Array, Floats
+from segviewer.core.arrays import Floats
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_memory
@@ -15,7 +15,7 @@ from segviewer.maps import color, texture
 from segviewer.maps.contours import contour_plane
 from segviewer.maps.cues import cue_planes, filled, resized
 from segviewer.maps.flow import flow_planes
-from segviewer.maps.levels import channel_planes, chosen_channels, is_rgb, resolve_levels
+from segviewer.maps.levels import channel_numbers, channel_planes, is_rgb, levelled
 from segviewer.maps.weights import fitted_weights
 from segviewer.settings.levels import Levels
 
@@ -23,17 +23,22 @@ T = TypeVar("T")
 
 
 class Maps:
-    """Each method returns planes (values, rows, columns), which callers must not change."""
+    """The maps of one image, under its levels.
+
+    Each method returns planes (values, rows, columns), which callers must not change.
+    """
 
     def __init__(self, image: Image, levels: Levels, cache: Cache) -> None:
         self.image = image
         self.cache = cache
-        self.levels = cache.get(
-            (image.key, "levels", levels), lambda: resolve_levels(image, levels)
-        )
+        found = cache.get((image.key, "levels", levels), lambda: levelled(image, levels))
+        self._pixels, self.levels, self.notes = found.pixels, found.levels, found.notes
         self.rgb = is_rgb(image, levels)
         self.key = image.key, self.levels
-        self.channel_numbers = levels.channels or tuple(range(1, image.channel_count + 1))
+        self.channel_numbers = channel_numbers(image, levels)
+        self.is_grey = image.channel_count == 1 or (
+            image.rgb and not self.rgb and not levels.channels
+        )
 
     def cached(self, what: str, settings: Hashable, compute: Callable[[], T]) -> T:
         def announced() -> T:
@@ -44,13 +49,13 @@ class Maps:
 
     def channels(self) -> Floats:
         self._check_room(len(self.channel_numbers), "the channels", "Choose fewer channels")
-        return self.cached("channels", (), lambda: channel_planes(self._pixels(), self.levels))
+        return self.cached("channels", (), lambda: channel_planes(self._pixels, self.levels))
 
     def appearance(self) -> Floats:
         """Lab for an RGB image, and its own channels for any other."""
         if not self.rgb:
             return self.channels()
-        return self.cached("Lab", (), lambda: color.lab_planes(self._pixels(), self.levels))
+        return self.cached("Lab", (), lambda: color.lab_planes(self._pixels, self.levels))
 
     def luv(self) -> Floats:
         self._check_room(12, "Luv", "Use Lab")
@@ -59,6 +64,10 @@ class Maps:
     def hsv(self) -> Floats:
         self._check_room(12, "HSV", "Use Lab")
         return self.cached("HSV", (), lambda: color.hsv_planes(self.channels()))
+
+    def stains(self) -> Floats:
+        self._check_room(12, "stain amounts", "Use Lab")
+        return self.cached("stain amounts", (), lambda: color.stain_planes(self.channels()))
 
     def lightness(self) -> Floats:
         if self.rgb or len(self.channel_numbers) == 1:
@@ -118,12 +127,9 @@ class Maps:
             )
         # Frames of one type share their levels, so that equal values stay equal.
         same_type = following.pixels.dtype == self.image.pixels.dtype
-        levels = self.levels if same_type else Levels(channels=self.levels.channels)
+        levels = self.levels if same_type else self.levels.replace(black="auto", white="auto")
         second = Maps(following.replace(rgb=self.image.rgb), levels, Cache())
         return flow_planes(self._filled(), second._filled())
-
-    def _pixels(self) -> Array:
-        return chosen_channels(self.image.pixels, self.levels)
 
     def _filled(self) -> Floats:
         """Lightness for filters: left-out pixels copy the nearest counted one, to have no say."""

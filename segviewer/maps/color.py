@@ -1,4 +1,4 @@
-"""sRGB to Lab, Luv and HSV."""
+"""sRGB to Lab, Luv, HSV and amounts of stain."""
 
 import cv2
 import numpy as np
@@ -24,31 +24,62 @@ def lab_planes(pixels: Array, levels: Levels) -> Floats:
     indexes_itself = pixels.dtype in (np.uint8, np.uint16)
     if indexes_itself:
         encoded = fractions(np.arange(np.iinfo(pixels.dtype).max + 1), levels)
+        may_overshoot = encoded[0] < 0 or encoded[-1] > 1
+        encoded = encoded.clip(0, 1)
     else:
-        encoded = np.linspace(0, 1, 65536)
+        encoded, may_overshoot = np.linspace(0, 1, 65536), True
     linear = np.where(encoded > 0.04045, ((encoded + 0.055) / 1.055) ** 2.4, encoded / 12.92)
     linear = linear.astype(np.float32)
 
     def convert(start: int, stop: int) -> None:
         codes = pixels[start:stop]
+        exact = fractions(codes, levels).reshape(-1, 3) if may_overshoot else np.empty((0, 3))
         if not indexes_itself:
-            codes = np.rint(fractions(codes, levels) * 65535).astype(np.uint16)
+            codes = np.rint(exact.clip(0, 1) * 65535).astype(np.uint16)
         _lab(read_only(codes.ravel()), linear, _TO_RELATIVE_XYZ, planes, start * columns)
+        _redo_overshoot(planes[:, start * columns :], exact, "rgb2lab")
 
     map_chunks(convert, rows, rows_per_chunk(pixels))
     return planes.reshape(3, rows, columns)
 
 
 def luv_planes(rgb: Floats) -> Floats:
-    return _converted(rgb, cv2.COLOR_RGB2Luv)
+    planes = _converted(rgb, cv2.COLOR_RGB2Luv)
+    _redo_overshoot(planes.reshape(3, -1), rgb.reshape(3, -1).T / 100, "rgb2luv")
+    return planes
 
 
 def hsv_planes(rgb: Floats) -> Floats:
     """Return S·cos H, S·sin H and V, so that hue wraps around and greys have none."""
-    planes = _converted(rgb, cv2.COLOR_RGB2HSV)
+    planes = _converted(np.maximum(rgb, 0), cv2.COLOR_RGB2HSV)
     planes[0], planes[1] = cv2.polarToCart(100 * planes[1], planes[0], angleInDegrees=True)
     planes[2] *= 100
     return planes
+
+
+def stain_planes(rgb: Floats) -> Floats:
+    """Return the amounts of haematoxylin, eosin and DAB, by colour deconvolution.
+
+    The stains' colours are those of Ruifrok and Johnston (2001). 100 is an optical density of 1.
+    """
+    from skimage.color import hed_from_rgb, rgb_from_hed
+
+    unmixing = hed_from_rgb * np.linalg.norm(rgb_from_hed, axis=1)
+    return np.asarray(np.tensordot(unmixing.T.astype(np.float32), optical_density(rgb), 1))
+
+
+def optical_density(planes: Floats) -> Floats:
+    """Return how much light is absorbed: 0 at white, and 100 where a tenth of it passes."""
+    return np.asarray(-100 * np.log10(np.maximum(planes, 100 / 255) / 100), np.float32)
+
+
+def _redo_overshoot(planes: Floats, rgb: Array, conversion: str) -> None:
+    """The quick conversions hold only between black and white. Convert the other pixels anew."""
+    if rgb.size and (rgb.min() < 0 or rgb.max() > 1):
+        from skimage import color
+
+        beyond = np.flatnonzero(((rgb < 0) | (rgb > 1)).any(axis=1))
+        planes[:, beyond] = getattr(color, conversion)(rgb[beyond].astype(np.float64)).T
 
 
 def _converted(rgb: Floats, conversion: int) -> Floats:

@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from segviewer.core.arrays import Array, Bytes, Floats, sample_indices
+from segviewer.core.arrays import Array, Bytes, Floats
 from segviewer.core.sources import Image
 from segviewer.core.work import map_chunks
-from segviewer.maps.levels import chosen_channels, fractions, is_rgb, resolve_levels, rows_per_chunk
+from segviewer.maps.levels import fractions, is_rgb, levelled, rows_per_chunk
+from segviewer.maps.ranges import sampled_pixels
 from segviewer.settings.levels import Levels
+
+Contrast = tuple[float, float]
 
 _TWO_TINTS = np.array([[1, 0, 1], [0, 1, 0]], np.float32)
 _TINTS = np.array(
@@ -15,21 +18,24 @@ _TINTS = np.array(
 _CLIPPED_PERCENT = 0.2
 
 
-def display_pixels(image: Image, levels: Levels) -> Bytes:
-    """Return (rows, columns, 3) RGB. Deep data is stretched, and channels get tints."""
-    pixels, rgb = chosen_channels(image.pixels, levels), is_rgb(image, levels)
+def display_pixels(image: Image, levels: Levels, contrast: Contrast | None = None) -> Bytes:
+    """Return (rows, columns, 3) RGB. Deep data is stretched, and channels get tints.
+
+    `contrast` is what shows as black and as white, in percent of the range between the levels.
+    """
+    found, rgb = levelled(image, levels), is_rgb(image, levels)
+    pixels, resolved = found.pixels, found.levels
     is_automatic = levels.black == levels.white == "auto"
-    resolved = resolve_levels(image, levels)
     if pixels.dtype == np.uint8 and (resolved.black, resolved.white) == (0, 255):
-        if rgb:
+        if rgb and contrast is None:
             return np.ascontiguousarray(pixels)
         is_automatic = pixels.shape[2] > 1
 
     low, high = np.zeros(1), np.ones(1)
-    if is_automatic:
-        rows, columns = np.divmod(sample_indices(pixels[..., 0].size, 50_000), pixels.shape[1])
-        counted = slice(None) if image.mask is None else image.mask[rows, columns]
-        low, high = _contrast(fractions(pixels[rows, columns][counted], resolved), rgb)
+    if contrast is not None:
+        low, high = np.array(contrast)[:, None] / 100
+    elif is_automatic:
+        low, high = _contrast(fractions(sampled_pixels(pixels, image.mask, 50_000), resolved), rgb)
     tints, shown = _tints(pixels.shape[2]), np.empty((*image.shape, 3), np.uint8)
 
     def convert(start: int, stop: int) -> None:

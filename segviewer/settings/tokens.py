@@ -6,9 +6,19 @@ from segviewer.settings.declaration import About, Auto, Parameters
 
 
 class ImageTokens(Parameters):
+    """What every kind of token in an image has: ways to leave a background out."""
+
     touching: ClassVar[bool] = True
     are_objects: ClassVar[bool] = False  # Whether each token is a thing to count and measure.
 
+    omit_glass: Annotated[
+        bool,
+        About(
+            "Omit bare glass",
+            "Find the light, smooth, pale background of a slide or a page, however it is "
+            "lit, and leave it out as label 0.",
+        ),
+    ] = False
     max_lightness: Annotated[
         float | None,
         About(
@@ -29,6 +39,9 @@ class ImageTokens(Parameters):
             unit="L*",
         ),
     ] = None
+
+    def unused(self) -> dict[str, str]:
+        return {} if self.max_lightness is None else {"omit_glass": "A lightness is set instead."}
 
 
 class Pixels(ImageTokens):

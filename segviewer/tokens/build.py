@@ -7,6 +7,7 @@ from segviewer.core.sources import Points
 from segviewer.maps.catalog import Maps
 from segviewer.settings.tokens import AnyTokens, Blobs, Pixels, Superpixels
 from segviewer.tokens.blobs import background_contrast, find_blobs
+from segviewer.tokens.glass import find_glass
 from segviewer.tokens.sets import DOTS, PIXELS, Singles, Tokens
 from segviewer.tokens.superpixels import find_superpixels
 
@@ -18,6 +19,12 @@ def dot_tokens(points: Points) -> Tokens:
 
 def image_tokens(maps: Maps, settings: AnyTokens) -> tuple[Tokens, AnyTokens]:
     """Return the tokens, and the settings with "auto" resolved."""
+
+    def noted() -> tuple[Tokens, AnyTokens]:
+        tokens, resolved = build()
+        if settings.omit_glass and settings.max_lightness is None:
+            tokens.notes += _glass(maps)[1]
+        return tokens, resolved
 
     def build() -> tuple[Tokens, AnyTokens]:
         mask = _counted_pixels(maps, settings)
@@ -34,7 +41,13 @@ def image_tokens(maps: Maps, settings: AnyTokens) -> tuple[Tokens, AnyTokens]:
                 )
                 return find_blobs(*contrast, mask, settings)
 
-    return maps.cached(settings.name, settings, build)
+    return maps.cached(settings.name, settings, noted)
+
+
+def _glass(maps: Maps) -> tuple[Bools, tuple[str, ...]]:
+    return maps.cached(
+        "the glass", (), lambda: find_glass(maps.appearance(), maps.rgb, maps.image.mask)
+    )
 
 
 def _counted_pixels(maps: Maps, settings: AnyTokens) -> Bools | None:
@@ -42,6 +55,8 @@ def _counted_pixels(maps: Maps, settings: AnyTokens) -> Bools | None:
     slack = 1e-3  # White's L* is 100 only to within rounding.
     if settings.max_lightness is not None:
         tests.append(maps.lightness()[0] <= settings.max_lightness + slack)
+    elif settings.omit_glass:
+        tests.append(~_glass(maps)[0])
     if settings.min_lightness is not None:
         tests.append(maps.lightness()[0] >= settings.min_lightness - slack)
     return np.logical_and.reduce(tests) if tests else None

@@ -31,6 +31,7 @@ class Tokens(ABC):
     kind: TokenKind
     shape: tuple[int, ...]
     count: int
+    notes: tuple[str, ...] = ()
 
     @property
     def noun(self) -> str:

@@ -19,7 +19,7 @@ def test_a_version_1_file_still_opens():
         tokens=sv.Superpixels(count=150, max_lightness=95),
         features=sv.Features(color_space="luv", texture=0.5),
         merging=sv.Merging(connected=True, min_size=30),
-        levels=sv.Levels(white=250),
+        levels=sv.Levels(white=250, outliers=0, clip=True, grey_as_rgb=True),
     )
 
 
