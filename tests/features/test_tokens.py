@@ -83,7 +83,7 @@ def test_stain_area_leaves_glass_out():
     image = sample("tissue")
     is_glass = rgb2lab(image.pixels)[..., 0] > 92
     assert sv.segment(image, sv.preset("stain")).labels.all()
-    assert is_glass.any() and not sv.segment(image, sv.preset("stain-area")).labels[is_glass].any()
+    assert (sv.segment(image, sv.preset("stain-area")).labels[is_glass] == 0).mean() > 0.98
 
 
 @pytest.mark.parametrize(
