@@ -9,6 +9,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Bools, Bytes, Doubles, Ints
 from segviewer.core.jit import jit
 from segviewer.core.work import checkpoint, map_chunks
+from segviewer.evaluation.largest_matching import counts_before, matching_size
 
 TOLERANCE = 0.0075  # Of the image's diagonal.
 _SEARCHES_PER_CHECKPOINT = 2048
@@ -37,14 +38,26 @@ class Matching(NamedTuple):
         return BoundaryCounts(matched[0], len(self.drawn), matched[1], len(self.true))
 
 
+def count_boundaries(labels: Array, truths: Sequence[Array]) -> BoundaryCounts:
+    if len(truths) > 1:  # Which pixels match decides how many match in any of the truths.
+        return match_boundaries(labels, truths).counts
+    images = labels, truths[0]
+    drawn, true = map_chunks(lambda index, _: np.flatnonzero(thin_boundary(images[index])), 2, 1)
+    matched = matching_size(drawn, true, labels.shape, _reach(labels))
+    return BoundaryCounts(matched, len(drawn), matched, len(true))
+
+
+def _reach(labels: Array) -> float:
+    return TOLERANCE * float(np.hypot(*labels.shape))
+
+
 def match_boundaries(labels: Array, truths: Sequence[Array]) -> Matching:
     """Match one to one with each truth. A drawn pixel counts if it matches in any of them."""
     drawn = np.flatnonzero(thin_boundary(labels))
-    reach = TOLERANCE * float(np.hypot(*labels.shape))
 
     def match_one(index: int, _: int) -> Matching:
         true = np.flatnonzero(thin_boundary(truths[index]))
-        drawn_matched, true_matched = match_pixels(drawn, true, labels.shape, reach)
+        drawn_matched, true_matched = match_pixels(drawn, true, labels.shape, _reach(labels))
         return Matching(drawn, drawn_matched, true, true_matched)
 
     each = map_chunks(match_one, len(truths), 1)
@@ -58,11 +71,13 @@ def match_boundaries(labels: Array, truths: Sequence[Array]) -> Matching:
 
 def thin_boundary(labels: Array) -> Bools:
     """Mark each pixel whose 2×2 block holds two labels, and thin the marks to single lines."""
-    block = np.pad(labels, (0, 1), mode="edge")
-    marked = (labels != block[1:, :-1]) | (labels != block[:-1, 1:]) | (labels != block[1:, 1:])
-    padded = np.pad(marked, 1).astype(np.uint8, order="C")
-    _thin(padded.reshape(-1), np.flatnonzero(padded), padded.shape[1], _REMOVABLE)
-    return padded[1:-1, 1:-1].astype(np.bool_)
+    padded = np.zeros(np.add(labels.shape, 2), np.bool_)
+    marked = padded[1:-1, 1:-1]
+    np.not_equal(labels[:-1], labels[1:], out=marked[:-1])
+    marked[:, :-1] |= labels[:, :-1] != labels[:, 1:]
+    marked[:-1, :-1] |= labels[:-1, :-1] != labels[1:, 1:]
+    _thin(padded.view(np.uint8).reshape(-1), np.flatnonzero(padded), padded.shape[1], _REMOVABLE)
+    return marked
 
 
 def _removable_table() -> Bools:
@@ -110,9 +125,7 @@ def match_pixels(
     """
     if len(first) > len(second):  # Each of `first` costs one search.
         return match_pixels(second, first, shape, reach)[::-1]
-    before = np.zeros(shape[0] * shape[1] + 1, np.int32)
-    before[second + 1] = 1
-    np.cumsum(before, out=before)
+    before = counts_before(second, shape)
     # Each seeker has a place of its own after the real partners, which stands for no match.
     places = len(second) + len(first)
     holder, held = np.full(places, -1, np.int32), np.full(len(first), -1, np.int32)

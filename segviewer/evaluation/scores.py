@@ -15,7 +15,7 @@ from segviewer.core.errors import Error
 from segviewer.core.overlaps import Overlaps, overlaps
 from segviewer.core.text import size_text
 from segviewer.core.work import map_chunks
-from segviewer.evaluation.boundaries import BoundaryCounts, match_boundaries
+from segviewer.evaluation.boundaries import BoundaryCounts, count_boundaries
 from segviewer.evaluation.score_names import OBJECT_SCORES, TRUTH_SCORES
 
 
@@ -182,7 +182,7 @@ def score(
         objects=ObjectCounts(*np.mean([_object_counts(t) for t in tables], axis=0).tolist()),
         has_objects=any(0 in t.true_ids and not is_mask(t.true_ids) for t in tables),
         area=found.size * len(people),
-        boundary=match_boundaries(found, people).counts if boundaries and found.ndim == 2 else None,
+        boundary=count_boundaries(found, people) if boundaries and found.ndim == 2 else None,
         mask=counts,
         object_label=object_label if counts else None,
     )

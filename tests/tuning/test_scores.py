@@ -5,6 +5,8 @@ import PIL.Image
 import pytest
 from scipy.io import savemat
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import maximum_bipartite_matching
 from scipy.spatial.distance import cdist
 from skimage.metrics import variation_of_information
 from skimage.morphology import thin
@@ -14,6 +16,7 @@ import segviewer as sv
 from segviewer.cli import main
 from segviewer.evaluation import disagreement
 from segviewer.evaluation.boundaries import match_pixels, thin_boundary
+from segviewer.evaluation.largest_matching import matching_size
 from segviewer.evaluation.quality import own_scores
 from segviewer.evaluation.scores import pooled
 
@@ -77,6 +80,17 @@ def test_the_matching_is_the_largest_and_then_the_shortest(seed, reach):
     in_first, in_second = match_pixels(first, second, shape, reach)
     assert in_first.sum() == in_second.sum() == best(first, second)[0]
     assert best(first[in_first], second[in_second]) == pytest.approx(best(first, second))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_quick_matching_is_a_largest_one(seed):
+    """One side is crowded on the left and the other on the right, so matches move a long way."""
+    random, shape, reach = np.random.default_rng(seed), (20, 150), [0.5, 1.5, 4.3][seed % 3]
+    slope = np.linspace(-1, 1, 150) * random.uniform(0, 0.2)
+    first, second = (np.argwhere(random.random(shape) < 0.3 + s * slope) for s in (1, -1))
+    partners = maximum_bipartite_matching(csr_array(cdist(first, second) <= reach))
+    size = matching_size(first @ [150, 1], second @ [150, 1], shape, reach)
+    assert size == np.count_nonzero(partners >= 0)
 
 
 def test_the_benchmarks_own_figures(test_data):
