@@ -9,6 +9,7 @@ import importlib.util
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 _RECEIPT = VENV / "installed.json"  # Written last, so its absence marks an interrupted install.
+_MACOS_14_KERNEL = 23
+_LARGE_DOWNLOAD = re.compile(r"Downloading (?:\S*/)?(\w+)-\S+ \((\d{2,})\.\d MB\)")
 
 # The libraries that Qt's wheels leave to the system, each with its Debian package.
 _QT_LIBRARIES = {
@@ -46,7 +49,7 @@ def run_python(arguments: "list[str]", extras: "list[str]", folder: "Path | None
         if obstacle:
             sys.exit(f"segviewer cannot be installed here: {obstacle}.")
         _install_system_packages()
-        _install_python_packages({"test", *extras})
+        _install_python_packages(set(extras))
         return subprocess.call([str(PYTHON), *arguments], cwd=folder)
     except KeyboardInterrupt:
         print("\nStopped. Run the same command to start again.", file=sys.stderr)
@@ -81,7 +84,8 @@ def unsupported() -> "str | None":
         if library != "glibc" or _numbers(version) < _numbers(oldest):
             return f"it needs glibc {oldest} or later, and this system has {version or 'none'}"
     elif system == "Darwin":
-        if _numbers(platform.mac_ver()[0]) < [14]:
+        # Some builds of Python call every recent macOS 10.16, so ask for the kernel's version.
+        if _numbers(platform.release()) < [_MACOS_14_KERNEL]:
             return "it needs macOS 14 or later"
         if machine == "x86_64" and python > (3, 13):
             return "on an Intel Mac it needs Python 3.11 to 3.13"
@@ -145,14 +149,27 @@ def _install_python_packages(extras: "set[str]") -> None:
         if subprocess.call([sys.executable, "-m", "venv", "--clear", str(VENV)]):
             sys.exit("The environment could not be made; the lines above say why.")
     print("Installing segviewer and its libraries. This takes a few minutes, once.", flush=True)
-    pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--prefer-binary"]
-    status = subprocess.call([*pip, "--editable", f".[{','.join(sorted(extras))}]"], cwd=ROOT)
+    status = _pip_install(f".[{','.join(sorted(extras))}]" if extras else ".")
     if status == 0:
         _write_receipt(wanted)
         return
     if receipt and status == 1:  # pip gave up in good order, so what worked before still does.
         _write_receipt(receipt)
     sys.exit("The install failed; the lines above say why. Run the same command to try again.")
+
+
+def _pip_install(project: str) -> int:
+    """Return pip's exit status. Its errors show, and of its other lines only the milestones."""
+    command = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check"]
+    command += ["--prefer-binary", "--progress-bar", "off", "--editable", project]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, errors="replace") as pip:
+        for line in pip.stdout or ():
+            large = _LARGE_DOWNLOAD.search(line)
+            if large:
+                print(f"  Downloading {large.group(1)} ({large.group(2)} MB)", flush=True)
+            elif line.startswith("Installing collected packages"):
+                print(f"  Unpacking {line.count(',') + 1} packages", flush=True)
+    return pip.returncode
 
 
 def _write_receipt(receipt: object) -> None:

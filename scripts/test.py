@@ -8,4 +8,4 @@ from environment import ROOT, run_python, take_extras
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     words, extras = take_extras(sys.argv[1:])
-    sys.exit(run_python(["-m", "pytest", *words], extras, ROOT))
+    sys.exit(run_python(["-m", "pytest", *words], ["test", *extras], ROOT))

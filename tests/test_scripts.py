@@ -28,8 +28,13 @@ def modules_run(environment, monkeypatch):
 
         def call(command, cwd=None):
             modules.append(command[2])
-            return pip() if command[2] == "pip" else 0
+            return 0
 
+        def install(project):
+            modules.append("pip")
+            return pip()
+
+        monkeypatch.setattr(environment, "_pip_install", install)
         monkeypatch.setattr(environment.subprocess, "call", call)
         environment.run_python(["-m", "segviewer"], list(extras))
         return modules
@@ -47,6 +52,34 @@ def test_only_what_is_new_is_installed(modules_run):
     assert modules_run() == ["segviewer"]
     assert modules_run(["heic"]) == ["pip", "segviewer"]
     assert modules_run() == ["segviewer"]
+
+
+def test_running_installs_no_test_tools_and_says_little(environment, monkeypatch, capfd):
+    popen, commands = environment.subprocess.Popen, []
+    chatter = """
+print("Collecting tqdm\\n  Downloading tqdm-4.70-py3-none-any.whl (78 kB)\\n" * 100)
+print("  Downloading scipy-1.17.1-cp311-cp311-win_amd64.whl (35.3 MB)")
+print("Installing collected packages: tqdm, scipy")
+"""
+
+    def start(command, **options):
+        commands.append(command)
+        return popen([sys.executable, "-c", chatter], **options)
+
+    monkeypatch.setattr(environment.subprocess, "Popen", start)
+    monkeypatch.setattr(environment.subprocess, "call", lambda *_, **__: 0)
+    assert environment.run_python([], []) == 0
+    assert [command[-1] for command in commands] == ["."]
+    lines = capfd.readouterr().out.splitlines()
+    assert lines[2:] == ["  Downloading scipy (35 MB)", "  Unpacking 2 packages"]
+
+
+@pytest.mark.parametrize(("kernel", "fits"), [("22.6.0", False), ("23.0.0", True), ("25.1", True)])
+def test_a_mac_whose_python_reports_10_16_is_judged_rightly(environment, monkeypatch, kernel, fits):
+    mac = {"system": "Darwin", "machine": "arm64", "release": kernel, "mac_ver": ("10.16", (), "")}
+    for name, value in mac.items():
+        monkeypatch.setattr(environment.platform, name, lambda value=value: value)
+    assert environment.unsupported() == (None if fits else "it needs macOS 14 or later")
 
 
 def test_an_interrupted_install_starts_again(modules_run):

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QAbstractItemView
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QWidget
 
 from segviewer.core.sources import coordinate_names
 from segviewer.document.dots import Dots
@@ -19,6 +19,9 @@ from segviewer.views.sight import Sight
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
 from segviewer.workspace.viewer import Viewer
+
+_EndEdit = QAbstractItemDelegate.EndEditHint
+_STEPS = {_EndEdit.EditNextItem: 1, _EndEdit.SubmitModelCache: 1, _EndEdit.EditPreviousItem: -1}
 
 
 class _DotRows(Rows):
@@ -40,19 +43,41 @@ class _DotRows(Rows):
         self.change(index.row(), index.column(), str(value))
         return True
 
+    def make_room(self, count: int) -> None:
+        """Add blank rows up to `count`. A reset would close the editor that is being typed in."""
+        if self.rows and count > len(self.rows):
+            self.beginInsertRows(QModelIndex(), len(self.rows), count - 1)
+            self.rows = [*self.rows, *[(None,) * len(self.headings)] * (count - len(self.rows))]
+            self.endInsertRows()
+
+
+class _DotTable(Table):
+    """Tab and Enter go on to the next coordinate, so that dots can be typed one after another."""
+
+    def __init__(self) -> None:
+        super().__init__("Dots", "Type coordinates. They are used as they are.", _DotRows)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
+        self.setEditTriggers(self.editTriggers() | QAbstractItemView.EditTrigger.AnyKeyPressed)
+
+    def closeEditor(self, editor: QWidget, hint: _EndEdit) -> None:
+        super().closeEditor(editor, _EndEdit.NoHint)
+        step = _STEPS.get(hint)
+        if step is not None:
+            here, width = self.currentIndex(), self.content.columnCount() - 1
+            cell = self.content.index(*divmod(here.row() * width + here.column() + step, width))
+            if cell.isValid():
+                self.setCurrentIndex(cell)
+
 
 class DotInspector(Inspector):
     title = "Dots"
 
     def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
         super().__init__(draft, viewer, messages)
-        self.table = Table("Dots", "Type coordinates. They are used as they are.", _DotRows)
-        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
-        self.table.setEditTriggers(
-            self.table.editTriggers() | QAbstractItemView.EditTrigger.AnyKeyPressed
-        )
+        self.table = _DotTable()
         assert isinstance(self.table.content, _DotRows)
-        self.table.content.change = self._change
+        self._rows = self.table.content
+        self._rows.change = self._change
         remove = action(self.table, "Remove", self._remove, ("Del", "Backspace"))
         remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.addAction(remove)
@@ -96,6 +121,7 @@ class DotInspector(Inspector):
             if all(value is None for value in dots[place]):
                 del dots[place]
             self.draft.replace_dots(dots)
+            self._rows.make_room(len(self.draft.inputs.dots) + 1)
 
     def _set_width(self, is_one: bool) -> None:
         self.draft.replace_dots(
