@@ -66,7 +66,8 @@ class Sight:
 
     @cached_property
     def selected(self) -> Bools | None:
-        return self.selection.among(self.frame.tokens) if self.selection else None
+        tokens = self.frame.tokens
+        return self.selection.among(tokens) if self.selection and tokens.count else None
 
     @property
     def cache(self) -> Cache:

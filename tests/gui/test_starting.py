@@ -152,6 +152,14 @@ def test_a_very_long_message_leaves_the_window_its_size(launch, stripes, word):
         assert ui.window.size() == size and ui.image.height() > height / 2
 
 
+def test_a_selection_outlasts_leaving_every_pixel_out(launch, stripes):
+    ui = launch(stripes)
+    ui.click(ui.image, (60, 40))
+    ui.workspace.draft.set_values(max_lightness=1)
+    ui.window.wait()
+    assert not ui.window.result.labels.any() and not ui.workspace.messages.is_error
+
+
 def test_redo_does_not_survive_a_new_edit(launch, stripes):
     ui = launch(stripes)
     ui.method("meanshift")
