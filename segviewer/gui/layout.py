@@ -18,6 +18,7 @@ from segviewer.gui.widgets.basic import column
 from segviewer.gui.widgets.keyboard import Splitter
 
 _MARGIN, _LEAST_EXPLANATION = 6, 60
+_TABLES_SHARES = 0.28, 0.47  # The least and the most of the height that the tables take unasked.
 
 
 @dataclass
@@ -52,14 +53,34 @@ class Layout:
         self.explanation.setMinimumHeight(_LEAST_EXPLANATION)
         halves = Splitter("explanation", Qt.Orientation.Vertical, controls, self.explanation)
         self.side.setLayout(column(halves))
-        rows = Splitter("tables", Qt.Orientation.Vertical, above, self.inspectors)
+        rows = _Drawer(above, self.inspectors)
         columns = Splitter("panel", Qt.Orientation.Horizontal, rows, self.side)
         for splitter in (rows, columns):
             splitter.setStretchFactor(0, 1)
         columns.setContentsMargins(_MARGIN, 0, 0, 0)
         return columns, {
             self.pictures: [1000, 1000],
-            halves: [415, 265],
-            rows: [390, 290],
+            halves: [446, 234],
             columns: [10_000, 1],
         }
+
+
+class _Drawer(Splitter):
+    """Gives each tab the height that it asks for, until the user drags the divider."""
+
+    def __init__(self, above: QWidget, tabs: Inspectors) -> None:
+        super().__init__("tables", Qt.Orientation.Vertical, above, tabs)
+        self._tabs, self._is_dragged = tabs, False
+        tabs.currentChanged.connect(self._fit)
+        tabs.toggle.toggled.connect(self._fit)
+        self.splitterMoved.connect(self._keep_size)
+
+    def _keep_size(self) -> None:
+        self._is_dragged = True
+
+    def _fit(self) -> None:
+        if self._tabs.isHidden() or self._is_dragged:
+            return
+        least, most = (round(share * self.height()) for share in _TABLES_SHARES)
+        wanted = min(most, max(least, self._tabs.currentWidget().sizeHint().height()))
+        self.setSizes([self.height() - wanted - self.handleWidth(), wanted])

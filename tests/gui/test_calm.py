@@ -61,9 +61,14 @@ def test_a_tool_opens_its_table_only_while_it_is_in_hand(launch, stripes):
     assert tables.isVisible()
 
 
-def test_the_tables_have_their_room_after_a_launch_that_never_opened_them(launch, stripes):
-    launch(stripes).window.close()
-    assert launch(stripes).inspector("segments").height() > 250
+def test_a_table_takes_less_room_than_charts_until_the_divider_is_moved(launch, stripes):
+    ui = launch(stripes, sv.NormalizedCut())
+    tables = ui.window.inspectors
+    assert ui.inspector("segments").height() < ui.inspector("ncut").height() - 80
+    QTest.keyClick(tables.parent().handle(1), Key.Key_Up)
+    height = tables.height()
+    ui.inspector("segments")
+    assert tables.height() == height
 
 
 @pytest.mark.parametrize("text", ["word " * 50_000, "x" * 200_000, "line\n" * 5000], ids=len)

@@ -54,10 +54,12 @@ class Panel(QScrollArea):
             "faint",
             wrap=True,
         )
+        for rare in (self.merging, self.levels):
+            rare.heading.setProperty("role", "fold")
         inside = QWidget()
         layout = column(self.frames, *self.sections, self._for_dots, None)
         layout.setContentsMargins(6, 4, 12, 4)
-        layout.setSpacing(5)
+        layout.setSpacing(4)
         inside.setLayout(layout)
         for part in (self.frames, *self.sections, self._for_dots):
             part.hide()  # Until there is a document to show.
