@@ -17,7 +17,8 @@ from segviewer.gui.status import Status
 from segviewer.gui.widgets.basic import column
 from segviewer.gui.widgets.keyboard import Splitter
 
-_MARGIN, _LEAST_EXPLANATION = 6, 60
+_MARGIN = 6
+_EQUATIONS_HEIGHT, _ANSWER_HEIGHT = 140, 320  # The least, before and after a token is clicked.
 _TABLES_SHARES = 0.28, 0.47  # The least and the most of the height that the tables take unasked.
 
 
@@ -47,12 +48,7 @@ class Layout:
         stack.setSpacing(0)
         stack.setStretchFactor(self.pictures, 1)
         above.setLayout(stack)
-        controls = QWidget()
-        controls.setLayout(column(card, self.panel, self.layers))
-        self.explanation.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.explanation.setMinimumHeight(_LEAST_EXPLANATION)
-        halves = Splitter("explanation", Qt.Orientation.Vertical, controls, self.explanation)
-        self.side.setLayout(column(halves))
+        self._arrange_side(card)
         rows = _Drawer(above, self.inspectors)
         columns = Splitter("panel", Qt.Orientation.Horizontal, rows, self.side)
         for splitter in (rows, columns):
@@ -60,9 +56,25 @@ class Layout:
         columns.setContentsMargins(_MARGIN, 0, 0, 0)
         return columns, {
             self.pictures: [1000, 1000],
-            halves: [446, 234],
             columns: [10_000, 1],
         }
+
+    def _arrange_side(self, card: QWidget) -> None:
+        """The panel takes the height that it needs, and the explanation has the rest."""
+        self.explanation.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.explanation.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # So that keys can scroll it.
+        self.explanation.explanation.grew.connect(self._make_room_for_answer)
+        self._make_room_for_answer()
+        side = column(card, self.panel, self.layers, self.explanation)
+        side.setSpacing(0)
+        side.setStretchFactor(card, 1)
+        side.setStretchFactor(self.explanation, 1)
+        self.side.setLayout(side)
+
+    def _make_room_for_answer(self) -> None:
+        content = self.explanation.explanation.content
+        wanted = _ANSWER_HEIGHT if content and content.why else _EQUATIONS_HEIGHT
+        self.explanation.setMinimumHeight(min(wanted, self.side.height() // 2))
 
 
 class _Drawer(Splitter):

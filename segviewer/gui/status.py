@@ -123,7 +123,7 @@ class Status(QStatusBar):
                 f"{name} {number_text(value, 3)}"
                 for name, value in zip(space.names[:_MOST_VALUES], values, strict=False)
             ]
-            if frame.backdrop is not None:
+            if frame.backdrop is not None and "row" not in space.names[:_MOST_VALUES]:
                 row, column = frame.tokens.positions(np.array([token]))[:, 0] * frame.reduction
                 parts.insert(0, f"row {row:.0f}, column {column:.0f}")
             self.pointer.show_text(" · ".join([f"segment {frame.token_labels[token]}", *parts]))

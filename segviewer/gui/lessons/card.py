@@ -16,7 +16,7 @@ from segviewer.workspace.draft import Draft
 from segviewer.workspace.lessons import Player
 from segviewer.workspace.viewer import Viewer
 
-_WIDTH_IN_LETTERS = 40
+_WIDTH_IN_LETTERS = 42
 
 
 class _OfferedRows(Section):
@@ -95,6 +95,7 @@ class Card(QWidget):
             *(row(self.buttons[reveal], None), self.answer, None),
             margin=6,
         )
+        words.setContentsMargins(6, 6, 12, 6)
         words.setSpacing(9)
         inside.setLayout(words)
         self.page = QScrollArea(widgetResizable=True)

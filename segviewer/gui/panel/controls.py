@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFrame, QLabel, QToolButton, QWidget
 
 from segviewer.core.arrays import rounded
 from segviewer.core.text import counted
@@ -25,6 +25,7 @@ from segviewer.settings.declaration import Parameter, is_wide
 
 _SLIDER_STEPS = 200
 CHOICE_LETTERS, _BOX_LETTERS = 17, 9
+_FEATURE_LETTERS, _WEIGHT_LETTERS = 9, 6
 
 
 class ParameterRow(QFrame):
@@ -57,28 +58,33 @@ class ParameterRow(QFrame):
         self.resetter = small_button(
             f"Reset {about.label}", "Reset to the default.", self.reset, "restore"
         )
+        self.resetter.setParent(self)
         self.remover: QToolButton | None = None
 
         name: QWidget = label(about.label)
-        ending: list[QWidget] = []
         if is_removable:
             tip = "Take this out of the feature space. One feature always stays."
             self.remover = small_button(
                 f"Remove {about.label}", tip, partial(self._toggle, False), "close"
             )
-            ending.append(self.remover)
+            self.setProperty("role", "chip")
         elif parameter.kind is not tuple and (parameter.allows_off or self._last_on is not None):
             name = self.switch = check_box(about.label, about.help)
             self.switch.clicked.connect(self._toggle)
-        line = row(name, self.resetter, None, *self._value_controls(), *ending)
-        lines = column(line, *filter(None, [self.slider]))
-        lines.setSpacing(1)
-        self.setLayout(lines)
-        if is_removable:
-            self.setProperty("role", "chip")
-            lines.setContentsMargins(8, 4, 6, 4)
+        self.setLayout(self._lay_out(name, self._value_controls()))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addAction(action(self, "Reset to default", self.reset))
+
+    def _lay_out(self, name: QWidget, values: list[QWidget]) -> QBoxLayout:
+        if self.remover and self.slider:  # A feature's name is short, so one line holds it all.
+            name.setMinimumWidth(letters(self, _FEATURE_LETTERS))
+            line = row(name, self.slider, None, *values, self.remover)
+            line.setStretchFactor(self.slider, 1)
+            line.setContentsMargins(8, 3, 4, 3)
+            return line
+        lines = column(row(name, self.resetter, None, *values), *filter(None, [self.slider]))
+        lines.setSpacing(1)
+        return lines
 
     def _value_controls(self) -> list[QWidget]:
         parameter, about = self.parameter, self.parameter.about
@@ -115,7 +121,7 @@ class ParameterRow(QFrame):
 
     def offer_reset(self, default: object, is_changed: bool) -> None:
         self._default = default
-        self.resetter.setVisible(is_changed)
+        self.resetter.setVisible(is_changed and self.remover is None)
 
     def show_value(
         self,
@@ -159,7 +165,7 @@ class ParameterRow(QFrame):
         if self.box:
             number = resolved if value == "auto" else value if is_on else self._last_on
             unit = about.unit if unit is None else unit
-            self.box.setFixedWidth(letters(self, _BOX_LETTERS))
+            self.box.setFixedWidth(letters(self, _WEIGHT_LETTERS if self.remover else _BOX_LETTERS))
             if self.box.suffix() != (suffix := f" {unit}" if 0 < len(unit) < 4 else ""):
                 self.box.setSuffix(suffix)
             self.auto.setChecked(value == "auto")

@@ -203,7 +203,7 @@ class FeatureSection(Section):
             assert one.remover is not None
             is_alone = len(weights) == 1
             one.remover.setEnabled(not is_alone)
-            one.offer_reset(1, weight != 1)
+            one.offer_reset(1, is_changed=False)
             # A lone feature has nothing to be weighed against.
             one.show_amount(not is_alone or weight != 1)
         frame = self.viewer.frame

@@ -1,6 +1,6 @@
 """The panel beside the pictures, with a section for each part of the settings."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from segviewer.gui.panel.controls import ParameterRow
@@ -40,6 +40,8 @@ class FrameChooser(QWidget):
 
 
 class Panel(QScrollArea):
+    """Asks for the height of its rows, and scrolls where it is given less."""
+
     def __init__(self, draft: Draft, viewer: Viewer, storage: Storage) -> None:
         super().__init__()
         self._draft, self._viewer, self._storage = draft, viewer, storage
@@ -56,7 +58,7 @@ class Panel(QScrollArea):
         )
         for rare in (self.merging, self.levels):
             rare.heading.setProperty("role", "fold")
-        inside = QWidget()
+        self._inside = inside = QWidget()
         layout = column(self.frames, *self.sections, self._for_dots, None)
         layout.setContentsMargins(6, 4, 12, 4)
         layout.setSpacing(4)
@@ -76,10 +78,17 @@ class Panel(QScrollArea):
         return next(section.rows[name] for section in self.sections if name in section.rows)
 
     def sizeHint(self) -> QSize:
-        return QSize(letters(self, _WIDTH_IN_LETTERS), 400)
+        return QSize(
+            letters(self, _WIDTH_IN_LETTERS), self._inside.heightForWidth(self.viewport().width())
+        )
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # Rows came or went.
+            self.updateGeometry()
+        return super().eventFilter(watched, event)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(self.sizeHint().width(), 100)
+        return QSize(letters(self, _WIDTH_IN_LETTERS), 100)
 
     def _show_result(self) -> None:
         run = self._draft.run

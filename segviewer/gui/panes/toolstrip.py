@@ -82,7 +82,7 @@ class ToolStrip(QWidget):
         shown = self.tools[(active if active in _GENERAL_TOOLS else _GENERAL_TOOLS[0]).name]
         self.chooser.setText(shown.text())
         self.chooser.setIcon(shown.icon())
-        self.chooser.setChecked(shown.isChecked())
+        self.chooser.setChecked(active in _GENERAL_TOOLS[1:])
 
 
 class LayerBar(QWidget):
@@ -95,8 +95,8 @@ class LayerBar(QWidget):
         self._grid = QGridLayout()
         self._placed: list[str] = []
         heading = row(label("Show", "title"), None, *choices)
-        layout = column(rule(), heading, self._grid)
-        layout.setContentsMargins(6, 0, 12, 6)
+        layout = column(rule(), heading, self._grid, rule())
+        layout.setContentsMargins(6, 0, 12, 0)
         layout.setSpacing(6)
         self.setLayout(layout)
         viewer.changed.connect(self._refresh)
