@@ -221,7 +221,7 @@ class Window(QMainWindow):
         return made
 
     def _add_menus(self) -> None:
-        showing = self.inspectors.toggle, *self.presenter.actions
+        showing = self.source_pane.show_original, self.inspectors.toggle, *self.presenter.actions
         for one in (
             menus.file_menu(self, self.files, self.gallery.open, self.exports.menu),
             menus.edit_menu(self, self.edits, self.files.paste),

@@ -101,4 +101,8 @@ def parse_document(content: dict[str, Any], folder: Path) -> Document:
             if is_stack and picture.path == image.path and image.file.suffix.lower() == ".npy":
                 absolute[role] = picture.replace(axes="frames")
     pins = tuple(parse_document(pin, folder) for pin in content.get("pins", []))
-    return Document(inputs.replace(**absolute), from_saved(content.get("settings", {})), view, pins)
+    settings = from_saved(saved := content.get("settings", {}))
+    was_zoomed = saved.get("version") == 1 and view.plot_area and view.plot == "plane"
+    if was_zoomed and not view.axes and list(settings.features.weights) == ["color"]:
+        view = view.replace(axes=("a*", "b*"))  # Version 1 plotted Lab on these, unless told.
+    return Document(inputs.replace(**absolute), settings, view, pins)

@@ -41,14 +41,14 @@ def cloud_raster(
         # A pale point gets a dark rim and a dark one a pale rim. Each rim shows only on the
         # paper that would hide its point.
         light = brightness(colors)
-        rim_alphas = np.clip((np.abs(light - 128) - 58) / 70, 0, 0.42).astype(np.float32) * alphas
+        rim_alphas = np.clip((np.abs(light - 128) - 45) / 70, 0, 0.5).astype(np.float32) * alphas
         rim_colors = np.repeat(np.where(light > 128, 70, 200).astype(np.uint8)[:, None], 3, axis=1)
         _stamp(
             pixels, x, y, radii + np.float32(_RIM_PIXELS * viewport.density), rim_colors, rim_alphas
         )
         _stamp(pixels, x, y, radii, np.require(colors, np.uint8, ["C", "W"]), alphas)
 
-    lay(pile, 0.3, 1 if lit is None else 0.1)
+    lay(pile, 0.3, 1 if lit is None else 0.16)
     if lit is not None:
         lay(lit, 0.7, 1)
     return Raster(pixels, viewport)

@@ -1,5 +1,8 @@
 """Which features can be plotted, and which of them are."""
 
+import numpy as np
+
+from segviewer.core.arrays import spread
 from segviewer.document.view import View
 from segviewer.settings.features import FEATURE_NAMES
 from segviewer.views.frames import Frame
@@ -11,6 +14,7 @@ EIGENVECTOR = "eigenvector"
 
 
 _MOST_EIGENVECTORS = 12
+_FLAT = 0.01  # Of the widest axis's spread.
 
 
 def available_axes(frame: Frame) -> dict[str, str]:
@@ -25,20 +29,38 @@ def available_axes(frame: Frame) -> dict[str, str]:
     return axes
 
 
+def telling_axes(frame: Frame) -> tuple[str, ...]:
+    """Return the method's axes, the widest first. Those of an image that are flat are left out."""
+    space = frame.space
+
+    def find() -> tuple[str, ...]:
+        spreads = np.array([spread(plane[None]) for plane in space.planes])
+        least = 0 if frame.backdrop is None else _FLAT * spreads.max()
+        order = np.argsort(-spreads, kind="stable")
+        return tuple(space.names[axis] for axis in order if spreads[axis] >= least)
+
+    return space.scene.cache.get((space.key, "telling axes"), find)
+
+
 def chosen_axes(frame: Frame, view: View) -> tuple[str, tuple[str, ...]]:
     """Return the kind of plot and its axes: the user's where they exist, else the telling ones."""
     available, own = available_axes(frame), frame.space.axes
+    telling = telling_axes(frame)
     names = [name for name in view.axes if name in available]
     kind = view.plot if view.plot in AXIS_COUNTS else "plane"
-    if (kind == "plane" and not names and len(own) == 1) or len(available) == 1:
+    if (kind == "plane" and not names and len(telling) == 1) or len(available) == 1:
         kind = "histogram"
     elif kind == "3d" and len(available) == 2:
         kind = "plane"
-    is_lab = [axis.name for axis in own[:3]] == ["L*", "a*", "b*"] and kind != "histogram"
     others = [axis.name for axis in own if axis.feature != "color"]
     if others and others[0] in ("row", "motion down"):  # Across comes first on a plot.
         others[:2] = others[1::-1]
-    usual = [*others[:2], *(["a*", "b*", "L*"] if is_lab else []), *available]
+    colors = []
+    if [axis.name for axis in own[:3]] == ["L*", "a*", "b*"] and kind != "histogram":
+        # A flat plot leaves out the axis that tells least. Lightness runs up.
+        kept = [name for name in telling if name in ("L*", "a*", "b*")][: AXIS_COUNTS[kind]]
+        colors = sorted(kept, key=("a*", "b*", "L*").index)
+    usual = [*(telling if len(telling) == 1 else ()), *others[:2], *colors, *available]
     names += [name for name in dict.fromkeys(usual) if name not in names]
     return kind, tuple(names[: AXIS_COUNTS[kind]])
 

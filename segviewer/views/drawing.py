@@ -1,5 +1,6 @@
 """A finished view, and what every kind of view shares."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,13 +35,12 @@ class Drawing:
     projection: Projection | None = None
     pile: Pile | None = None
     caption: str = ""  # Says what a method's own plot shows.
+    locate: Callable[[Array], Array | None] | None = None  # For tokens that have moved.
 
     def token_at(self, point: Doubles) -> int | None:
-        if self.pile is not None and self.projection is not None:
-            is_histogram = self.projection.kind == "histogram"
-            return self.pile.nearest(point * [1, not is_histogram], 8)
         if self.projection is not None:
-            return None
+            is_histogram = self.projection.kind == "histogram"
+            return self.pile.nearest(point * [1, not is_histogram], 8) if self.pile else None
         frame = self.sight.frame
         column, row = (point + 0.5) // frame.reduction
         if not (0 <= row < frame.tokens.shape[0] and 0 <= column < frame.tokens.shape[1]):
@@ -49,6 +49,9 @@ class Drawing:
         return token if token >= 0 else None
 
     def points_of(self, tokens: Array) -> Doubles:
+        """Return where some tokens are drawn."""
+        if self.locate is not None:
+            return np.asarray(self.locate(tokens))
         return _points_of(self.sight, self.projection, tokens)
 
     def is_on_wipe(self, point: Doubles) -> bool:

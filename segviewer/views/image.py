@@ -17,11 +17,13 @@ from segviewer.render.drawing import (
     heat_colors,
     wipe_marks,
 )
-from segviewer.render.overlays import OUTLINE_COLOR, blended, boundaries, feature_colors, thickened
+from segviewer.render.overlays import blended, boundaries, feature_colors, thickened
 from segviewer.render.viewport import Viewport
+from segviewer.tokens.sets import Regions
 from segviewer.views.drawing import Drawing, focus_marks
 from segviewer.views.explainer import MOST_MOVING_TOKENS, Explainer, explainer_for, lit_tokens
 from segviewer.views.frames import Backdrop, Frame
+from segviewer.views.original import NEXT_FRAME, backdrop_shown
 from segviewer.views.segments import number_places
 from segviewer.views.sight import Sight
 from segviewer.views.space import draw_dots
@@ -34,6 +36,8 @@ IMAGE_MODES = {
     "filtered": "Filtered, with a wipe",
     "edges": "Edge strength",
 }
+_UNSEGMENTED = ("original", NEXT_FRAME, "edges", "tokens")
+_FADED = (84, 86, 90)
 _STROKE_COLORS = np.array([(0, 0, 0), (255, 90, 40), (40, 130, 255)], np.uint8)
 _ARROW_SPACING = 26
 
@@ -54,11 +58,19 @@ def draw_source(sight: Sight, viewport: Viewport, instead: Backdrop | None = Non
     return Drawing(sight, viewport, bounds, (Raster(pixels, cells),), tuple(marks))
 
 
+def image_modes(frame: Frame) -> dict[str, str]:
+    """Return the ways to show any method's image. Tokens larger than a pixel can be seen too."""
+    own = {"tokens": f"{frame.tokens.noun}s".capitalize()}
+    return IMAGE_MODES | own if isinstance(frame.tokens, Regions) else IMAGE_MODES
+
+
 def image_mode(frame: Frame, view: View) -> str:
     """Unless the user has chosen, segments are outlined where they are not scattered pixels."""
     scattered = frame.tokens.noun == "pixel" and frame.space.scene.settings.chosen_merging is None
-    if view.image or not (scattered and explainer_for(frame).scatters):
-        return view.image or "outlines"
+    if view.image and (view.image != "tokens" or isinstance(frame.tokens, Regions)):
+        return view.image
+    if not (scattered and explainer_for(frame).scatters):
+        return "outlines"
     return "labels" if frame.recolored(view.palette).uses_palette else "mean"
 
 
@@ -78,7 +90,7 @@ def _pixels_now(sight: Sight, cells: Viewport) -> Bytes:
 def _reached_colors(sight: Sight, explainer: Explainer, cells: Viewport) -> Bytes | None:
     """Ask for each pixel's colour only once, and in motion only for as many as there is time."""
     frame = sight.frame
-    if sight.view.image in ("original", "edges") or frame.reduction > 1 or not frame.tokens.count:
+    if sight.view.image in _UNSEGMENTED or frame.reduction > 1 or not frame.tokens.count:
         return None
     if explainer.token_colors(sight, np.zeros(1, np.intp)) is None:
         return None
@@ -106,11 +118,7 @@ def _reached_colors(sight: Sight, explainer: Explainer, cells: Viewport) -> Byte
 def _numbers(sight: Sight) -> list[Mark]:
     """Segments wear their numbers while the picture rests, and as it comes to the end."""
     frame, is_last = sight.frame, sight.frame.step.result is not None
-    if (
-        sight.view.image in ("original", "edges")
-        or frame.count < 2
-        or not (is_last or sight.phase == 1)
-    ):
+    if sight.view.image in _UNSEGMENTED or frame.count < 2 or not (is_last or sight.phase == 1):
         return []
     labels, places = number_places(frame)
     colors = np.column_stack([frame.colors[labels], np.full(len(labels), int(255 * sight.eased))])
@@ -126,7 +134,7 @@ def _image_pixels(
     labels = cells.sample(frame.labels, frame.reduction)
     rows, columns = cells.pixels_under(frame.labels.shape, frame.reduction)
     heat, lit = explainer.heat(sight), lit_tokens(sight, explainer)
-    needs_tokens = heat is not None or lit is not None or mode == "filtered"
+    needs_tokens = heat is not None or lit is not None or mode in ("filtered", "tokens")
     tokens = frame.tokens.at(rows[:, None], columns) if needs_tokens else labels
     line_width = round(cells.density)
 
@@ -134,30 +142,46 @@ def _image_pixels(
         pixels = heat_colors(np.where(tokens >= 0, heat[tokens], np.nan))
     elif mode == "edges":
         pixels = heat_colors(cells.sample(scene.maps.contours()[0], frame.reduction))
+    elif mode == "tokens":
+        pixels = frame.own_colors(tokens)
+        _stain(pixels, thickened(boundaries(tokens), line_width), (255, 255, 255), 0.55)
     elif reached is not None:
         pixels = reached
     elif mode in ("mean", "labels") and frame.count:
         pixels = frame.colors.take(labels, axis=0)
     else:
-        pixels = frame.backdrop.sample(cells)
+        pixels = backdrop_shown(sight).sample(cells)
         if mode == "filtered" and frame.count:
             beyond = cells.xs + 0.5 >= sight.view.wipe * frame.backdrop.picture.shape[1]
             pixels[:, beyond] = _filtered(sight, labels[:, beyond], tokens[:, beyond])
         if mode == "outlines" and frame.count:
             _dim(pixels, labels == 0)
-            borders = boundaries(labels)
-            _stain(pixels, thickened(borders, 2 * line_width), (0, 0, 0), 0.5)
-            _stain(pixels, thickened(borders, line_width), OUTLINE_COLOR, 0.9)
+            _outline(pixels, labels, frame, line_width)
 
     if lit is not None:
         inside = lit[tokens] & (tokens >= 0)
-        _dim(pixels, ~inside)
-        _stain(pixels, inside, (255, 255, 255), 0.15)  # Or a dark selection looks dimmed too.
-        _stain(pixels, thickened(boundaries(inside), line_width), HIGHLIGHT, 0.6)
+        # The rest fades to grey, against which dark and pale selections both keep their colours.
+        # A click that asks why leaves more of the picture to be seen.
+        _stain(pixels, ~inside, _FADED, 0.7 if sight.focus.token is None else 0.5)
+        border = boundaries(inside)
+        if np.count_nonzero(border) * line_width < 0.12 * np.count_nonzero(inside):  # Not speckled.
+            _stain(pixels, thickened(border, line_width), HIGHLIGHT, 0.8)
     if scene.source.strokes is not None and explainer.uses_strokes:
         strokes = cells.sample(scene.source.strokes)
         pixels[strokes > 0] = _STROKE_COLORS[strokes[strokes > 0]]
     return pixels
+
+
+def _outline(pixels: Bytes, labels: Array, frame: Frame, line_width: int) -> None:
+    """Each segment is edged in its palette colour. Its mean colour would not show, so white is."""
+    borders = boundaries(labels)
+    if frame.uses_palette:
+        band = thickened(borders, 4 * line_width) & (labels > 0)
+        pixels[band] = frame.colors[labels[band]]
+        _stain(pixels, thickened(borders, line_width), (0, 0, 0), 0.5)
+    else:
+        _stain(pixels, thickened(borders, 3 * line_width), (0, 0, 0), 0.4)
+        _stain(pixels, thickened(borders, line_width), (255, 255, 255), 0.95)
 
 
 def _filtered(sight: Sight, labels: Array, tokens: Array) -> Bytes:

@@ -55,9 +55,17 @@ def number_places(frame: Frame) -> tuple[Array, Doubles]:
             return np.empty(0, np.intp), np.empty((0, 2))
         inside = np.pad(~boundaries(small), 1).view(np.uint8)
         depths = cv2.distanceTransform(inside, cv2.DIST_L2, 3)[1:-1, 1:-1]
-        depths = depths + cv2.blur(depths, (9, 9))  # The middle of a ridge, not its first pixel.
-        labels = np.intersect1d(numbered_labels(frame), small)
-        deepest = np.array([np.where(small == one, depths, -1).argmax() for one in labels], np.intp)
+        labels, reach = np.intersect1d(numbered_labels(frame), small), max(small.shape) // 20
+        window, taken = (2 * reach + 1,) * 2, np.zeros(small.shape, np.uint8)
+        deepest = np.zeros(len(labels), np.intp)
+        for index, label in enumerate(labels):
+            own = (small == label).astype(np.float32)
+            # A speckled segment has no depth, so go by how much of it lies around, too.
+            around = cv2.blur(own, window, borderType=cv2.BORDER_CONSTANT)
+            score = own * (depths + 2 * reach * around + 1) * np.where(taken, 0.05, 1)
+            deepest[index] = (own * cv2.blur(score, (3, 3))).argmax()
+            row, column = divmod(int(deepest[index]), small.shape[1])
+            cv2.circle(taken, (column, row), reach, 1, cv2.FILLED)
         places = np.column_stack(np.divmod(deepest, small.shape[1]))[:, ::-1]
         return labels, (places * stride + stride // 2) * float(frame.reduction)
 

@@ -71,7 +71,10 @@ def draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Dra
     bounds = _bounds(frame, projection)
     if projection.kind == "histogram":
         bounds = *bounds[:2], explainer.histogram_floor, 1.1
-    return Drawing(sight, viewport, bounds, tuple(rasters), tuple(marks), projection, pile)
+    locate = None if points is None else partial(_points_now, sight, projection)
+    return Drawing(
+        sight, viewport, bounds, tuple(rasters), tuple(marks), projection, pile, locate=locate
+    )
 
 
 def point_colors(frame: Frame, view: View) -> str:

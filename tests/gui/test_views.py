@@ -51,7 +51,7 @@ def test_lasso_pointer_and_points_line_up(launch, stripes):
     assert ui.color_at(ui.image, (41, 40))[1] > 140 > ui.color_at(ui.image, (38, 40))[0]
     assert ui.color_at(ui.space, red + beside * 0.9).sum() >= before.sum()
     centre = ui.space.drawing.mark("centres")
-    ring = centre.points[0] + np.array([6.5, 0]) * ui.space.grid().pixel
+    ring = centre.points[0] + np.array([6.5, 0.5]) * ui.space.grid().pixel
     assert np.abs(ui.color_at(ui.space, ring) - centre.colors[0]).max() < 60
 
 

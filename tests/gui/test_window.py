@@ -242,7 +242,7 @@ def run_python(*words, **environment):
 
 
 def test_the_command_draws_figures_with_no_display(stripes_file, tmp_path):
-    outputs = "--screenshot", tmp_path / "w.png", "--space-figure", tmp_path / "s.svg"
+    outputs = "--k", 3, "--screenshot", tmp_path / "w.png", "--space-figure", tmp_path / "s.svg"
     done = run_python("-m", "segviewer", stripes_file, *outputs, "--animation", tmp_path / "a.gif")
     assert (done.returncode, done.stderr) == (0, "")
     with PIL.Image.open(tmp_path / "w.png") as shot, PIL.Image.open(tmp_path / "a.gif") as film:

@@ -1,9 +1,15 @@
-"""Each start of k-means, and the cost that it came to."""
+"""Each start of k-means and the cost that it came to, and a box to type a start into."""
+
+import re
 
 from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QLineEdit
 
+from segviewer.core.errors import Error
+from segviewer.core.text import counted
 from segviewer.gui.inspectors.base import Inspector
-from segviewer.gui.widgets.basic import column
+from segviewer.gui.widgets.basic import column, described, label, row
+from segviewer.gui.widgets.fields import parse_number
 from segviewer.gui.widgets.tables import Table
 from segviewer.methods.kmeans.explain.explainer import Restart, restarts
 from segviewer.views.sight import Sight
@@ -12,8 +18,24 @@ from segviewer.workspace.messages import Messages
 from segviewer.workspace.viewer import Viewer
 
 
+def parse_places(text: str, axes: int) -> list[list[float]]:
+    """Read places such as "(1, 2) (3.5, 4)" or "1 2; 3,5 4". With one axis, "1 4 9" is three."""
+    places = []
+    for place in re.split(r"[;\n]|[)\]]\s*,?", re.sub(r"[(\[]", " ", text)):
+        parts = re.split(r",?\s+", place.strip())
+        if len(parts) < axes:  # Then its commas part numbers, and are no decimal marks.
+            parts = re.split(r"[,\s]+", place.strip())
+        numbers = [parse_number(part) for part in parts if part]
+        if len(numbers) % axes:
+            raise Error(
+                f"Each centre needs {counted(axes, 'number')}, and “{place.strip()}” has {len(numbers)}."
+            )
+        places += [numbers[start : start + axes] for start in range(0, len(numbers), axes)]
+    return places
+
+
 class RestartInspector(Inspector):
-    title = "Restarts"
+    title, tool = "Starts", "centres"
 
     def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
         super().__init__(draft, viewer, messages)
@@ -24,12 +46,24 @@ class RestartInspector(Inspector):
         self.table.clicked.connect(self._seek)
         self.table.activated.connect(self._seek)
         self._restarts: list[Restart] = []
-        self.setLayout(column(self.table))
+        self.centres = described(
+            QLineEdit(),
+            "Starting centres",
+            "Type each centre in brackets, and press Enter. Empty lets k-means choose.",
+        )
+        self.centres.returnPressed.connect(self._start_from_typed)
+        self.setLayout(column(row(label("Start from"), self.centres, margin=4), self.table))
 
     def subject(self, sight: Sight) -> object:
         return self.draft.run.started, len(self.draft.run.steps)
 
     def refresh(self, sight: Sight) -> None:
+        self.centres.setPlaceholderText(f"({', '.join(sight.frame.space.names)}) for each centre")
+        if not self.centres.isModified():
+            given = getattr(self.draft.settings.method, "centers", None) or ()
+            self.centres.setText(
+                " ".join(f"({', '.join(f'{value:.10g}' for value in one)})" for one in given)
+            )
         self._restarts = restarts(self.draft.run.steps)
         best = min((one.cost for one in self._restarts), default=0)
         rows = [
@@ -44,6 +78,13 @@ class RestartInspector(Inspector):
         self.table.show_rows(
             ["Start", "Updates", "Cost", "Against the best"], rows, "No start has run."
         )
+
+    def _start_from_typed(self) -> None:
+        if (frame := self.viewer.frame) is not None:
+            with self.messages.complaining():
+                places = parse_places(self.centres.text(), len(frame.space.axes))
+                self.centres.setModified(False)
+                self.draft.set_values(centers=places or None)
 
     def _seek(self, index: QModelIndex) -> None:
         self.viewer.seek(self._restarts[index.row()].last_step)

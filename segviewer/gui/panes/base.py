@@ -1,6 +1,7 @@
 """What both panes do: show the sight, follow the pointer, and pass gestures to the tool."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -33,23 +34,34 @@ class Pane(QWidget):
         super().__init__()
         self.viewer, self.toolbox = viewer, toolbox
         self._area_name = area_name
-        self.canvas = PointerCanvas(title, draw, viewer.workers)
-        self.canvas.drag_for = self._drag_for
+        self.canvases = column()
+        self._all: list[PointerCanvas] = []
+        self.canvas = self.add_canvas(title, draw)
         self.canvas.note.show_text(_WAITING)
-        self.caption = Caption("faint", lines=2)
+        self.caption = Caption("faint")
         self.title = label(title, "title")
         self.controls = QWidget()
+        self.controls.setProperty("role", "quiet")
         self.header, self.footer = row(self.title, None, self.controls), row(self.caption)
-        self.setLayout(column(self.header, self.canvas, self.footer, margin=3))
+        self.setLayout(column(self.header, self.canvases, self.footer, margin=3))
         self._own_drag = False
-        self.canvas.navigated.connect(self._remember_area)
-        self.canvas.pointed.connect(self._point)
-        self.canvas.gestured.connect(self._act)
-        self.canvas.drawn.connect(self._show_hover)
         viewer.changed.connect(self.refresh)
         toolbox.changed.connect(self.refresh)
-        viewer.moved.connect(self._show_sight)
+        viewer.moved.connect(self.show_sight)
         viewer.hover_changed.connect(self._show_hover)
+
+    def add_canvas(self, name: str, draw: Callable[[Sight, Viewport], Drawing]) -> PointerCanvas:
+        """Add a picture under any others. They zoom together, and the tools work in each."""
+        canvas = PointerCanvas(name, draw, self.viewer.workers)
+        canvas.drag_for = self._drag_for
+        canvas.navigated.connect(partial(self._remember_area, canvas))
+        canvas.pointed.connect(partial(self._point, canvas))
+        canvas.gestured.connect(self._act)
+        canvas.drawn.connect(self._show_hover)
+        # A later picture grows first, as far as its largest size lets it.
+        self.canvases.addWidget(canvas, 1 + 100 * len(self._all))
+        self._all.append(canvas)
+        return canvas
 
     def add_controls(self, *controls: QWidget | None) -> None:
         fit = button(
@@ -65,13 +77,13 @@ class Pane(QWidget):
         self.viewer.set_view(**{self._area_name: None})
 
     def refresh(self) -> None:
-        self.canvas.brush_radius = self.toolbox.brush_radius
-        self._show_sight()
+        self.show_sight()
         self.canvas.note.show_text(self._why_empty())
         pans = self.toolbox.active.drag == "pan"
-        self.canvas.viewport().setCursor(
-            Qt.CursorShape.ArrowCursor if pans else Qt.CursorShape.CrossCursor
-        )
+        cursor = Qt.CursorShape.ArrowCursor if pans else Qt.CursorShape.CrossCursor
+        for canvas in self._all:
+            canvas.brush_radius = self.toolbox.brush_radius
+            canvas.viewport().setCursor(cursor)
 
     def takes_drag(self, drawing: Drawing, point: Doubles) -> bool:
         """Whether a drag from here is the pane's own, whatever the tool."""
@@ -80,7 +92,7 @@ class Pane(QWidget):
     def own_drag(self, gesture: Gesture) -> None:
         pass
 
-    def _show_sight(self) -> None:
+    def show_sight(self) -> None:
         self.canvas.show_sight(self.viewer.sight, getattr(self.viewer.view, self._area_name))
 
     def _why_empty(self) -> str:
@@ -105,25 +117,25 @@ class Pane(QWidget):
         elif gesture.frame.reduction == 1 or self.toolbox.active.drag == "brush":
             self.toolbox.act(gesture)
 
-    def _remember_area(self) -> None:
-        self.viewer.set_view(**{self._area_name: self.canvas.area})
+    def _remember_area(self, canvas: PointerCanvas) -> None:
+        self.viewer.set_view(**{self._area_name: canvas.area})
 
     def _is_current(self, drawing: Drawing) -> bool:
         frame = self.viewer.frame
         return frame is not None and frame.tokens is drawing.sight.frame.tokens
 
-    def _point(self, point: Doubles | None) -> None:
-        drawing = self.canvas.drawing
+    def _point(self, canvas: PointerCanvas, point: Doubles | None) -> None:
+        drawing = canvas.drawing
         if point is not None and drawing is not None and self._is_current(drawing):
             self.viewer.set_hover(drawing.token_at(point))
         else:
             self.viewer.set_hover(None)
 
     def _show_hover(self) -> None:
-        drawing, token = self.canvas.drawing, self.viewer.hover
-        if drawing is None or token is None or not self._is_current(drawing):
-            self.canvas.show_hover([])
-        else:
-            self.canvas.show_hover(
-                [Markers("hover", drawing.points_of(np.array([token])), HIGHLIGHT, 15, "ring")]
-            )
+        token = self.viewer.hover
+        for canvas in self._all:
+            if (drawing := canvas.drawing) and token is not None and self._is_current(drawing):
+                point = drawing.points_of(np.array([token]))
+                canvas.show_hover([Markers("hover", point, HIGHLIGHT, 15, "ring")])
+            else:
+                canvas.show_hover([])

@@ -47,9 +47,7 @@ def _explain(sight: Sight, ink: tuple[int, ...], paper: tuple[int, ...]) -> Cont
     why = None if token is None else explainer.why(sight, token)
     equations = tuple(explainer.equations(sight))
     every = [*equations, *([why.equation] if why and why.equation else [])]
-    question = (
-        f"Why is this {noun} here?" if why else f"Click any {noun} to see why it is where it is."
-    )
+    question = f"Why is this {noun} here?" if why else f"Click a {noun} to see why it is there."
     return Content(question, why, equations, {e.latex: typeset(e.latex, ink, paper) for e in every})
 
 
@@ -225,4 +223,4 @@ class ExplanationArea(QScrollArea):
         self.explanation.grew.connect(self.updateGeometry)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, self.explanation.heightForWidth(self.width()))
+        return QSize(0, self.explanation.heightForWidth(self.viewport().width()) + 2)

@@ -105,7 +105,7 @@ class MarkPainter:
                 "dot": [QPen(_faded(ink, 0.5), 1)],
                 "diamond": [QPen(paper, 4 * scale), QPen(ink, 1.5 * scale)],
                 "ring": [QPen(paper, 4 * scale), QPen(color, 2 * scale)],
-                "pin": [QPen(paper, 6.5 * scale), QPen(ink, 4.5 * scale), QPen(color, 2.2 * scale)],
+                "pin": [QPen(ink, 5 * scale), QPen(color, 2.4 * scale)],
             }[mark.shape]
             painter.setBrush(Qt.BrushStyle.NoBrush if mark.shape in ("ring", "pin") else color)
             for pen in pens:
@@ -118,7 +118,9 @@ class MarkPainter:
                         painter.drawEllipse(QPointF(x, y), radius, radius)
         if mark.texts:
             size = _BADGE_PIXELS * scale / 2
-            self._badges(mark, points + 0.74 * (radius + size + scale) * np.array([1, -1]), size)
+            self._badges(
+                mark, points + (radius + size + scale) * _away_from_others(points, scale), size
+            )
 
     def _badges(self, mark: Markers, points: Array, radius: float) -> None:
         """Discs in the marks' colours, each with its text in black or white."""
@@ -151,8 +153,11 @@ class MarkPainter:
             if mark.arrows:
                 self._segments(mark, _arrow_heads(batch, 4 + 2 * width), color, width)
         middles = (paths[:, (paths.shape[1] - 1) // 2] + paths[:, paths.shape[1] // 2]) / 2
-        for (x, y), text in zip(middles.tolist(), mark.texts, strict=False):
-            self._write(text, x, y, self.ink, 0.5, self.font, halo=True)
+        lengths = np.linalg.norm(paths[:, -1] - paths[:, 0], axis=1)
+        metrics = QFontMetricsF(self.font)
+        for (x, y), length, text in zip(middles.tolist(), lengths, mark.texts, strict=False):
+            if length > metrics.horizontalAdvance(text) + 24:  # Or it would hide its own line.
+                self._write(text, x, y, self.ink, 0.5, self.font, halo=True)
 
     def _segments(self, mark: Lines, segments: Array, color: QColor, width: float) -> None:
         # Paths that have merged, or have stopped, would only be drawn over and over.
@@ -216,6 +221,15 @@ def _faded(color: QColor, share: float) -> QColor:
     faded = QColor(color)
     faded.setAlphaF(color.alphaF() * share)
     return faded
+
+
+def _away_from_others(points: Array, scale: float) -> Array:
+    """Return a direction for each pin's disc. It turns smoothly as other pins come near."""
+    apart = points[:, None] - points
+    distances = np.linalg.norm(apart, axis=2, keepdims=True) + 1e-9
+    pushes = apart / distances * np.exp(-((distances / (36 * scale)) ** 2))
+    directions = 0.2 * np.array([1, -1]) + pushes.sum(axis=1)
+    return np.asarray(directions / (np.linalg.norm(directions, axis=1, keepdims=True) + 1e-9))
 
 
 def _arrow_heads(paths: Array, size: float) -> Array:

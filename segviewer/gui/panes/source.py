@@ -1,21 +1,31 @@
 """The pane of the image, or of the dots as they lie."""
 
 from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 
 from segviewer.core.arrays import Doubles
 from segviewer.core.text import counted, size_text
+from segviewer.document.view import View
 from segviewer.gui.panes.base import Pane
+from segviewer.gui.widgets.basic import action, action_button
 from segviewer.gui.widgets.fields import Choice
 from segviewer.render.viewport import Viewport
 from segviewer.views.disagreement import DISAGREEMENT, LEGEND, draw_scored
 from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import explainer_for
-from segviewer.views.image import IMAGE_MODES, image_mode
+from segviewer.views.image import image_mode, image_modes
+from segviewer.views.original import NEXT_FRAME, draw_original
 from segviewer.views.sight import Sight
 from segviewer.views.tools import Gesture
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.toolbox import Toolbox
 from segviewer.workspace.viewer import Viewer
+
+_LEAST_ORIGINAL_PIXELS = 90
+_FRAME_MILLISECONDS = 450
 
 
 def drawer_for(draft: Draft) -> Callable[[Sight, Viewport], Drawing]:
@@ -23,36 +33,106 @@ def drawer_for(draft: Draft) -> Callable[[Sight, Viewport], Drawing]:
 
 
 class SourcePane(Pane):
+    """The segments, over the `original` where the image's shape leaves room for it.
+
+    An original that is a pair of frames shows each in turn.
+    """
+
     def __init__(self, draft: Draft, viewer: Viewer, toolbox: Toolbox) -> None:
         super().__init__(viewer, toolbox, "Image", drawer_for(draft), "image_area")
         self.draft = draft
-        self.mode = Choice("Show", "How the segments are shown on the image.", letters=13)
+        self.original = self.add_canvas("Original", draw_original)
+        self.original.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.original.setMinimumSize(1, 1)
+        self.original.hide()
+        self.mode = Choice("Show", "How the segments are shown on the image.", letters=11)
         self.mode.activated.connect(self._choose_mode)
-        self.add_controls(self.mode)
+        self.show_original = action(
+            self,
+            "Show the &original",
+            self._swap_original,
+            "U",
+            "image-outline",
+            "Show the image unsegmented, or go back",
+        )
+        self.show_original.setCheckable(True)
+        self.addAction(self.show_original)
+        self.add_controls(self.mode, action_button(self.show_original))
+        self._mode_before, self._shows_next = "", False
+        self._flipper = QTimer(self, interval=_FRAME_MILLISECONDS)
+        self._flipper.timeout.connect(self._flip)
 
     def refresh(self) -> None:
+        frame, picture, view = self.viewer.frame, self.draft.inputs.image, self.viewer.view
+        if self.draft.inputs.next_frame is None:
+            self._flipper.stop()
+            self._shows_next = False
+        elif not self._flipper.isActive():
+            self._flipper.start()
         super().refresh()
-        frame, picture = self.viewer.frame, self.draft.inputs.image
         self.title.setText("Image" if picture else "Dots")
         self.mode.setVisible(picture is not None)
-        modes = IMAGE_MODES | (explainer_for(frame).image_modes(frame) if frame else {})
-        modes |= DISAGREEMENT if self.draft.inputs.truth else {}
-        self.mode.show_options(modes, image_mode(frame, self.viewer.view) if frame else "")
+        self.show_original.setEnabled(picture is not None)
+        self.show_original.setChecked(view.image == "original")
         if frame is None:
-            text = ""
-        elif frame.backdrop is None or picture is None:
+            self.caption.show_text("")
+            return
+        modes = image_modes(frame) | explainer_for(frame).image_modes(frame)
+        modes |= DISAGREEMENT if self.draft.inputs.truth else {}
+        self.mode.show_options(modes, image_mode(frame, view))
+        if frame.backdrop is None or picture is None:
             text = counted(frame.tokens.count, "dot")
         elif self.mode.currentData() in DISAGREEMENT:
             text = LEGEND
         else:
             text = f"{picture.file.name} · {size_text(frame.backdrop.picture.shape)}"
         self.caption.show_text(text)
+        self._share_room()
 
-    def _choose_mode(self) -> None:
-        self.viewer.set_view(image=self.mode.currentData())
+    def show_sight(self) -> None:
+        sight, area = self.viewer.sight, self.viewer.view.image_area
+        plain = View(image=NEXT_FRAME if self._shows_next else "original")
+        if sight is None or sight.frame.backdrop is None:
+            self.original.show_sight(None)
+        else:  # It is the same sight all through a motion, and so is not drawn again.
+            frame = sight.frame.final or sight.frame
+            self.original.item.enlargement = self.canvas.item.enlargement
+            self.original.show_sight(Sight(frame, plain, focus=sight.focus), area)
+        if sight and self._shows_next and sight.view.image == "original":
+            sight = replace(sight, view=sight.view.replace(image=NEXT_FRAME))
+        self.canvas.show_sight(sight, area)
 
     def takes_drag(self, drawing: Drawing, point: Doubles) -> bool:
         return drawing.is_on_wipe(point)
 
     def own_drag(self, gesture: Gesture) -> None:
         self.viewer.set_view(wipe=gesture.drawing.wipe_at(gesture.points[-1]))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_room()
+
+    def _share_room(self) -> None:
+        """The original takes only the height that the segmented image cannot use."""
+        frame, spare = self.viewer.frame, 0
+        if frame is not None and frame.backdrop is not None:
+            rows, columns = frame.backdrop.picture.shape[:2]
+            room = self.canvases.geometry()
+            spare = round(room.height() - room.width() * rows / columns) - self.canvases.spacing()
+            spare = min(spare, room.height() // 2)
+        self.original.setVisible(spare >= _LEAST_ORIGINAL_PIXELS)
+        self.original.setMaximumHeight(max(spare, _LEAST_ORIGINAL_PIXELS))
+
+    def _choose_mode(self) -> None:
+        self.viewer.set_view(image=self.mode.currentData())
+
+    def _swap_original(self) -> None:
+        if (mode := self.viewer.view.image) == "original":
+            self.viewer.set_view(image=self._mode_before)
+        else:
+            self._mode_before = mode
+            self.viewer.set_view(image="original")
+
+    def _flip(self) -> None:
+        self._shows_next = not self._shows_next
+        self.show_sight()

@@ -8,7 +8,7 @@ from segviewer.gui.panes.base import Pane
 from segviewer.gui.widgets.basic import button, letters
 from segviewer.gui.widgets.fields import Choice
 from segviewer.settings.features import FEATURE_NAMES
-from segviewer.views.axes import EIGENVECTOR, available_axes, chosen_axes
+from segviewer.views.axes import EIGENVECTOR, available_axes, chosen_axes, telling_axes
 from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import explainer_for
 from segviewer.views.space import draw_space, point_colors
@@ -34,7 +34,7 @@ class SpacePane(Pane):
         self.plot = Choice(
             "Plot",
             "Two features, one as a histogram, the principal components, or three.",
-            letters=7,
+            letters=9,
         )
         self.axes = [
             Choice(f"{name} axis", f"The feature along the {name} axis.", letters=4)
@@ -49,15 +49,15 @@ class SpacePane(Pane):
             self._cluster_on_axes,
         )
         self.on_axes.setCheckable(True)
-        self.on_axes.setProperty("role", "framed")
+        self.on_axes.setProperty("role", "link")
         self.plot.activated.connect(self._choose_plot)
         for axis in self.axes:
             axis.activated.connect(self._choose_axes)
             axis.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            axis.setMaximumWidth(letters(axis, 26))
+            axis.setMaximumWidth(letters(axis, 17))
         self.colors.activated.connect(self._choose_colors)
         self.canvas.drawn.connect(self._describe)
-        self.add_controls(self.plot, *self.axes, None)
+        self.add_controls(None, self.plot, *self.axes)
         self.header.setStretchFactor(self.controls, 1)
         for axis in self.axes:
             self.controls_row.setStretchFactor(axis, 1)
@@ -88,7 +88,8 @@ class SpacePane(Pane):
         explainer = explainer_for(frame)
         gained = [layer.label.lower() for layer in explainer.layers if layer.needs_whole_space]
         has_gain = gained and not is_limited and not explainer.hidden_axes(frame)
-        self.on_axes.setText(_ON_AXES + (f" and show {', '.join(gained)}" if has_gain else ""))
+        text = _ON_AXES + (f" and show {', '.join(gained)}" if has_gain else "")
+        self.on_axes.setText("Cluster on every axis again" if is_limited else text)
         self.on_axes.setChecked(is_limited)
         self.on_axes.setEnabled(is_limited or (can_limit and set(names) != set(frame.space.names)))
 
@@ -105,17 +106,18 @@ class SpacePane(Pane):
         elif projection.linear is None:
             text = "The method does not use all these axes."
         elif (shown := len(set(projection.names)) or min(2, dimensions)) < dimensions:
-            text = f"Shows {shown} of the method's {dimensions} dimensions."
+            text = f"{shown} of the method's {dimensions} dimensions"
         else:
-            text = "Drag to turn." if projection.kind == "3d" else "Shows all that the method sees."
+            text = "Drag to turn." if projection.kind == "3d" else "All that the method sees"
         self.caption.show_text(text)
 
     def _choose_plot(self) -> None:
         kind, frame = self.plot.currentData(), self.viewer.frame
         assert frame is not None
         # A lone feature is a histogram until a second axis is asked for by name.
-        alone = kind == "plane" and len(frame.space.axes) == 1
-        self.viewer.set_view(plot=kind, axes=self.viewer.view.axes or frame.space.names * alone)
+        telling = telling_axes(frame)
+        alone = kind == "plane" and len(telling) == 1
+        self.viewer.set_view(plot=kind, axes=self.viewer.view.axes or telling * alone)
 
     def _choose_axes(self) -> None:
         self.viewer.set_view(

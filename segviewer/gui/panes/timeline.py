@@ -2,75 +2,31 @@
 
 from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen, QPolygonF
+import qtawesome
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
-from segviewer.core.text import number_text
+from segviewer.gui.panes.cost_plot import CostPlot
 from segviewer.gui.widgets.basic import (
     Caption,
     action,
     action_button,
     column,
-    described,
-    letters,
     row,
 )
 from segviewer.gui.widgets.fields import Choice, Slider
-from segviewer.gui.widgets.theme import icon
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.running.player import Player
 from segviewer.workspace.viewer import Viewer
 
 SPEEDS = {"0.25": "¼×", "0.5": "½×", "1": "1×", "2": "2×", "5": "5×"}
 _TICK_MILLISECONDS = 15
-
-
-class CostPlot(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        described(self, "Cost plot", "The method's cost at each step. The dot is the step shown.")
-        self.values, self._index, self._name = np.empty(0), 0, ""
-
-    def show_values(self, name: str, values: list[float | None], index: int) -> None:
-        self.values, self._index, self._name = np.array(values, float), index, name
-        self.update()
-
-    def sizeHint(self) -> QSize:
-        return QSize(letters(self, 27), 3 * self.fontMetrics().height())
-
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
-
-    def paintEvent(self, _: QPaintEvent) -> None:
-        known, role = np.flatnonzero(np.isfinite(self.values)), QPalette.ColorRole
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(self.rect(), self.palette().color(role.Base))
-            painter.setPen(self.palette().color(role.PlaceholderText))
-            value = number_text(self.values[self._index], 4) if self._index in known else ""
-            title = f"{self._name} {value}" if known.size else f"No {self._name} so far"
-            painter.drawText(5, self.fontMetrics().ascent() + 1, title)
-            if known.size == 0:
-                return
-            top = self.fontMetrics().height() + 4
-            shares = (self.values[known] - self.values[known].min()) / (
-                np.ptp(self.values[known]) or 1
-            )
-            xs = 5 + known / max(len(self.values) - 1, 1) * (self.width() - 10)
-            points = [
-                QPointF(x, y)
-                for x, y in zip(xs, top + (1 - shares) * (self.height() - top - 5), strict=True)
-            ]
-            painter.setPen(QPen(self.palette().color(role.Highlight), 1.5))
-            painter.drawPolyline(QPolygonF(points))
-            if value:
-                painter.setBrush(self.palette().color(role.Text))
-                painter.drawEllipse(points[int(known.searchsorted(self._index))], 3, 3)
+_PLAY_PIXELS = 46
 
 
 class Timeline(QWidget):
+    """One large Play button, and the step on show, in a slider, a sentence and a plot."""
+
     def __init__(self, draft: Draft, viewer: Viewer) -> None:
         super().__init__()
         self._draft, self._viewer = draft, viewer
@@ -82,7 +38,15 @@ class Timeline(QWidget):
         self.forward = action(self, "Step forward", partial(self.step, 1), ".", "step-forward")
         self.last = action(self, "Last step", partial(self._jump, 10**9), "End", "skip-next")
         self.addActions([self.first, self.back, self.play, self.forward, self.last])
-        self.buttons = {one: action_button(one) for one in self.actions()}
+        self.buttons = {one: action_button(one) for one in (self.back, self.play, self.forward)}
+        self.buttons[self.play].setProperty("role", "play")
+        self.buttons[self.play].setFixedSize(_PLAY_PIXELS, _PLAY_PIXELS)
+        self._icons = {
+            name: qtawesome.icon(
+                f"mdi6.{name}", color="white", color_disabled="white", scale_factor=1.4
+            )
+            for name in ("play", "pause")
+        }
         self.slider = Slider("Step", "Scrub through the run.")
         self.speed = Choice("Speed", "How fast Play goes.")
         self.speed.show_options(SPEEDS, "1")
@@ -93,12 +57,15 @@ class Timeline(QWidget):
         self._timer.timeout.connect(self.player.tick)
         self.slider.valueChanged.connect(self._jump)
         self.speed.activated.connect(self._set_speed)
-        layout = row(
-            column(row(*self.buttons.values(), self.slider, self.speed), self.sentence),
-            self.cost,
-            margin=4,
-        )
-        layout.setStretch(0, 1)
+        self.cost.chosen.connect(self._jump)
+        self._plotted: object = None
+        self._show_playing()
+        back, play, forward = self.buttons.values()
+        above = row(back, forward, self.slider, self.speed)
+        layout = row(play, column(above, self.sentence), self.cost, margin=3)
+        layout.setSpacing(10)
+        layout.setStretch(1, 1)
+        self.setProperty("role", "quiet")
         self.setLayout(layout)
         draft.run_changed.connect(self._refresh)
 
@@ -131,7 +98,7 @@ class Timeline(QWidget):
             self._timer.start()
         else:
             self._timer.stop()
-        self.play.setIcon(icon("pause" if self.is_playing else "play"))
+        self.play.setIcon(self._icons["pause" if self.is_playing else "play"])
         self.play.setText("Pause" if self.is_playing else "Play")
 
     def _refresh(self) -> None:
@@ -146,5 +113,10 @@ class Timeline(QWidget):
             else ""
         )
         self.sentence.show_text(text)
-        name = self._draft.settings.method.explainer().progress_name
-        self.cost.show_values(name, [step.progress for step in run.steps], run.index)
+        if self._plotted != (run.started, len(run.steps)):
+            self._plotted = run.started, len(run.steps)
+            explainer = self._draft.settings.method.explainer()
+            starts = [i for i, step in enumerate(run.steps) if explainer.starts_afresh(step)]
+            costs = [step.progress for step in run.steps]
+            self.cost.show_values(explainer.progress_name, costs, starts)
+        self.cost.show_step(run.index)

@@ -26,9 +26,9 @@ def equations(step: KMeansStep, colors: Bytes) -> list[Equation]:
         Equation(
             _COST,
             (Value(cost + ", from a sample" * step.sampled),),
-            "The cost. Assigning each point to its nearest centre lowers it.",
+            "Joining the nearest centre lowers the cost J.",
         ),
-        Equation(_UPDATE, tuple(centres), "So does the update: J is least at each cluster's mean."),
+        Equation(_UPDATE, tuple(centres), "So does moving to the mean, where J is least."),
     ]
 
 

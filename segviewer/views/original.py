@@ -1,0 +1,44 @@
+"""The image as it came, with nothing of the method's on it."""
+
+import numpy as np
+
+from segviewer.core.arrays import Array, Bytes
+from segviewer.core.sources import Image
+from segviewer.render.drawing import Label, Mark, Raster
+from segviewer.render.viewport import Viewport
+from segviewer.views.drawing import Drawing, focus_marks
+from segviewer.views.frames import Backdrop, make_backdrop
+from segviewer.views.sight import Sight
+
+NEXT_FRAME = "next frame"  # An image mode that the pane takes turns with, and nobody chooses.
+
+
+def draw_original(sight: Sight, viewport: Viewport) -> Drawing:
+    backdrop = backdrop_shown(sight)
+    rows, columns = backdrop.picture.shape[:2]
+    cells, bounds = viewport.over_image((rows, columns)), (-0.5, columns - 0.5, -0.5, rows - 0.5)
+    marks: list[Mark] = focus_marks(sight, None)
+    if _next_frame(sight) is not None:
+        name = "Second frame" if sight.view.image == NEXT_FRAME else "First frame"
+        marks.append(Label(name, np.array([cells.left, cells.top + 24 * cells.pixel[1]])))
+    return Drawing(sight, viewport, bounds, (Raster(backdrop.sample(cells), cells),), tuple(marks))
+
+
+def backdrop_shown(sight: Sight) -> Backdrop:
+    """Return the image, or the frame that follows it while that has its turn."""
+    backdrop, following = sight.frame.backdrop, _next_frame(sight)
+    assert backdrop is not None
+    if sight.view.image != NEXT_FRAME or following is None:
+        return backdrop
+
+    def compute() -> tuple[Bytes, ...]:
+        shown = make_backdrop(Image(following), sight.frame.space.scene.settings.levels)
+        assert shown is not None
+        return shown.halvings
+
+    return Backdrop(None, sight.cache.get((backdrop.key, NEXT_FRAME), compute))
+
+
+def _next_frame(sight: Sight) -> Array | None:
+    source = sight.frame.space.scene.source
+    return source.next_frame if isinstance(source, Image) else None
