@@ -27,9 +27,7 @@ def parse_places(text: str, axes: int) -> list[list[float]]:
             parts = re.split(r"[,\s]+", place.strip())
         numbers = [parse_number(part) for part in parts if part]
         if len(numbers) % axes:
-            raise Error(
-                f"Each centre needs {counted(axes, 'number')}, and “{place.strip()}” has {len(numbers)}."
-            )
+            raise Error(f"Give each centre {counted(axes, 'number')}, not “{place.strip()}”.")
         places += [numbers[start : start + axes] for start in range(0, len(numbers), axes)]
     return places
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
 from segviewer.core.arrays import Doubles
@@ -42,14 +42,13 @@ class SourcePane(Pane):
         super().__init__(viewer, toolbox, "Image", drawer_for(draft), "image_area")
         self.draft = draft
         self.original = self.add_canvas("Original", draw_original)
-        self.original.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.original.setMinimumSize(1, 1)
         self.original.hide()
-        self.mode = Choice("Show", "How the segments are shown on the image.", letters=11)
+        self.mode = Choice("Show", "How the segments are shown on the image.", letters=13)
         self.mode.activated.connect(self._choose_mode)
         self.show_original = action(
             self,
-            "Show the &original",
+            "Show the origina&l",
             self._swap_original,
             "U",
             "image-outline",
@@ -86,6 +85,7 @@ class SourcePane(Pane):
             text = LEGEND
         else:
             text = f"{picture.file.name} · {size_text(frame.backdrop.picture.shape)}"
+        self.caption.set_lines(2 if text == LEGEND else 1)
         self.caption.show_text(text)
         self._share_room()
 

@@ -64,7 +64,7 @@ PLACE_CENTRES = Tool(
     "Centres",
     "target",
     "C",
-    f"Click to place a start, or drag one. It snaps to a dot. {ALT_KEY}-click removes it.",
+    f"Click or drag a start. {ALT_KEY}-click removes it.",
     _place_centre,
     "live",
 )
