@@ -75,16 +75,22 @@ class Ledger:
                 return Kept(root, record["noted"])
         return None
 
-    def claim(self, entry: str, names: Iterable[str]) -> None:
+    def claim(self, entry: str, names: Iterable[str], protect: Sequence[Path] = ()) -> None:
         """Refuse names that hold someone else's file, or one that cannot be replaced."""
         for name in names:
             if (self.out / name).exists():
-                check_writable(self.out / name)
+                check_writable(self.out / name, protect)
                 if not (self.overwrite or self._owns(entry, name)):
                     raise Error(
                         f"Cannot write {self.out / name}: it is not a batch's own file, or it was "
                         "edited since. Move it, or choose another folder"
                     )
+
+    def entries(self, ending: str) -> set[str]:
+        """Return the entries with an ending whose first file is among the results."""
+        names = (path.stem for path in (self.out / FOLDER).glob(f"*{ending}.json"))
+        firsts = {name: next(iter(_read(self.out, name).get("files", ())), "") for name in names}
+        return {name for name, file in firsts.items() if (self.out / file).is_file()}
 
     def stage(
         self,
@@ -133,7 +139,7 @@ class Ledger:
         arriving: list[str] = []
         for entry in entries:
             names = list(_read(self.pending, entry)["files"])
-            self.claim(entry, names)
+            self.claim(entry, [name for name in names if not name.startswith(FOLDER)])
             arriving += [record_name(entry), *names]
             leaving += dict.fromkeys([record_name(entry), *names, *self._own_files(entry)])
         moves = [

@@ -21,6 +21,7 @@ from segviewer.batches.tasks import Item, Recipe
 from segviewer.core.axes import Axes
 from segviewer.core.calibration import PixelSize, parse_pixel_size
 from segviewer.core.errors import Error
+from segviewer.core.text import counted
 from segviewer.core.work import checkpoint
 from segviewer.io.files import FilePath, same_file
 from segviewer.io.labels import LABEL_SUFFIXES
@@ -74,6 +75,7 @@ def batch(
     pyramid_level: int = 0,
     axes: Axes = "auto",
     label_format: str = "png",
+    outlines: bool = False,
     pixel_size: PixelSize | str | None = None,
     channel_names: Sequence[str] | None = None,
     overwrite: bool = False,
@@ -102,6 +104,8 @@ def batch(
         As for `read_image`.
     label_format : {"png", "tif", "npy"}
         TIFF keeps the pixel size and map position, and holds any number of labels.
+    outlines : bool
+        Also write outlines/NAME.geojson.
     pixel_size, channel_names : optional
         As for `Image`, in place of what the files say.
     overwrite : bool
@@ -132,7 +136,9 @@ def batch(
         raise Error(f"the labels' format must be png, tif or npy, not {label_format!r}")
     size = parse_pixel_size(pixel_size) if isinstance(pixel_size, str) else pixel_size
     names = tuple(channel_names) if channel_names else None
-    asked = Recipe(settings, {}, frame, f".{label_format}", size, names, pyramid_level, axes)
+    asked = Recipe(
+        settings, {}, frame, f".{label_format}", size, names, pyramid_level, axes, outlines
+    )
     _prepare_folder(out, files[0].parent)
     ledger = Ledger(out, overwrite, is_rerun=(out / record_name(NAMES[-1])).exists())
     for name in NAMES if _holds_settings(out, settings) else (*NAMES, SETTINGS):
@@ -156,6 +162,7 @@ def batch(
         [entry for entry, kept in entries.items() if kept.root != out],
         [item.entry for item in named if item.file in passes.failed],
     )
+    orphans = ledger.entries(".png") - {item.entry for item in named}
     reused = sum(one.was_reused for one in done.values())
     return Batch(
         out=out,
@@ -165,7 +172,7 @@ def batch(
         objects=objects,
         problems=tuple(passes.failed[file] for file in files if file in passes.failed),
         skipped=tuple(others),
-        notes=tuple(_notes(recipe, done, earlier)),
+        notes=tuple(_notes(recipe, done, earlier, orphans)),
         label_totals=tuple(count_classes(tally, pixels, ())),
         class_totals=tuple(count_classes(tally, pixels, saved.classes)),
     )
@@ -255,11 +262,18 @@ def _surveyed(asked: Recipe, fit: bool, items: list[Item], passes: _Passes) -> R
     return replace(recipe, settings=sharing.fitted(settings, samples))
 
 
-def _notes(recipe: Recipe, done: dict[Item, tasks.Done], earlier: Path | None) -> Iterator[str]:
+def _notes(
+    recipe: Recipe, done: dict[Item, tasks.Done], earlier: Path | None, orphans: set[str]
+) -> Iterator[str]:
     if len(set(recipe.levels.values())) > 1:
         yield f"Levels are shared within each type of pixel: {', '.join(recipe.levels)}."
     if earlier:
         yield f"Images that failed had earlier results, so all that was replaced is in {earlier}."
+    if orphans:
+        yield (
+            f"The labels of {counted(len(orphans), 'image')} that the folder no longer holds, such "
+            f"as {Path(min(orphans)).stem}, are from an earlier run, and are in no table."
+        )
     for item, one in done.items():
         if item.stem != item.file.stem:
             labels = item.stem + recipe.label_suffix

@@ -33,7 +33,7 @@ from segviewer.settings.whole import Settings
 
 T = TypeVar("T")
 
-OVERLAYS = "overlays"
+OVERLAYS, OUTLINES = "overlays", "outlines"
 
 
 class Item(NamedTuple):
@@ -76,6 +76,7 @@ class Recipe:
     channel_names: tuple[str, ...] | None = None
     pyramid_level: int = 0
     axes: Axes = "auto"
+    outlines: bool = False
 
     def read(self, file: Path) -> Image:
         image = read_image(file, self.frame, pyramid_level=self.pyramid_level, axes=self.axes)
@@ -94,7 +95,7 @@ class Recipe:
             version("segviewer"),
             to_saved(saved),
             by_type,
-            repr((*options, self.pyramid_level, self.axes)),
+            repr((*options, self.pyramid_level, self.axes, self.outlines)),
         )
 
 
@@ -125,22 +126,26 @@ def survey(recipe: Recipe, sampled_images: int, item: Item) -> Survey:
 
 def process(recipe: Recipe, ledger: Ledger, item: Item) -> Done:
     made_from = fingerprint(recipe.key, item.digest)
-    names = f"{item.stem}{recipe.label_suffix}", f"{OVERLAYS}/{item.stem}.jpg", item.measurements
+    exports = {f"{item.stem}{recipe.label_suffix}": "labels"}
+    if recipe.outlines:
+        exports[f"{OUTLINES}/{item.stem}.geojson"] = "outlines"
+    overlay = f"{OVERLAYS}/{item.stem}.jpg"
     kept = ledger.recall(item.entry, made_from)
     if not kept or kept.root != ledger.out:
-        ledger.claim(item.entry, names)
+        ledger.claim(item.entry, [*exports, overlay], protect=[item.file])
     if kept:
         return Done(True, ledger.publish_early(item.entry, kept))
 
     image = recipe.read(item.file)
     result = segment(image, sharing.for_image(recipe.settings, recipe.levels, image))
     picture, shared = display_pixels(image, result.settings.levels), shared_kinds(recipe.settings)
-    labels, overlay = io.BytesIO(), io.BytesIO()
-    encode_export(result, "labels", recipe.label_suffix, labels)
+    streams = {name: io.BytesIO() for name in (*exports, overlay)}
+    for name, kind in exports.items():
+        encode_export(result, kind, Path(name).suffix, streams[name])
     is_tinted = bool(shared) and result.kinds is None
-    encode_picture(_overlay(picture, result.labels, is_tinted), ".jpg", overlay)
-    contents = labels.getvalue(), overlay.getvalue(), Measured.of(result, picture, shared).encoded()
-    files = {name: [content] for name, content in zip(names, contents, strict=True)}
+    encode_picture(_overlay(picture, result.labels, is_tinted), ".jpg", streams[overlay])
+    files = {name: [stream.getvalue()] for name, stream in streams.items()}
+    files[item.measurements] = [Measured.of(result, picture, shared).encoded()]
     kept = ledger.stage(item.entry, files, made_from, result.notes)
     return Done(False, ledger.publish_early(item.entry, kept))
 

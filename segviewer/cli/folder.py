@@ -99,6 +99,7 @@ def run(arguments: Namespace) -> int:
             pixel_size=arguments.pixel_size,
             channel_names=arguments.channel_names,
             label_format=arguments.label_format or "png",
+            outlines=arguments.outlines_file is not None,
             overwrite=arguments.overwrite,
             executor=executor,
             progress=lambda state: bar.show(*state),

@@ -32,7 +32,7 @@ _OUTPUTS = {
     "cutout": ("--cutout", "one segment on a transparent background"),
     "table": ("--table", "each segment's size, centre, shape and stored values, as .csv"),
     "objects": ("--objects", "the same for each blob, with its kind"),
-    "outlines": ("--outlines", "each object's outline, as .geojson"),
+    "outlines": ("--outlines", "each object's outline, as .geojson; for a folder, with no FILE"),
 }
 _FILE_ONLY = ("segment", "save_settings", "next_frame", "extra_file", "strokes", "region")
 
@@ -42,7 +42,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE")
     outputs = parser.add_argument_group("outputs")
     for kind, (option, meaning) in _OUTPUTS.items():
-        outputs.add_argument(option, dest=f"{kind}_file", metavar="FILE", help=meaning)
+        bare: dict[str, Any] = {"nargs": "?", "const": ""} if kind == "outlines" else {}
+        outputs.add_argument(option, dest=f"{kind}_file", metavar="FILE", help=meaning, **bare)
     outputs.add_argument(
         "--segment", type=int, metavar="N", help="the label for --mask and --cutout"
     )
@@ -60,7 +61,7 @@ def run(arguments: Namespace) -> int:
         return _run_file(arguments)
     file_only = {f"{kind}_file": one[0] for kind, one in _OUTPUTS.items() if kind != "labels"}
     for name, option in (file_only | {name: flag(name) for name in _FILE_ONLY}).items():
-        if getattr(arguments, name) is not None:
+        if getattr(arguments, name) not in (None, ""):
             raise Error(f"{option} is for a single file, not a folder")
     return folder.run(arguments)
 
@@ -76,6 +77,8 @@ def _run_file(arguments: Namespace) -> int:
     outputs: dict[Any, str] = {
         kind: path for kind in _OUTPUTS if (path := getattr(arguments, f"{kind}_file"))
     }
+    if arguments.outlines_file == "":
+        raise Error("--outlines needs a FILE, except for a folder")
     source, settings, inputs = _load(arguments)
     targets = [*outputs.values(), *filter(None, [arguments.save_settings])]
     for index, path in enumerate(targets):

@@ -71,7 +71,7 @@ def match_boundaries(labels: Array, truths: Sequence[Array]) -> Matching:
 
 def thin_boundary(labels: Array) -> Bools:
     """Mark each pixel whose 2×2 block holds two labels, and thin the marks to single lines."""
-    padded = np.zeros(np.add(labels.shape, 2), np.bool_)
+    padded = np.zeros((labels.shape[0] + 2, labels.shape[1] + 2), np.bool_)
     marked = padded[1:-1, 1:-1]
     np.not_equal(labels[:-1], labels[1:], out=marked[:-1])
     marked[:, :-1] |= labels[:, :-1] != labels[:, 1:]

@@ -1,6 +1,7 @@
 """Which files of a folder are done, with which truth, and under which classes."""
 
 import csv
+import json
 import shutil
 
 import numpy as np
@@ -114,3 +115,21 @@ def test_a_files_classes_work_or_are_refused(tissue, tmp_path, capsys):
         assert run(*folder, *saved, *change) == 1
         assert "--no-classes" in capsys.readouterr().err
     assert run(*folder, *saved, "--method", "meanshift", "--no-classes") == 0
+
+
+def test_a_batch_writes_outlines_and_real_units(tissue):
+    words = "--k", 3, "--pixel-size", "0.5um", "--format", "tif", "--outlines"
+    assert run("segment", tissue.images, "--out", tissue.out, *words) == 0
+    assert {(row["unit"], row["area"]) for row in read(tissue.out / "counts.csv")} == {
+        ("µm", "600.0")
+    }
+    assert sv.read_image(tissue.out / "tile5.tif").pixel_size.area == pytest.approx(0.25)
+    assert len(json.loads((tissue.out / "outlines" / "tile5.geojson").read_text())["features"]) == 3
+
+
+def test_a_batch_says_which_frame_it_took_and_what_is_left_from_earlier(tissue):
+    tifffile.imwrite(tissue.images / "stack.tif", np.stack([tissue.tile(9, 0)[0]] * 2))
+    sv.batch(tissue.images, tissue.out)
+    (tissue.images / "tile0.tif").unlink()
+    notes = " ".join(sv.batch(tissue.images, tissue.out).notes)
+    assert "frame 0 of 2" in notes and "such as tile0" in notes

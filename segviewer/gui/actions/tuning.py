@@ -28,7 +28,7 @@ _DIALOGS = {
     "tune": "TuneDialog",
     "batch": "BatchDialog",
 }
-_HEADLINE = ("dice", "covering", "boundary_f")
+_HEADLINE = ("object_f1", "dice", "covering", "boundary_f")
 
 
 class TuningActions(QObject):

@@ -7,13 +7,20 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QFormLayout, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QHeaderView,
+    QLineEdit,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
 
 from segviewer.batches.classes import ClassCount, shared_kinds
 from segviewer.batches.outcome import Batch, BatchProgress
 from segviewer.batches.run import batch
 from segviewer.gui.dialogs.jobs import FolderField, JobDialog
-from segviewer.gui.widgets.basic import Note, column, described, label, push_button, row
+from segviewer.gui.widgets.basic import Note, check_box, column, described, label, push_button, row
 from segviewer.gui.widgets.fields import Choice
 from segviewer.gui.widgets.tables import swatch
 from segviewer.render.palette import slot_colors
@@ -86,6 +93,9 @@ class BatchDialog(JobDialog):
         self.out = FolderField("Results", "The folder for labels, overlays and the tables.")
         self.label_format = Choice("Labels as", "TIFF keeps the pixel size and the map position.")
         self.label_format.show_options({"png": "PNG", "tif": "TIFF", "npy": "NumPy array"}, "png")
+        self.outlines = check_box("Also outlines", "Write GeoJSON, for QuPath and GIS programs.")
+        self.pixel_size = described(QLineEdit(), "Pixel size", "For the tables, such as 0.65 um.")
+        self.pixel_size.setPlaceholderText("As each file says")
         self.origin = label(role="faint")
         self.naming = label(f"{_NAMING} Run then rewrites only the tables.", "faint", wrap=True)
         self.report.setPlaceholderText(
@@ -104,7 +114,8 @@ class BatchDialog(JobDialog):
         fields.setContentsMargins(0, 0, 0, 0)
         fields.addRow("Images", self.images)
         fields.addRow("Results", self.out)
-        fields.addRow("Labels as", self.label_format)
+        fields.addRow("Pixel size", self.pixel_size)
+        fields.addRow("Labels as", row(self.label_format, self.outlines, None))
         fields.addRow(row(self.origin, None, self.shared))
         fields.addRow(self.classes)
         fields.addRow(self.naming)
@@ -118,6 +129,8 @@ class BatchDialog(JobDialog):
         settings = self.workspace.draft.settings
         if self.images.edit.text().strip():
             self.out.propose(self.images.folder() / "segmented")
+        if not self.pixel_size.isModified():
+            self.pixel_size.setText(str(self.workspace.draft.inputs.pixel_size or ""))
         self.use.setEnabled(self.done_batch is not None)
         if not self.is_running:
             self.offer_sharing(settings)
@@ -151,6 +164,9 @@ class BatchDialog(JobDialog):
             settings,
             shared_centers=self.shares,
             label_format=self.label_format.currentData(),
+            outlines=self.outlines.isChecked(),
+            pixel_size=self.pixel_size.text().strip() or None,
+            channel_names=self.workspace.draft.inputs.channel_names,
             progress=tell,
         )
 
