@@ -5,6 +5,7 @@ An exception in a slot or a worker fails it. SEGVIEWER_WALKS="3 4 5" walks other
 
 import os
 import random
+import threading
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,7 @@ from segviewer.core.cache import Cache
 from segviewer.gui.panes.canvas import Canvas
 from segviewer.gui.widgets import questions
 from segviewer.io.inputs import load_source
+from segviewer.workspace.running import runner
 
 ASKED_SEEDS = os.environ.get("SEGVIEWER_WALKS", "").split()
 SEEDS, ROUNDS = (ASKED_SEEDS, 15) if ASKED_SEEDS else (["1", "2"], 3)
@@ -126,6 +128,9 @@ def dismiss_modal_dialog():
 
 
 def assert_labels_are_the_apis(window):
+    for dialog in window.findChildren(QtWidgets.QDialog):
+        dialog.close()
+    window.wait()
     draft = window.workspace.draft
     try:
         expected = sv.segment(load_source(draft.inputs, Cache()), draft.settings)
@@ -135,32 +140,59 @@ def assert_labels_are_the_apis(window):
         assert np.array_equal(window.result.labels, expected.labels)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_walk_ends_with_the_labels_of_the_api(launch, stripes, tmp_path, monkeypatch, seed):
+@pytest.fixture
+def files(stripes, tmp_path):
+    """A small image and a few dots, so that every run is quick."""
     image, dots = tmp_path / "small.png", tmp_path / "dots.csv"
     PIL.Image.fromarray(stripes[::3, ::3]).save(image)
     np.savetxt(dots, stripes[0, ::3, :2] / 10, delimiter=",")
-    monkeypatch.setattr(questions, "ask_open", lambda *_: image)
+    return image, dots
+
+
+@pytest.fixture
+def ui(launch, files, tmp_path, monkeypatch):
+    """A window that does not close, and whose dialogs never wait for an answer."""
+    monkeypatch.setattr(questions, "ask_open", lambda *_: files[0])
     monkeypatch.setattr(questions, "ask_folder", lambda *_: None)
     monkeypatch.setattr(questions, "ask_save", lambda *asked: tmp_path / f"out{asked[-1][0]}")
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
-    ui = launch(image)
-    window, walker = ui.window, Walker(ui, seed)
-    guard, dismisser = StaysOpen(), QTimer(interval=50)
-    window.installEventFilter(guard)
+    ui, guard, dismisser = launch(files[0]), StaysOpen(), QTimer(interval=50)
+    ui.window.installEventFilter(guard)
     dismisser.timeout.connect(dismiss_modal_dialog)
     dismisser.start()
+    yield ui
+    dismisser.stop()
+    ui.window.removeEventFilter(guard)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_walk_ends_with_the_labels_of_the_api(ui, files, seed):
+    walker = Walker(ui, seed)
+    for _ in range(ROUNDS):
+        # A sample that the last round opened would make every run slow.
+        ui.window.files.open_path(walker.random.choices(files, (2, 1))[0])
+        for _ in range(MOVES_IN_A_ROUND):
+            walker.pause()
+            walker.move()
+        assert_labels_are_the_apis(ui.window)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_controls_work_before_a_new_sources_first_frame(ui, files, monkeypatch, qtbot, seed):
+    may_run, perform = threading.Event(), runner.perform
+
+    def held_back(*arguments):
+        may_run.wait()
+        return perform(*arguments)
+
+    monkeypatch.setattr(runner, "perform", held_back)
+    walker = Walker(ui, seed)
     try:
-        for _ in range(ROUNDS):
-            # A sample that the last round opened would make every run slow.
-            window.files.open_path(walker.random.choice([image, image, dots]))
-            for _ in range(MOVES_IN_A_ROUND):
-                walker.pause()
-                walker.move()
-            for dialog in window.findChildren(QtWidgets.QDialog):
-                dialog.close()
-            window.wait()
-            assert_labels_are_the_apis(window)
+        ui.window.files.open_path(files[int(seed) % 2])
+        qtbot.waitUntil(lambda: ui.workspace.viewer.frame is None, timeout=30_000)
+        for _ in range(ROUNDS * MOVES_IN_A_ROUND):
+            walker.move()
+            QApplication.processEvents()
     finally:
-        dismisser.stop()
-        window.removeEventFilter(guard)
+        may_run.set()
+    assert_labels_are_the_apis(ui.window)

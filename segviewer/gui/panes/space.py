@@ -113,7 +113,8 @@ class SpacePane(Pane):
 
     def _choose_plot(self) -> None:
         kind, frame = self.plot.currentData(), self.viewer.frame
-        assert frame is not None
+        if frame is None:
+            return
         # A lone feature is a histogram until a second axis is asked for by name.
         telling = telling_axes(frame)
         alone = kind == "plane" and len(telling) == 1
