@@ -221,6 +221,7 @@ def finish(running: Iterator[Step]) -> Result:
 
 def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
     """Yield the steps of one run. Stages found in `cache` are not computed again."""
+    source = source.having(settings.levels.channels) if isinstance(source, Image) else source
     refuse_obstacles(source, settings)
     space = build_space(build_scene(source, settings, cache), settings.features)
     checkpoint(f"Running {settings.method.title}")

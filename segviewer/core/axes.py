@@ -4,6 +4,11 @@ from typing import Literal, TypeAlias, get_args
 
 Axes: TypeAlias = Literal["auto", "channels-last", "channels-first", "frames"]
 AXES: tuple[Axes, ...] = get_args(Axes)
+AXIS_ORDERS = {
+    "channels-last": "rows, columns, channels",
+    "channels-first": "channels, rows, columns",
+    "frames": "frames, rows, columns",
+}
 FEW_CHANNELS = 4
 
 

@@ -45,6 +45,8 @@ class Image:
         One for each channel. They name the axes and the columns of tables.
     map_position : MapPosition, optional
         Where the image lies on a map, which exported TIFFs and outlines keep.
+    frame, frame_count : int
+        Which frame of its file this is, from 0, and how many the file has.
     pyramid_scale : (float, float)
         For a smaller level of a pyramid, the full-size rows and columns in one of its pixels.
     every_band : Image, optional
@@ -71,6 +73,8 @@ class Image:
     pixel_size: PixelSize | None
     channel_names: tuple[str, ...] | None
     map_position: MapPosition | None
+    frame: int
+    frame_count: int
     pyramid_scale: tuple[float, float]
     every_band: "Image | None"
     path: Path | None
@@ -89,6 +93,8 @@ class Image:
         pixel_size: PixelSize | str | None = None,
         channel_names: Sequence[str] | None = None,
         map_position: MapPosition | None = None,
+        frame: int = 0,
+        frame_count: int = 1,
         pyramid_scale: tuple[float, float] = (1, 1),
         every_band: "Image | None" = None,
         path: Path | None = None,
@@ -126,6 +132,8 @@ class Image:
             pixel_size=pixel_size,
             channel_names=_checked_names(channel_names, pixels.shape[2], "channel"),
             map_position=map_position,
+            frame=frame,
+            frame_count=frame_count,
             pyramid_scale=pyramid_scale,
             every_band=every_band,
             path=path,
@@ -144,6 +152,10 @@ class Image:
     @property
     def nbytes(self) -> int:
         return sum(getattr(value, "nbytes", 0) for value in vars(self).values())
+
+    def channel_name(self, number: int) -> str:
+        """Return what a channel is called on axes and in menus. They count from 1."""
+        return self.channel_names[number - 1] if self.channel_names else f"channel {number}"
 
     def having(self, channels: Sequence[int] | None) -> "Image":
         """Return this image, or `every_band` if it alone has these channels, counted from 1."""

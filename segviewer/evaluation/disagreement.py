@@ -7,6 +7,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Bytes, Ints
 from segviewer.core.overlaps import overlaps
 from segviewer.evaluation.boundaries import match_boundaries
+from segviewer.evaluation.conventions import as_meant
 from segviewer.evaluation.scores import score
 from segviewer.render.overlays import export_line_width, thickened
 
@@ -22,6 +23,7 @@ def disagreement(picture: Bytes, labels: Ints, truths: Sequence[Array]) -> Bytes
     """
     shown = np.repeat(picture.mean(axis=2, keepdims=True, dtype=np.float32) * 0.55, 3, axis=2)
     scores = score(labels, list(truths), boundaries=False)
+    truths = [as_meant(truth).labels for truth in truths]
     if scores.mask:
         found, true = labels == scores.object_label, np.mean([t != 0 for t in truths], 0) >= 0.5
         for area, color in (found & true, AGREED), (found & ~true, EXTRA), (true & ~found, MISSED):

@@ -16,6 +16,7 @@ from segviewer.core.overlaps import Overlaps, overlaps
 from segviewer.core.text import size_text
 from segviewer.core.work import map_chunks
 from segviewer.evaluation.boundaries import BoundaryCounts, count_boundaries
+from segviewer.evaluation.conventions import as_meant
 from segviewer.evaluation.score_names import OBJECT_SCORES, TRUTH_SCORES
 
 
@@ -152,7 +153,8 @@ def score(
     labels : array
         (rows, columns), or (points,).
     truths : array or list of arrays
-        The true labels, or those of several people.
+        The true labels, or those of several people. Pixels marked unsure are not scored: 255
+        beside small ids, or a band of 128 between 0 and 255.
     object_label : int, optional
         The segment to compare with a mask, which has one id besides 0. By default, the best.
     boundaries : bool
@@ -169,8 +171,10 @@ def score(
     1.0
     """
     found = _label_array(labels, "the labels")
-    people = as_truths(truths, found.shape)
-    tables = map_chunks(lambda index, _: overlaps(found, people[index]), len(people), 1)
+    people, unsure = zip(*map(as_meant, as_truths(truths, found.shape)), strict=True)
+    marked = [one for one in unsure if one is not None]
+    sure = ~np.logical_or.reduce(marked) if marked else ...
+    tables = map_chunks(lambda at, _: overlaps(found[sure], people[at][sure]), len(people), 1)
     covering, pri, vi = np.mean([_region_scores(table) for table in tables], axis=0).tolist()
     counts = None
     if all(is_mask(table.true_ids) for table in tables):
@@ -181,7 +185,7 @@ def score(
         vi,
         objects=ObjectCounts(*np.mean([_object_counts(t) for t in tables], axis=0).tolist()),
         has_objects=any(0 in t.true_ids and not is_mask(t.true_ids) for t in tables),
-        area=found.size * len(people),
+        area=int(tables[0].sizes.sum()) * len(people),
         boundary=count_boundaries(found, people) if boundaries and found.ndim == 2 else None,
         mask=counts,
         object_label=object_label if counts else None,

@@ -8,6 +8,7 @@ import numpy as np
 from segviewer.core.arrays import Ints
 from segviewer.core.errors import Error
 from segviewer.core.text import counted
+from segviewer.evaluation.conventions import as_meant
 from segviewer.evaluation.scores import is_mask
 from segviewer.maps.regions import connected_pieces
 
@@ -19,6 +20,7 @@ def truth_kind(truth: Ints) -> TruthKind:
 
     That tells them from classes, such as the kinds of tissue, whose ids come back in many places.
     """
+    truth = as_meant(truth).labels
     ids, places, sizes = np.unique(truth, return_inverse=True, return_counts=True)
     if is_mask(ids):
         return "mask"

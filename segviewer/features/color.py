@@ -44,7 +44,14 @@ class Color(Feature):
             return _AXES[self.color_space]
         if scene.maps.is_grey:
             return ("grey",)
-        return tuple(f"channel {number}" for number in scene.maps.channel_numbers)
+        # Settings that ask for a channel by its number suit any image, whatever it calls them.
+        asked = scene.settings.features.only or ()
+        return tuple(
+            f"channel {number}"
+            if f"channel {number}" in asked
+            else scene.source.channel_name(number)
+            for number in scene.maps.channel_numbers
+        )
 
     def unit_for(self, scene: "ImageScene") -> str:
         if self.color_space == "stains":

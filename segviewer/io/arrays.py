@@ -5,16 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from segviewer.core.arrays import Array
-from segviewer.core.axes import FEW_CHANNELS, Axes, has_planes_first
+from segviewer.core.axes import AXIS_ORDERS, FEW_CHANNELS, Axes, has_planes_first
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_memory, check_pixel_count
 from segviewer.io.decoded import Decoded, Model, Part, Undecided, check_frame
-
-_READINGS = {
-    "channels-last": "rows, columns, channels",
-    "channels-first": "channels, rows, columns",
-    "frames": "frames, rows, columns",
-}
 
 
 def mapped_array(file: Path) -> Array:
@@ -50,7 +44,9 @@ def decode_array(file: Path, part: Part) -> Decoded:
     check_pixel_count(*frames.shape[1:3])
     check_memory(frames[part.frame].nbytes, "one frame", "Crop it, or save fewer channels.")
     model: Model = "rgb" if frames.shape[3] == 3 else "channels"
-    return Decoded(np.array(frames[part.frame]), model, len(frames), notes=notes)
+    return Decoded(
+        np.array(frames[part.frame]), model, len(frames), notes=notes, has_open_axes=array.ndim == 3
+    )
 
 
 def _likely_axes(shape: tuple[int, ...]) -> Axes:
@@ -67,7 +63,7 @@ def _likely_axes(shape: tuple[int, ...]) -> Axes:
 def unknown_axes(shape: tuple[int, ...]) -> Undecided:
     return Undecided(
         f"its shape {shape} does not tell which axis is which; choose with --axes (in Python, "
-        f"axes=): {', '.join(_READINGS)}",
+        f"axes=): {', '.join(AXIS_ORDERS)}",
         axes="channels-last" if shape[0] == shape[1] else "frames",
     )
 
@@ -75,5 +71,5 @@ def unknown_axes(shape: tuple[int, ...]) -> Undecided:
 def guess_notes(shape: tuple[int, ...], axes: Axes) -> tuple[str, ...]:
     if axes == "channels-last" and shape[2] <= FEW_CHANNELS:
         return ()
-    others = " or ".join(other for other in _READINGS if other != axes)
-    return (f"The shape {shape} is read as {_READINGS[axes]}; axes can be {others} instead.",)
+    others = " or ".join(other for other in AXIS_ORDERS if other != axes)
+    return (f"The shape {shape} is read as {AXIS_ORDERS[axes]}; axes can be {others} instead.",)

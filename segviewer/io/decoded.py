@@ -26,6 +26,15 @@ class Part(NamedTuple):
     axes: Axes = "auto"
 
 
+class LoadedPicture(NamedTuple):
+    """One frame, and what else its file offers. `pyramid` holds each level's shape."""
+
+    image: Image
+    frame_count: int
+    pyramid: tuple[tuple[int, int], ...] = ()
+    has_open_axes: bool = False
+
+
 class Undecided(Error):
     """A file can be read only after a choice. `likeliest` holds a guess, as fields of `Part`."""
 
@@ -49,6 +58,7 @@ class Decoded:
     spare: Array | None = None  # Bands beyond the picture's own, which may be measurements.
     stored_white: int | None = None  # Of a file under 8 bits, whose samples are stretched to 255.
     stored_ids: Array | None = None  # The samples before min-is-white turned them over.
+    has_open_axes: bool = False  # Whether it has three axes that could be read another way.
     is_lossy: bool = False
     pyramid: tuple[tuple[int, int], ...] = ()
     pyramid_scale: tuple[float, float] = (1, 1)
@@ -72,6 +82,8 @@ class Decoded:
             pixel_size=size,
             channel_names=self._names(count),
             map_position=self.map_position,
+            frame=part.frame,
+            frame_count=self.frame_count,
             pyramid_scale=self.pyramid_scale,
             path=file.absolute(),
             notes=(*self._part_notes(part), *self.notes),

@@ -6,7 +6,7 @@ from segviewer.core.axes import AXES, Axes
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.io.arrays import decode_array
-from segviewer.io.decoded import Decoded, Part, check_level
+from segviewer.io.decoded import Decoded, LoadedPicture, Part, check_level
 from segviewer.io.files import FilePath, natural_order, reading
 from segviewer.io.pictures import decode_heic, decode_picture
 from segviewer.io.refusals import file_header, refuse_other_formats
@@ -54,7 +54,7 @@ def read_image(
     """
     if axes not in AXES:
         raise Error(f"axes must be one of {', '.join(AXES)}, not {axes!r}")
-    return read_part(path, Part(frame, pyramid_level, axes))[0]
+    return read_part(path, Part(frame, pyramid_level, axes)).image
 
 
 def read_frame(path: FilePath, frame: int) -> tuple[Image, int]:
@@ -62,11 +62,12 @@ def read_frame(path: FilePath, frame: int) -> tuple[Image, int]:
     return read_part(path, Part(frame))[:2]
 
 
-def read_part(path: FilePath, part: Part) -> tuple[Image, int, tuple[tuple[int, int], ...]]:
-    """Return one frame, how many the file has, and the shapes of its pyramid's levels."""
+def read_part(path: FilePath, part: Part) -> LoadedPicture:
     with reading(path) as file:
         decoded = decode(file, part)
-        return decoded.image(file, part), decoded.frame_count, decoded.pyramid
+        return LoadedPicture(
+            decoded.image(file, part), decoded.frame_count, decoded.pyramid, decoded.has_open_axes
+        )
 
 
 def images_in(folder: Path, suffixes: tuple[str, ...] = IMAGE_SUFFIXES) -> list[Path]:

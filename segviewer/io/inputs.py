@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import astuple
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import cv2
@@ -26,18 +26,12 @@ from segviewer.core.sources import Image, Points, Source
 from segviewer.core.work import checkpoint
 from segviewer.document.dots import Dots
 from segviewer.document.inputs import Inputs, Picture, Place, Stroke
-from segviewer.io.decoded import Part
+from segviewer.io.decoded import LoadedPicture, Part
 from segviewer.io.files import FilePath, reading
 from segviewer.io.images import read_part
 
 _END_BYTES = 1 << 26
 _MOST_CHECKED_BYTES = 1 << 31  # Reading all of a larger stack could take minutes.
-
-
-class LoadedPicture(NamedTuple):
-    image: Image
-    frame_count: int
-    pyramid: tuple[tuple[int, int], ...] = ()
 
 
 def embedded_inputs(source: Source) -> Inputs:
@@ -146,7 +140,7 @@ def load_picture(picture: Picture, cache: Cache) -> LoadedPicture:
             return LoadedPicture(_unpacked(picture.npz), 1)
         with on_disk(picture) as file:
             part = Part(picture.frame, picture.pyramid_level, picture.axes)
-            return LoadedPicture(*read_part(file, part))
+            return read_part(file, part)
 
     return cache.get(picture, read)
 

@@ -87,7 +87,8 @@ def _ids(frame: Decoded) -> Array:
     if frame.alpha is not None:
         seen = sharpened(frame.alpha[..., None])[..., 0] != 0
         samples = np.where(seen[..., None], samples, 0).astype(samples.dtype)
-    if frame.stored_white:
+    is_black_and_white = frame.stored_white == 1 and frame.stored_ids is None
+    if frame.stored_white and not is_black_and_white:
         samples = np.rint(samples * (frame.stored_white / 255))
     elif frame.palette is None:
         samples = sharpened(samples, frame.is_lossy)

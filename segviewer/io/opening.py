@@ -9,7 +9,7 @@ from segviewer.document.dots import Dots
 from segviewer.document.inputs import Inputs
 from segviewer.io.decoded import Undecided
 from segviewer.io.files import FilePath
-from segviewer.io.inputs import file_picture, load_picture
+from segviewer.io.inputs import file_picture, load_picture, load_source
 from segviewer.io.points import POINT_SUFFIXES, read_points
 
 
@@ -48,11 +48,26 @@ def open_inputs(
     )
 
 
+def reread(before: Inputs, after: Inputs, cache: Cache) -> Inputs:
+    """Return `after`, once it loads. At another level or axes, what was drawn no longer fits."""
+    assert before.image is not None and after.image is not None
+    if after.image != before.image:
+        if before.strokes or before.region:
+            raise Error("Clear the strokes and the region before changing the level or the axes.")
+        frame = before.image.frame if after.image.axes == before.image.axes else 0
+        fresh = Inputs(
+            image=after.image, pixel_size=after.pixel_size, channel_names=after.channel_names
+        )
+        after = at_frame(fresh, frame, cache)
+    load_source(after, cache)
+    return after
+
+
 def at_frame(inputs: Inputs, frame: int, cache: Cache) -> Inputs:
     """Move to a frame. In a stack or video, the frame after it becomes the next frame."""
     assert inputs.image is not None
     picture = inputs.image.at_frame(frame)
-    image, frame_count, _ = load_picture(picture, cache)
+    image, frame_count, *_ = load_picture(picture, cache)
     if inputs.next_frame and inputs.next_frame.path != picture.path:
         return inputs.replace(image=picture)
     following = picture.at_frame(frame + 1) if frame + 1 < frame_count else None

@@ -52,7 +52,13 @@ def decode_tiff(file: Path, part: Part) -> Decoded:
         samples = _read_frame(tiff, stack, axes, part.frame - sum(counts[:index]))
         mask = _mask_page(tiff, stack) if counts[index] == 1 else None
         decoded = interpret(samples, page, whole.keyframe, "C" in axes, mask)
-        decoded = replace(decoded, frame_count=sum(counts), pyramid=pyramid, notes=notes)
+        decoded = replace(
+            decoded,
+            frame_count=sum(counts),
+            pyramid=pyramid,
+            notes=notes,
+            has_open_axes=_has_open_axes(whole),
+        )
         return calibrated(decoded, tiff, whole, index)
 
 
@@ -123,9 +129,13 @@ def _check_complete(tiff: tifffile.TiffFile, pages: Iterable[Any]) -> None:
             raise Error("it is truncated")
 
 
+def _has_open_axes(stack: Any) -> bool:
+    return bool(stack.axes[1:] == "YX" and stack.axes[0] != "S")
+
+
 def _axes(stack: Any, part: Part) -> tuple[str, tuple[str, ...]]:
     """Return a letter for each axis, and a note if they are a guess."""
-    if len(stack.shape) == 3 and stack.axes[1:] == "YX" and part.axes != "auto":
+    if _has_open_axes(stack) and part.axes != "auto":
         return _LETTERS[part.axes], ()
     if stack.axes != "QYX":
         return str(stack.axes), ()

@@ -55,6 +55,8 @@ def _imagej_calibration(
     count = sizes.get("channel", 0)
     firsts = [label.partition("\n")[0] for label in labels]
     names = firsts[:count] if count and firsts[:-count] == firsts[count:] else []
+    if any(re.match(r"[czt]:\d+", name) for name in names):  # Bio-Formats' "c:1/3 - file.czi"
+        names = []
     across, down = page.resolution
     if not (across and down and _X_RESOLUTION in page.tags):
         return None, names

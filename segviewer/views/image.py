@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Bytes
+from segviewer.core.sources import Image
 from segviewer.document.view import View
 from segviewer.features.scene import ImageScene
 from segviewer.render.drawing import (
@@ -24,6 +25,7 @@ from segviewer.views.drawing import Drawing, focus_marks
 from segviewer.views.explainer import MOST_MOVING_TOKENS, Explainer, explainer_for, lit_tokens
 from segviewer.views.frames import Backdrop, Frame
 from segviewer.views.original import NEXT_FRAME, backdrop_shown
+from segviewer.views.scale_bar import scale_bar
 from segviewer.views.segments import number_places
 from segviewer.views.sight import Sight
 from segviewer.views.space import draw_dots
@@ -53,6 +55,8 @@ def draw_source(sight: Sight, viewport: Viewport, instead: Backdrop | None = Non
         marks += explainer.image_marks(sight, cells)
     if sight.view.image == "filtered":
         marks += wipe_marks(sight.view.wipe * columns - 0.5, -0.5, rows - 0.5)
+    source = sight.frame.space.scene.source
+    marks += scale_bar(source.pixel_size, cells) if isinstance(source, Image) else []
     pixels = instead.sample(cells) if instead else _pixels_now(sight, cells)
     bounds = -0.5, columns - 0.5, -0.5, rows - 0.5
     return Drawing(sight, viewport, bounds, (Raster(pixels, cells),), tuple(marks))

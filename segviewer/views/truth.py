@@ -3,7 +3,7 @@
 from segviewer.core.arrays import Ints
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
-from segviewer.core.sources import Source
+from segviewer.core.sources import Image, Source
 from segviewer.document.inputs import Picture
 from segviewer.io.inputs import on_disk
 from segviewer.io.labels import read_labels
@@ -15,6 +15,7 @@ def load_truths(truth: Picture | None, source: Source, files: Cache) -> list[Int
     if truth is None:
         return []
     from segviewer.evaluation.scores import as_truths
+    from segviewer.evaluation.truths import truths_for
 
     def read() -> list[Ints]:
         with on_disk(truth) as file:
@@ -22,6 +23,8 @@ def load_truths(truth: Picture | None, source: Source, files: Cache) -> list[Int
 
     people = files.get(("truth", truth), read)
     try:
+        if isinstance(source, Image):
+            people = truths_for(people, truth.file, source.frame, source.frame_count)
         return as_truths(people, source.shape)
     except Error as error:
         raise Error(f"Cannot use {truth.file.name}: {error}") from error

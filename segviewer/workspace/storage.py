@@ -9,10 +9,8 @@ from segviewer.core.sources import Source
 from segviewer.document.document import Document
 from segviewer.document.inputs import Inputs, Picture
 from segviewer.io.inputs import file_picture, load_source
-from segviewer.io.opening import at_frame
-from segviewer.workspace.changes import (
-    changed,
-)
+from segviewer.io.opening import at_frame, reread
+from segviewer.workspace.changes import carried_over, changed
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
 from segviewer.workspace.running.workers import Workers
@@ -101,6 +99,24 @@ class Storage:
             self._draft.edit_inputs("frame", image=moved.image, next_frame=moved.next_frame)
 
         self.opener.call(lambda: at_frame(inputs, frame, files), receive)
+
+    def set_properties(self, wanted: Inputs) -> None:
+        """Take a new pixel size, channel names, pyramid level or axes, if the image has them."""
+        draft, inputs, source = self._draft, self._draft.inputs, self._draft.source
+
+        def read() -> tuple[Inputs, Source]:
+            loaded = reread(inputs, wanted, draft.files)
+            return loaded, load_source(loaded, draft.files)
+
+        def receive(found: tuple[Inputs, Source]) -> None:
+            loaded, new_source = found
+            if loaded.image == inputs.image:
+                draft.edit(inputs=loaded)
+            else:
+                settings = carried_over(draft.settings, source, new_source)
+                draft.edit(inputs=loaded, settings=settings, view=draft.document.view.fitted())
+
+        self.opener.call(read, receive)
 
     def attach(self, role: str, path: Path, **values: Any) -> None:
         """Give the image another picture, if it fits, and then change some parameters."""

@@ -20,6 +20,8 @@ from segviewer.io.inputs import embedded_inputs
 from segviewer.io.opening import open_inputs
 from segviewer.io.workspaces import write_document
 from segviewer.maps.outlines import outlines
+from segviewer.render.viewport import Viewport
+from segviewer.views.scale_bar import scale_bar
 
 SPECKLE = np.random.default_rng(0).choice(np.uint8([0, 120, 255]), (24, 30), p=[0.6, 0.3, 0.1])
 PLACES = {
@@ -181,3 +183,26 @@ def test_version_1_kept_three_planes_as_frames(tmp_path):
     (tmp_path / "a.segviewer").write_text(json.dumps(content))
     source = sv.read_workspace(tmp_path / "a.segviewer")[0]
     assert np.array_equal(source.pixels[..., 0], SPECKLE // 2)
+
+
+def test_channels_go_by_their_names_or_their_numbers():
+    image = sv.Image(np.dstack([SPECKLE, SPECKLE[::-1]]), channel_names=["DAPI", "GFP"])
+    assert sv.segment(image).feature_names == ("DAPI", "GFP")
+    by_name, by_number = (
+        sv.segment(image, features=sv.Features(only=[name])) for name in ("GFP", "channel 2")
+    )
+    assert np.array_equal(by_name.labels, by_number.labels)
+
+
+@pytest.mark.parametrize(
+    ("size", "zoom", "text", "pixels"),
+    [
+        ("0.3 um", 1, "50 µm", 50 / 0.3),
+        ("0.3 um", 100, "500 nm", 0.5 / 0.3),
+        ("30x1 m", 1, "5 km", 5000 / 30),
+    ],
+)
+def test_the_scale_bar_is_as_long_as_it_says(size, zoom, text, pixels):
+    _, bar, words = scale_bar(parse_pixel_size(size), Viewport(0, 0, 1 / zoom, 1 / zoom, 800, 600))
+    assert list(words.texts) == [text]
+    assert np.ptp(bar.corners[0][:, 0]) == pytest.approx(pixels)

@@ -30,17 +30,17 @@ def saved(pixels, path, **options):
 @pytest.mark.parametrize("options", [{}, {"metadata": None}, {"photometric": "minisblack"}])
 def test_true_is_the_object_in_a_boolean_tiff(options, tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", BLOB, **options)
-    assert np.array_equal(sv.read_labels(tmp_path / "a.tif")[0], BLOB)
+    assert np.array_equal(sv.read_labels(tmp_path / "a.tif")[0] != 0, BLOB)
 
 
 @pytest.mark.parametrize("name", ["a.tif", "a.png", "a.pbm", "a.bmp"])
 def test_white_is_the_object_in_a_bilevel_picture(name, tmp_path):
-    assert np.array_equal(sv.read_labels(saved(BLOB, tmp_path / name))[0], BLOB)
+    assert np.array_equal(sv.read_labels(saved(BLOB, tmp_path / name))[0], WHITE)
 
 
 def test_a_fax_style_mask_is_taken_as_it_looks(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", ~BLOB, metadata=None, software="A scanner")
-    assert np.array_equal(sv.read_labels(tmp_path / "a.tif")[0], BLOB)
+    assert np.array_equal(sv.read_labels(tmp_path / "a.tif")[0] != 0, BLOB)
 
 
 @pytest.mark.parametrize("top", [3, 15, 100, 1000])
@@ -107,3 +107,38 @@ def test_a_label_stack_gives_each_plane(planes, tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", stack, photometric="minisblack")
     for path in tmp_path / "a.tif", saved(stack, tmp_path / "a.npy"):
         assert np.array_equal(sv.read_labels(path), stack)
+
+
+def banded(band, inside):
+    edge = cv2.morphologyEx(WHITE, cv2.MORPH_GRADIENT, np.ones((5, 5))) > 0
+    return np.where(edge, band, BLOB * inside)
+
+
+MASKS = {
+    "1 on 2": 2 - BLOB,
+    "2 on 1": 1 + BLOB,
+    "an unsure band": banded(255, 1),
+    "class 15 with an unsure band": banded(255, 15),
+    "an unsure corner": np.where((ROWS > 60) & (COLUMNS < 30), 255, BLOB),
+    "a trimap": banded(128, 255),
+}
+
+
+@pytest.mark.parametrize("truth", MASKS.values(), ids=MASKS)
+def test_a_mask_scores_as_its_author_meant(truth, tmp_path):
+    scores = sv.score(BLOB + 1, sv.read_labels(saved(truth.astype("u1"), tmp_path / "a.png")))
+    assert (scores.covering, scores.dice, scores.object_label) == (1, 1, 2)
+
+
+@pytest.mark.parametrize("ids", [(0, 3, 7, 255), (0, 85, 170, 255), (0, 128, 128, 255)])
+def test_a_wide_region_of_255_is_a_region(ids):
+    quarters = COLUMNS // 25
+    assert sv.score(BLOB, np.take(ids, quarters)) == sv.score(BLOB, np.take(ids, quarters) * 2)
+
+
+@pytest.mark.parametrize("pixels", [~BLOB, ~WHITE])
+def test_black_on_white_is_asked_about(pixels, tmp_path):
+    (truth,) = sv.read_labels(saved(pixels, tmp_path / "a.png"))
+    with pytest.raises(sv.Error, match="the black or the white"):
+        sv.score(BLOB + 1, truth)
+    assert sv.score(BLOB + 1, truth == 0).object_label == 2

@@ -96,6 +96,10 @@ def test_a_fourth_band_is_not_colour_but_can_be_chosen(tag, tmp_path):
     tifffile.imwrite(path, samples, photometric="rgb", extrasamples=[tag], metadata=None)
     image = sv.read_image(path)
     assert image.rgb and np.array_equal(image.pixels, samples[..., :3])
+    settings = sv.Settings(method=sv.KMeans(k=2), levels=sv.Levels(channels=[4]))
+    labels = sv.segment(image, settings).labels
+    assert labels.all() and np.array_equal(labels == labels[16, 16], INSIDE)
+    assert np.array_equal(sv.segment(image.within(INSIDE), settings).labels > 0, INSIDE)
 
 
 @pytest.mark.parametrize("channels", [1, 2])

@@ -15,10 +15,12 @@ from segviewer.document.dots import Dots
 from segviewer.document.inputs import Inputs, Picture
 from segviewer.gui.actions.recent import RecentMenu
 from segviewer.gui.actions.workspace_files import PICTURE_KINDS, WorkspaceFiles
+from segviewer.gui.dialogs.image_properties import ImageProperties
 from segviewer.gui.widgets import questions
 from segviewer.gui.widgets.basic import action
 from segviewer.io.files import natural_order
 from segviewer.io.images import IMAGE_SUFFIXES, VIDEO_SUFFIXES, images_in
+from segviewer.io.inputs import load_picture
 from segviewer.io.lessons import LESSON_SUFFIX
 from segviewer.io.opening import open_inputs
 from segviewer.io.points import POINT_SUFFIXES, parse_points
@@ -76,6 +78,7 @@ class FileActions(QObject):
         self.add_extra = action(
             window, "Add own f&eatures…", partial(self._attach, "extra", "extra")
         )
+        self.properties = action(window, "&Image properties…", self._ask_for_properties, "Ctrl+I")
         self.save = action(window, "&Save workspace", self.workspaces.save, keys.Save)
         self.save_as = action(
             window,
@@ -139,12 +142,21 @@ class FileActions(QObject):
         is_file = picture is not None and picture.origin == "file"
         for one in (self.next, self.previous):
             one.setEnabled(is_file)
-        for one in (self.add_next_frame, self.add_extra):
+        for one in (self.add_next_frame, self.add_extra, self.properties):
             one.setEnabled(picture is not None)
         if self._listed != self._draft.openings:
             self._listed = self._draft.openings
             if path := self._storage.path or (picture.file if picture and is_file else None):
                 self.recent.remember(path)
+
+    def _ask_for_properties(self) -> None:
+        inputs, files = self._draft.inputs, self._draft.files
+        assert inputs.image is not None
+        with self._messages.complaining():
+            dialog = ImageProperties(inputs, load_picture(inputs.image, files), self._window)
+            dialog.accepted.connect(lambda: self._storage.set_properties(dialog.chosen))
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
 
     def _ask_and_open(self) -> None:
         if path := questions.ask_open(self._window, "Open", _EVERYTHING):

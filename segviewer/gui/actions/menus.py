@@ -22,7 +22,7 @@ def file_menu(window: QWidget, files: FileActions, gallery: QAction, exports: QM
     leave = action(window, "E&xit" if sys.platform == "win32" else "&Quit", window.close, "Ctrl+Q")
     leave.setMenuRole(QAction.MenuRole.QuitRole)
     opening = files.open, files.recent, gallery, files.next, files.previous
-    adding = files.add_next_frame, files.add_extra
+    adding = files.properties, files.add_next_frame, files.add_extra
     saving = files.save, files.save_as, files.save_settings, exports
     return menu("&File", window, *opening, None, *adding, None, *saving, None, close, leave)
 

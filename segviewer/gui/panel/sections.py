@@ -19,6 +19,7 @@ from segviewer.gui.widgets.basic import (
 )
 from segviewer.gui.widgets.fields import Choice
 from segviewer.gui.widgets.fold import SPACING, Fold
+from segviewer.io.inputs import load_source
 from segviewer.settings import registry
 from segviewer.settings.declaration import Parameter, Parameters, declared
 from segviewer.settings.parts import part_of, sigma_feature, usual_group
@@ -257,19 +258,22 @@ class LevelSection(Section):
     def refresh(self) -> None:
         super().refresh()
         source = self.draft.source
-        self.channels.setVisible(isinstance(source, Image) and source.channel_count > 1)
+        self.channels.setVisible(
+            isinstance(source, Image) and (source.every_band or source).channel_count > 1
+        )
 
     def list_channels(self) -> None:
-        source, menu = self.draft.source, self.channels.menu()
+        source, menu = load_source(self.draft.inputs, self.draft.files), self.channels.menu()
         assert isinstance(source, Image)
-        every = set(range(1, source.channel_count + 1))
+        every, widest = set(range(1, source.channel_count + 1)), source.every_band or source
         chosen = set(self.draft.settings.levels.channels or every)
         menu.clear()
-        for number in sorted(every):
+        for number in range(1, widest.channel_count + 1):
             after = chosen ^ {number}
+            name = f": {widest.channel_name(number)}" if widest.channel_names else ""
             entry = action(
                 menu,
-                f"Channel {number}",
+                f"Channel {number}{name}".replace("&", "&&"),
                 partial(self._change, "channels", None if after == every else sorted(after)),
             )
             entry.setCheckable(True)
