@@ -21,14 +21,21 @@ def in_grey(image: sv.Image) -> sv.Image:
     return sv.Image(cv2.cvtColor(image.pixels, cv2.COLOR_RGB2GRAY))
 
 
-def photographs(folder: Path, split: str, every: int = 1) -> Iterator[tuple[sv.Image, list[Array]]]:
-    """Yield each image with the labels of each person who segmented it."""
+def photograph_paths(folder: Path, split: str) -> list[Path]:
     paths = sorted((folder / "images" / split).glob("*.jpg"))
     if not paths:
         raise SystemExit(f"{folder / 'images' / split} holds no .jpg files")
-    for path in paths[::every]:
-        truths = sv.read_labels(folder / "groundTruth" / split / f"{path.stem}.mat")
-        yield sv.read_image(path), list(truths)
+    return paths
+
+
+def read_photograph(path: Path) -> tuple[sv.Image, list[Array]]:
+    """Return an image with the labels of each person who segmented it."""
+    truth = path.parents[2] / "groundTruth" / path.parent.name / f"{path.stem}.mat"
+    return sv.read_image(path), list(sv.read_labels(truth))
+
+
+def photographs(folder: Path, split: str, every: int = 1) -> Iterator[tuple[sv.Image, list[Array]]]:
+    return map(read_photograph, photograph_paths(folder, split)[::every])
 
 
 def enlarged(pixels: Array, megapixels: float, noise: int = 4) -> Array:

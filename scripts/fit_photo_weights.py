@@ -5,7 +5,7 @@ arise depends on the weights themselves, so each is fitted a few times over.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
@@ -23,7 +23,8 @@ from segviewer.maps.catalog import Maps
 from segviewer.maps.contours import CONTRAST_NAMES, DISCS, disc_contrasts, strongest_edges
 from segviewer.maps.weights import Weights, fitted_weights
 from segviewer.postprocess.adjacency import measure_adjacency
-from segviewer.postprocess.hierarchy import EVIDENCE_NAMES, build_hierarchy
+from segviewer.postprocess.evidence import EVIDENCE
+from segviewer.postprocess.hierarchy import build_hierarchy
 from segviewer.render.overlays import boundaries
 from segviewer.settings.levels import Levels
 from segviewer.tokens.superpixels import find_superpixels
@@ -100,7 +101,7 @@ def fit_borders(folder: Path) -> Weights:
         scenes.append((measure_adjacency(leaves.token_map, leaves.count, maps), tables))
 
     first_guess = {"edge strength": 1, "smaller area": 0.3}
-    weights = Weights(0, np.array([first_guess.get(name, 0.0) for name in EVIDENCE_NAMES]))
+    weights = Weights(0, np.array([first_guess.get(name, 0.0) for name in EVIDENCE]))
     examples = []
     for _ in range(MERGING_ROUNDS):
         for adjacency, tables in scenes:
@@ -108,12 +109,12 @@ def fit_borders(folder: Path) -> Weights:
             examples.append((hierarchy.evidence, chances_apart(hierarchy.merges, tables)))
         # Two rounds' examples together keep the weights from swinging to and fro.
         evidence, targets = map(np.concatenate, zip(*examples[-2 * len(scenes) :], strict=True))
-        importance = np.exp(AREA_POWER * evidence[:, EVIDENCE_NAMES.index("smaller area")])
+        importance = np.exp(AREA_POWER * evidence[:, list(EVIDENCE).index("smaller area")])
         weights = regress(evidence, targets, importance, least=None)
     return weights
 
 
-def save(name: str, weights: Weights, names: Sequence[str]) -> None:
+def save(name: str, weights: Weights, names: Iterable[str]) -> None:
     factors = dict(zip(names, weights.factors.tolist(), strict=True))
     path = resource("weights", f"{name}.json")
     path.write_text(json.dumps({"bias": weights.bias, "factors": factors}, indent=2) + "\n")
@@ -124,7 +125,7 @@ def save(name: str, weights: Weights, names: Sequence[str]) -> None:
 def main() -> None:
     folder = parser_with_folder(__doc__).parse_args().folder
     save("contours", fit_contours(folder), BY_DISC)
-    save("borders", fit_borders(folder), EVIDENCE_NAMES)
+    save("borders", fit_borders(folder), EVIDENCE)
 
 
 if __name__ == "__main__":

@@ -23,3 +23,15 @@ def _own_folder(monkeypatch, tmp_path_factory):
     """Keeps every window, in any process, from the user's preferences and recovery copies."""
     folder = tmp_path_factory.getbasetemp() / "homes" / secrets.token_hex(8)
     monkeypatch.setenv("SEGVIEWER_HOME", str(folder))
+
+
+@pytest.fixture(scope="session")
+def weights_file():
+    """DINOv2's weights, fetched if need be. Tests of learned features ask for this first."""
+    from segviewer.core.errors import Error
+    from segviewer.maps.learned import download
+
+    try:
+        return download.weights_file()
+    except Error as error:
+        pytest.skip(f"learned features are not tested: {error}")

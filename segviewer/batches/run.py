@@ -246,7 +246,11 @@ def _planned(asked: Recipe, fit: bool, items: list[Item], passes: _Passes) -> tu
 
 
 def _surveyed(asked: Recipe, fit: bool, items: list[Item], passes: _Passes) -> Recipe:
-    settings, sampled = asked.settings, len(items) * fit
+    read, sampled = asked.read, len(items) * fit
+    settings = sharing.with_shared_features(
+        asked.settings, lambda i: read(items[i].file), len(items)
+    )
+    asked = replace(asked, settings=settings)
     if not fit and "auto" not in (settings.levels.black, settings.levels.white):
         return asked
     found = passes.require(passes.over(items, "Reading", partial(tasks.survey, asked, sampled)))

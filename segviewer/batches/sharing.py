@@ -1,7 +1,7 @@
-"""What the images of a set have in common: black and white levels, and k-means centres."""
+"""What the images of a set have in common: black and white levels, features' axes, and centres."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,7 +11,7 @@ from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.features.obstacles import refuse_obstacles, without_obstacles
-from segviewer.features.scene import build_scene
+from segviewer.features.scene import ImageScene, build_scene
 from segviewer.features.space import build_space
 from segviewer.maps.levels import resolve_levels
 from segviewer.settings.features import Scales
@@ -19,6 +19,7 @@ from segviewer.settings.levels import Levels
 from segviewer.settings.whole import Settings
 
 SAMPLED_TOKENS = 200_000  # From the whole set, however many images it has.
+SAMPLED_IMAGES = 24
 
 # By type of pixel: an 8-bit file would be black at the levels of 16-bit ones.
 SharedLevels: TypeAlias = Mapping[str, Levels]
@@ -61,6 +62,25 @@ def with_levels(settings: Settings, levels: SharedLevels) -> Settings:
     """Put the shared levels into the settings, unless they differ by type of pixel."""
     found = set(levels.values())
     return settings.replace(levels=found.pop()) if len(found) == 1 else settings
+
+
+def with_shared_features(
+    settings: Settings, read: Callable[[int], Image], count: int, cache: Callable[[], Cache] = Cache
+) -> Settings:
+    """Give each feature axes that mean the same in all of `count` images, from a few of them."""
+
+    def scenes() -> Iterator[ImageScene]:
+        for index in sample_indices(count, SAMPLED_IMAGES):
+            try:
+                scene = ImageScene(read(index), settings, cache())
+            except Error:  # It is reported when its own turn comes.
+                continue
+            yield scene
+
+    features = settings.features
+    for name in features.weights:
+        features = features.with_feature(features.feature(name).shared_by(scenes()))
+    return settings.replace(features=features)
 
 
 def is_frozen(settings: Settings) -> bool:

@@ -60,6 +60,10 @@ class Scene(ABC):
     @abstractmethod
     def measure(self, feature: str, features: Features) -> Measured: ...
 
+    def resolved(self, feature: str, features: Features) -> Features:
+        """Fill in what a feature takes from the source, so that it can be applied to another."""
+        return features
+
 
 class DotScene(Scene):
     """Dots have one feature, their position, and it is used as it is."""
@@ -108,6 +112,11 @@ class ImageScene(Scene):
 
     def measure(self, feature: str, features: Features) -> Measured:
         return features.feature(feature).measure(self)
+
+    def resolved(self, feature: str, features: Features) -> Features:
+        own = features.feature(feature)
+        shared = own.shared_by([self])
+        return features if shared is own else features.with_feature(shared)
 
     def of_tokens(self, feature: Feature, compute: Callable[[], Floats]) -> Measured:
         """Keep a feature's values, (axes, tokens), under its own parameters."""

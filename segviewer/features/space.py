@@ -86,6 +86,7 @@ def build_space(scene: Scene, features: Features) -> FeatureSpace:
     parts: list[Floats] = []
     scales = dict(features.scales)
     for feature, weight in scene.weights(features).items():
+        features = scene.resolved(feature, features)
         measured = scene.measure(feature, features)
         factor = weight
         if feature in scales and scene.tokens.kind.in_image:

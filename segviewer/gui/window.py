@@ -25,6 +25,7 @@ from segviewer.gui.actions.help import HelpActions
 from segviewer.gui.actions.toolbar import MethodSwitch, toolbar
 from segviewer.gui.actions.tuning import TuningActions
 from segviewer.gui.appearance import Appearance
+from segviewer.gui.dialogs.download import DownloadQuestion
 from segviewer.gui.gallery import GalleryActions
 from segviewer.gui.hints import Hints
 from segviewer.gui.inspectors.tabs import Inspectors
@@ -124,6 +125,7 @@ class Window(QMainWindow):
             self.tools,
             self.status,
         )
+        self.download = DownloadQuestion(draft, workspace.workers, self)
         self.presenter = Presenter(self, parts, self.toolbar, self.lessons, self.tuning.three)
         central, splitters = parts.arrange(self.presenter.card)
         self.setCentralWidget(central)

@@ -17,9 +17,9 @@ WORKING_PIXELS = 160_000
 _MIDDLE = (BINS - 1) / 2
 
 
-def working_shape(shape: tuple[int, ...]) -> tuple[int, int]:
+def working_shape(shape: tuple[int, ...], most_pixels: int = WORKING_PIXELS) -> tuple[int, int]:
     rows, columns = shape
-    reduction = max(1, np.sqrt(rows * columns / WORKING_PIXELS))
+    reduction = max(1, np.sqrt(rows * columns / most_pixels))
     return max(1, round(rows / reduction)), max(1, round(columns / reduction))
 
 
@@ -39,7 +39,7 @@ def filled(plane: Array, mask: Bools) -> Floats:
 
 def cue_planes(appearance: Floats, is_lab: bool, mask: Bools | None) -> Floats:
     """Return (cues, working rows, working columns), each from 0 to `BINS`."""
-    reduced = _working_copy(appearance, mask)
+    reduced = resized_copy(appearance, mask, working_shape(appearance.shape[1:]))
     lightness, *chroma = reduced if is_lab else _like_lab(reduced)
     down, across = slopes(lightness, 0.7)
     # Faint differences are the common ones, so arcsinh gives them the narrowest bins.
@@ -76,8 +76,8 @@ def bin_shares(cue: Floats) -> Floats:
     return shares
 
 
-def _working_copy(planes: Floats, mask: Bools | None) -> Floats:
-    shape = working_shape(planes.shape[1:])
+def resized_copy(planes: Floats, mask: Bools | None, shape: tuple[int, ...]) -> Floats:
+    """Resize planes, giving left-out pixels no say."""
     if mask is None:
         return np.stack([resized(plane, shape) for plane in planes])
     if not mask.any():

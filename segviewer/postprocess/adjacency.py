@@ -11,10 +11,11 @@ from segviewer.core.jit import jit
 from segviewer.core.pair_keys import pair_keys
 from segviewer.core.work import checkpoint
 from segviewer.maps.catalog import Maps
-from segviewer.maps.cues import bin_shares, color_cues
+from segviewer.maps.cues import BINS, CUE_NAMES, bin_shares, color_cues
 from segviewer.maps.regions import touching_pairs
 
 AREA, OUTLINE, FRAME, HISTOGRAMS = range(4)  # A region's columns. The histograms take the rest.
+REGION_COLUMNS = HISTOGRAMS + len(CUE_NAMES) * BINS
 LENGTH, STRENGTH, STEP = range(3)  # A border's columns.
 _FAINTEST = 0.01  # Weaker edges are all alike on the scale of logarithms.
 _FAINT_COLOR = 0.25  # In bins of a* and b*.
@@ -35,15 +36,21 @@ class Adjacency(NamedTuple):
     context: Doubles
 
 
-def measure_adjacency(regions: Ints, count: int, maps: Maps) -> Adjacency:
-    """`regions` is at full size, and is looked up in maps that may be smaller."""
+def measure_adjacency(
+    regions: Ints, count: int, maps: Maps, along: Floats | None = None
+) -> Adjacency:
+    """`regions` is at full size, and is looked up in maps that may be smaller.
+
+    `along` holds further planes of the cues' size, whose sums become further columns of `borders`.
+    """
     cues, contours = maps.cues(), maps.working_contours()[0]
     checkpoint("Measuring the borders")
     first, second = touching_pairs(regions)
     keys = pair_keys(first, second)
     # Widened, since a border may run a pixel to one side of its contour.
     strength = np.log(cv2.dilate(contours, np.ones((3, 3), np.uint8)) + np.float32(_FAINTEST))
-    borders = _sum_borders(regions, keys, strength, color_cues(cues))
+    along = cues[:0] if along is None else along
+    borders = _sum_borders(regions, keys, strength, color_cues(cues), along)
 
     sizes = group_sizes(regions, count)
     areas = sizes / sizes.sum()
@@ -73,9 +80,11 @@ def _context(contours: Floats, chroma: Floats, counted: Bools) -> Doubles:
 
 
 @jit
-def _sum_borders(regions: Ints, keys: Array, strength: Floats, colors: Floats) -> Doubles:
+def _sum_borders(
+    regions: Ints, keys: Array, strength: Floats, colors: Floats, along: Floats
+) -> Doubles:
     rows, columns = regions.shape
-    borders = np.zeros((len(keys), 3))
+    borders = np.zeros((len(keys), 3 + len(along)))
     for row in range(rows):
         for column in range(columns):
             for down, across in (0, 1), (1, 0):
@@ -93,6 +102,9 @@ def _sum_borders(regions: Ints, keys: Array, strength: Floats, colors: Floats) -
                 borders[border, LENGTH] += 1
                 borders[border, STRENGTH] += (strength[top, left] + strength[bottom, right]) / 2
                 borders[border, STEP] += np.sqrt(squared)
+                for plane in range(len(along)):
+                    sides = along[plane, top, left] + along[plane, bottom, right]
+                    borders[border, 3 + plane] += sides / 2
     return borders
 
 

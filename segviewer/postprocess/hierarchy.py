@@ -11,37 +11,9 @@ from scipy.special import expit
 from segviewer.core.arrays import Doubles, Ints
 from segviewer.core.groups import number_groups
 from segviewer.core.jit import jit
-from segviewer.maps.cues import BINS, CUE_NAMES
 from segviewer.maps.weights import Weights
-from segviewer.postprocess.adjacency import (
-    AREA,
-    FRAME,
-    HISTOGRAMS,
-    LENGTH,
-    OUTLINE,
-    STEP,
-    STRENGTH,
-    Adjacency,
-)
-
-EVIDENCE_NAMES = (
-    "edge strength",
-    "step in colour",
-    "smaller area",
-    "larger area",
-    "smaller area, squared",
-    "edge strength by smaller area",
-    "share of the smaller outline",
-    "both on the frame",
-    "clutter",
-    "greyness",
-    "lightness histograms by greyness",
-    *(f"{cue} histograms" for cue in CUE_NAMES),
-)
-_EVIDENCE = len(EVIDENCE_NAMES)
-_CUES = len(CUE_NAMES)
-_LEAST_AREA = 1e-4  # Smaller regions count as this large, so that the square does not take over.
-_USUAL_AREA = 0.01
+from segviewer.postprocess.adjacency import Adjacency
+from segviewer.postprocess.evidence import border_evidence, join_regions
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +22,7 @@ class Hierarchy:
 
     merges: (merges, 2), the lowest leaf of each of the two regions, the lower first.
     heights: the chance that the border removed was a true boundary, raised so that it never falls.
-    evidence: (merges, len(EVIDENCE_NAMES)), what that chance was judged from.
+    evidence: (merges, pieces of evidence), what that chance was judged from.
     """
 
     leaf_count: int
@@ -72,65 +44,56 @@ class Hierarchy:
 
 def build_hierarchy(adjacency: Adjacency, weights: Weights) -> Hierarchy:
     regions, pairs, borders, context = adjacency
-    merges, evidence = _merge_all(
-        regions.copy(), pairs.copy(), borders.copy(), context, weights.factors
+    merges, evidence, odds = _merge_all(
+        regions.copy(), pairs.copy(), borders.copy(), context, weights.factors, weights.hidden
     )
-    chances = expit(weights.bias + (evidence * weights.factors).sum(axis=1))
+    chances = expit(weights.bias + odds)
     # No border is certain, so a detail of 0 removes them all.
     heights = np.maximum.accumulate(np.minimum(chances, 1 - 1e-9))
     return Hierarchy(len(regions), merges, heights, evidence)
 
 
 @jit
-def border_evidence(one: Doubles, other: Doubles, border: Doubles, context: Doubles) -> Doubles:
-    """Return the values of `EVIDENCE_NAMES` for rows of an Adjacency."""
-    small, large = (one, other) if one[AREA] <= other[AREA] else (other, one)
-    strength = border[STRENGTH] / border[LENGTH]
-    size = np.log(max(small[AREA], _LEAST_AREA) / _USUAL_AREA)
-    evidence = np.empty(_EVIDENCE)
-    evidence[0] = strength
-    evidence[1] = np.log(border[STEP] / border[LENGTH] + 0.1)
-    evidence[2] = size
-    evidence[3] = np.log(max(large[AREA], _LEAST_AREA) / _USUAL_AREA)
-    evidence[4] = size * size
-    evidence[5] = strength * size
-    evidence[6] = border[LENGTH] / small[OUTLINE]
-    evidence[7] = min(small[FRAME] / small[OUTLINE], large[FRAME] / large[OUTLINE])
-    evidence[8:10] = context
-    for cue in range(_CUES):
-        overlap = 0.0
-        for column in range(HISTOGRAMS + cue * BINS, HISTOGRAMS + (cue + 1) * BINS):
-            overlap += np.sqrt(small[column] * large[column])
-        squared_hellinger = 1 - overlap / np.sqrt(small[AREA] * large[AREA])
-        evidence[_EVIDENCE - _CUES + cue] = np.log(squared_hellinger + 0.005)
-    evidence[10] = evidence[9] * evidence[_EVIDENCE - _CUES]
-    return evidence
+def evidence_odds(evidence: Doubles, factors: Doubles, hidden: Doubles) -> float:
+    """Return the log odds of a true boundary, but for the weights' bias."""
+    odds = (evidence * factors).sum()
+    for unit in range(len(hidden)):
+        total = hidden[unit, -2]
+        for index in range(len(evidence)):
+            total += hidden[unit, index] * evidence[index]
+        odds += hidden[unit, -1] * max(total, 0.0)
+    return float(odds)
 
 
 @jit
 def _merge_all(
-    regions: Doubles, pairs: Ints, borders: Doubles, context: Doubles, factors: Doubles
-) -> tuple[Ints, Doubles]:
+    regions: Doubles,
+    pairs: Ints,
+    borders: Doubles,
+    context: Doubles,
+    factors: Doubles,
+    hidden: Doubles,
+) -> tuple[Ints, Doubles, Doubles]:
     """A border that is gone has infinite odds. There are few enough to search them every time."""
     odds = np.empty(len(pairs))
     for border in range(len(pairs)):
         one, other = pairs[border]
         evidence = border_evidence(regions[one], regions[other], borders[border], context)
-        odds[border] = (evidence * factors).sum()
+        odds[border] = evidence_odds(evidence, factors, hidden)
 
     most = min(len(regions), len(pairs))
-    merges, reasons, made = np.empty((most, 2), np.int32), np.empty((most, _EVIDENCE)), 0
+    merges, reasons, made = np.empty((most, 2), np.int32), np.empty((most, len(factors))), 0
+    odds_when_made = np.empty(most)
     border_with, neighbours = np.full(len(regions), -1), np.empty(len(regions), np.int32)
     while made < most:
         weakest = odds.argmin()
         if odds[weakest] == np.inf:
             break
         kept, gone = pairs[weakest].min(), pairs[weakest].max()
-        merges[made] = kept, gone
+        merges[made], odds_when_made[made] = (kept, gone), odds[weakest]
         reasons[made] = border_evidence(regions[kept], regions[gone], borders[weakest], context)
         made += 1
-        regions[kept] += regions[gone]
-        regions[kept, OUTLINE] -= 2 * borders[weakest, LENGTH]
+        join_regions(regions[kept], regions[gone], borders[weakest])
         odds[weakest], pairs[weakest] = np.inf, -1
 
         found = 0
@@ -148,5 +111,5 @@ def _merge_all(
         for neighbour in neighbours[:found]:
             border, border_with[neighbour] = border_with[neighbour], -1
             evidence = border_evidence(regions[kept], regions[neighbour], borders[border], context)
-            odds[border] = (evidence * factors).sum()
-    return merges[:made].copy(), reasons[:made].copy()
+            odds[border] = evidence_odds(evidence, factors, hidden)
+    return merges[:made].copy(), reasons[:made].copy(), odds_when_made[:made]

@@ -52,6 +52,7 @@ class Feature(Parameters):
     sigma_slider: ClassVar[tuple[float, float] | None] = (0.01, 100)  # None for no σ of its own.
     sigma_unit: ClassVar[str] = ""
     suits_previews: ClassVar[bool] = True  # Whether a reduced copy gives much the same values.
+    tells_kinds: ClassVar[bool] = False  # Whether tokens that it finds alike are one kind of thing.
 
     def planes(self, maps: "Maps") -> "Array":
         """Return (axes, rows, columns). A token takes the mean over its pixels.

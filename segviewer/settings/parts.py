@@ -109,7 +109,7 @@ def axes_of(settings: Settings) -> object:
     choices = [
         value
         for name in features.weights
-        for _, value in features.feature(name)
-        if isinstance(value, str)
+        for own, value in features.feature(name)
+        if own in declared(Features) and declared(Features)[own].kind is not float
     ]
     return tuple(features.weights), choices, features.only, settings.levels.channels

@@ -28,6 +28,7 @@ _FEATURES = {
     "size": "segviewer.features.size:Size",
     "orientation": "segviewer.features.orientation:Orientation",
     "extra": "segviewer.features.extra:Extra",
+    "learned": "segviewer.features.learned:Learned",
 }
 
 skipped_plugins: list[str] = []  # A sentence for each that could not be loaded.

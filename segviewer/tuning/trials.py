@@ -121,17 +121,24 @@ class Grader:
         self.runnable.update({candidate: candidate for candidate in candidates})
         if not (self.shared and candidates):
             return
-        everywhere = dict.fromkeys(range(len(self.examples)), candidates)
+        aligned = [self._with_shared_features(candidate) for candidate in candidates]
+        everywhere = dict.fromkeys(range(len(self.examples)), aligned)
         found = self._on_images(partial(_sample, len(self.examples)), everywhere)
         for place, candidate in enumerate(candidates):
             samples = [found[index][place] for index in everywhere]
             errors = [one for one in samples if isinstance(one, Error)]
             try:
                 self.runnable[candidate] = (
-                    errors[0] if errors else sharing.fitted(candidate, samples)  # type: ignore[arg-type]
+                    errors[0] if errors else sharing.fitted(aligned[place], samples)  # type: ignore[arg-type]
                 )
             except Error as error:
                 self.runnable[candidate] = Error(str(error))
+
+    def _with_shared_features(self, candidate: Settings) -> Settings:
+        def read(index: int) -> Image:
+            return self.examples[index].load(self.cache)[0]
+
+        return sharing.with_shared_features(candidate, read, len(self.examples), lambda: self.cache)
 
     def _on_images(
         self, work: Callable[..., T], candidates: Mapping[int, list[Settings]]

@@ -116,6 +116,10 @@ class Draft:
         self.keep_view(self.document.view.fitted())
         self.changed.emit()
 
+    def run_again(self) -> None:
+        """Repeat a run that failed for want of something outside the document."""
+        self._apply(self.document, rerun=True)
+
     def undo(self) -> None:
         if self.history.past:
             self._apply(replace(self.history.undo(self.document), view=self.document.view))

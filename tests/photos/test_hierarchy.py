@@ -19,7 +19,8 @@ from segviewer.maps.regions import connected_pieces
 from segviewer.maps.weights import fitted_weights
 from segviewer.postprocess import merge
 from segviewer.postprocess.adjacency import AREA, FRAME, LENGTH, OUTLINE, measure_adjacency
-from segviewer.postprocess.hierarchy import border_evidence, build_hierarchy
+from segviewer.postprocess.evidence import border_evidence
+from segviewer.postprocess.hierarchy import build_hierarchy
 from segviewer.settings.levels import Levels
 
 

@@ -15,6 +15,7 @@ from segviewer.core.text import counted
 from segviewer.core.work import checkpoint
 from segviewer.features.space import FeatureSpace, space_of_points
 from segviewer.graphs.affinity import build_graph
+from segviewer.graphs.distant import across_the_image
 from segviewer.graphs.eigen import smallest_eigenpairs
 from segviewer.graphs.sparse import subgraph
 from segviewer.methods.cuts.splitting import (
@@ -34,7 +35,7 @@ _SHOWN_EIGENPAIRS = 6  # Of the whole graph, for a recursive cut, which itself n
 
 
 def run(space: FeatureSpace, method: NormalizedCut) -> Run:
-    graph, method = build_graph(space, method)
+    graph, method = build_graph(space, across_the_image(space, method))
     step = CutStep(text=graph_text(graph, space.tokens.noun), space=space, graph=graph)
     yield step
 

@@ -1,0 +1,80 @@
+"""The last layer's components, carried from the patches to pixels and regions.
+
+Values are 100 times those of the unit descriptors, which makes them about as large as Lab's.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from segviewer.core.arrays import Floats, Ints
+from segviewer.core.errors import Error
+from segviewer.core.limits import check_memory
+from segviewer.maps.catalog import Maps
+from segviewer.maps.cues import resized_copy
+from segviewer.maps.learned.components import Components, principal_components
+from segviewer.maps.learned.description import counted_patches, describe
+from segviewer.maps.learned.upsampling import region_means, upsampled
+
+
+def own_components(maps: Maps) -> Components:
+    """Return the first 64 principal components of one image."""
+    return maps.cached("learned components", (), lambda: _fitted(_patches(maps), 64))
+
+
+def shared_components(images: Iterable[Maps], count: int) -> Components:
+    """Return the components of a few images together, holding only one image at a time."""
+    found = [(own_components(maps), _patches(maps)) for maps in images]
+    if not found:
+        raise Error("no image could be read to fit the learned components to")
+    if len(found) == 1:
+        return found[0][0].first(count)
+    return _fitted(np.concatenate([patches for _, patches in found]), count)
+
+
+def _patches(maps: Maps) -> Floats:
+    """Return a row for each counted patch: its place, from 0 to 1, and then its descriptor."""
+    counted = counted_patches(maps)
+    places = (np.argwhere(counted) + 0.5) / counted.shape
+    return np.hstack([places, describe(maps).descriptors[-1][counted]], dtype=np.float32)
+
+
+def _fitted(patches: Floats, count: int) -> Components:
+    return principal_components(patches[:, 2:], count, places=patches[:, :2])
+
+
+def guide_components(maps: Maps, basis: Components) -> Floats:
+    """Return (components, rows, columns) at the guide's size, changing where its colours do."""
+
+    def compute() -> Floats:
+        description = describe(maps)
+        patches, guide = 100 * basis.project(description.descriptors[-1]), description.guide
+        if np.ptp(guide, axis=(1, 2)).max() < 0.01:
+            patches[:] = 0  # In a flat picture the network finds only its own marks of position.
+        return upsampled(patches, resized_copy(guide, None, description.grid), guide, reach=3)
+
+    return maps.cached("learned planes", basis.axes.tobytes() + basis.mean.tobytes(), compute)
+
+
+def full_size_components(maps: Maps, basis: Components) -> Floats:
+    """Return (components, rows, columns) at the image's size, changing where its colours do."""
+
+    def compute() -> Floats:
+        planes, colors = guide_components(maps, basis), maps.appearance()
+        if planes[0].size >= colors[0].size:
+            return resized_copy(planes, None, maps.image.shape)
+        coarse_colors = resized_copy(colors, maps.image.mask, planes.shape[1:])
+        return upsampled(planes, coarse_colors, colors, reach=1)
+
+    needed = 4 * len(basis.axes) * maps.image.shape[0] * maps.image.shape[1]
+    check_memory(needed, "learned features for each pixel", "Use superpixels or fewer components.")
+    return maps.cached("learned pixels", basis.axes.tobytes() + basis.mean.tobytes(), compute)
+
+
+def region_components(maps: Maps, basis: Components, regions: Ints, count: int) -> Floats:
+    """Return each region's mean, (components, regions). Nothing of the image's size is made.
+
+    For a richer description than the feature's, pass `own_components(maps).first(32)`.
+    """
+    means = region_means(guide_components(maps, basis), regions, count)
+    return np.ascontiguousarray(means.T, np.float32)
