@@ -63,6 +63,10 @@ def _in_feature_space(space: FeatureSpace, method: MeanShift) -> Run:
     while not survey.is_done:
         survey.climb_more()
         basins = survey.basins()
+    trail = np.concatenate([trail, basins.modes[None, basins.of_bin[bins.members[sample]]]])
+    text = "Every path has ended. Ends within half a bandwidth are one mode."
+    step = replace(step, text=text, trail=trail, basins=basins)
+    yield step
 
     notes = []
     if bins.cell > bandwidth / 2:
@@ -73,10 +77,8 @@ def _in_feature_space(space: FeatureSpace, method: MeanShift) -> Run:
     if len(basins.modes) > max(20, space.tokens.count / 2):
         notes.append("Most tokens are alone in their window. Try a wider bandwidth.")
     text = f"Done: {_count_modes(basins)}. Each point belongs to the mode that its path reached."
-    # Ends that were merged into one mode take a last step to it.
-    trail = np.concatenate([trail, basins.modes[None, basins.of_bin[bins.members[sample]]]])
     return Outcome(
-        step=replace(step, text=text, trail=trail, basins=basins),
+        step=replace(step, text=text, is_last=True),
         method=method,
         centers=basins.modes[:, : len(space.axes)],
         notes=tuple(notes),
@@ -92,16 +94,22 @@ def _on_pixel_grid(space: FeatureSpace, pixels: Singles, method: MeanShift) -> R
     trail = grid.trails(starts, np.arange(grid.most_shifts(starts) + 1))
     step = yield from _shifts(space, method, grid, sample, trail.swapaxes(1, 2).astype(float))
 
-    # Climb from every pixel, and join those that touch and reach about the same features.
+    # Climb from every pixel.
     ends = grid.filtered()
+    text = "Every path has ended. Each pixel in the colour of its mode makes the filtered image."
+    trail = np.concatenate([step.trail, step.trail[-1:]])
+    step = replace(step, text=text, trail=trail, ends=pixels.pool(ends))
+    yield step
+
+    # Join the pixels that touch and have reached about the same features.
     regions, count = grid.connect(ends)
     basins = Basins(group_means(ends, regions, count)[0], pixels.pick(regions))
     text = f"Touching pixels with modes within half a bandwidth form {counted(count, 'region')}."
     return Outcome(
-        step=replace(step, text=text, basins=basins),
+        step=replace(step, text=text, basins=basins, is_last=True),
         method=method,
         centers=basins.modes,
-        token_modes=pixels.pool(ends),
+        token_modes=step.ends,
     )
 
 

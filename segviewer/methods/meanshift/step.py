@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools, Doubles, Ints
+from segviewer.core.arrays import Array, Bools, Doubles, Floats, Ints
 from segviewer.core.groups import look_up
 from segviewer.methods.meanshift.fast.bins import Bins
 from segviewer.methods.meanshift.fast.joint import PixelGrid
@@ -54,6 +54,8 @@ class MeanShiftStep(Step):
     climbers: the token that each of those paths stands for.
     most_shifts: how many shifts the longest of them takes in all.
     basins: None until the paths have ended.
+    ends: on the pixel grid, planes of the features at which each token's path ends.
+    is_last: the points are back where they started, each with its cluster.
     """
 
     method: MeanShift
@@ -62,6 +64,13 @@ class MeanShiftStep(Step):
     climbers: Array = field(repr=False)
     most_shifts: int
     basins: Basins | None = field(default=None, repr=False)
+    ends: Floats | None = field(default=None, repr=False)
+    is_last: bool = False
+
+    @property
+    def shifts(self) -> int:
+        """How many have been taken. Arriving at the modes counts as one more than the most."""
+        return len(self.trail) - 1
 
     @property
     def bandwidth(self) -> float:

@@ -1,30 +1,40 @@
 """Mean shift made visible: paths, modes, the density, its basins, and one window at work."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import cast
 
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools
+from segviewer.core.arrays import Array, Bools, Bytes
 from segviewer.core.errors import Error
-from segviewer.methods.meanshift.explain.probes import basins_of, in_pixels, in_window, probe_of
-from segviewer.methods.meanshift.fast.density import evaluate
-from segviewer.methods.meanshift.fast.paths import Paths
+from segviewer.methods.meanshift.explain import flow, words
+from segviewer.methods.meanshift.explain.curves import FLOOR, Curves
+from segviewer.methods.meanshift.explain.landscape import draw_landscape
+from segviewer.methods.meanshift.explain.maps import basin_raster, contour_raster
+from segviewer.methods.meanshift.explain.moments import (
+    GREY, SHIFT_COLOR, arrival, homecoming, last_step_of, once_a_run, shifts_now, step_of,
+)
+from segviewer.methods.meanshift.explain.probes import in_pixels, in_window, probe_of, probe_position
+from segviewer.methods.meanshift.explain.trails import (
+    mode_marks, place_along, sampled_trails, spread_trails, trail_marks,
+)
 from segviewer.methods.meanshift.step import MeanShiftStep
-from segviewer.render.drawing import HIGHLIGHT, Label, Lines, Mark, Markers, Raster, ellipse
-from segviewer.render.overlays import boundaries
+from segviewer.methods.steps import Step
+from segviewer.render.drawing import HIGHLIGHT, Lines, Mark, Markers, Polygons, Raster, ellipse
 from segviewer.render.viewport import Viewport
+from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import OFFER_AXES, Explainer, Layer
+from segviewer.views.explanation import Equation, Why
 from segviewer.views.frames import Frame
-from segviewer.views.projection import Projection
+from segviewer.views.projection import Projection, project
 from segviewer.views.sight import Sight
 from segviewer.views.tools import Editor, Gesture, Tool
-from segviewer.views.zones import cluster_colors, zone_raster
 
-_MAJOR_SHARE = 0.002
-_MOST_MINOR_MODES = 300
-_CONTOURS = 9
-_SLOPE_COLOR, _SHIFT_COLOR = (0, 150, 200), (225, 105, 0)
+_LANDSCAPE = "landscape"
+_IMAGE_TRAILS = 160
 
 
 def _probe(editor: Editor, gesture: Gesture) -> None:
@@ -49,14 +59,16 @@ def _probe(editor: Editor, gesture: Gesture) -> None:
 
 
 class MeanShiftExplainer(Explainer):
-    tab = "segviewer.gui.inspectors.path:PathInspector"
+    """Points flow along their paths to the modes, then go back home in their segments' colours."""
+
     layers = (
         Layer("paths", "Paths", "A sample of the paths that climb to the modes.", is_on=True),
-        Layer("density", "Density", "Contours of the density.", needs_whole_space=True),
+        Layer("contours", "Density", "Contours of the density.", True, needs_whole_space=True),
         Layer(
-            "basins",
+            "basin map",
             "Basins",
             "The mode that a path from each place reaches.",
+            is_on=True,
             needs_whole_space=True,
         ),
     )
@@ -72,7 +84,33 @@ class MeanShiftExplainer(Explainer):
         ),
     )
     progress_name = "mean shift"
-    histogram_floor = -0.45  # The derivative and the shift go below zero.
+    histogram_floor = FLOOR
+
+    # Motion
+
+    def seconds(self, step: Step) -> float:
+        """The first shifts are long, and get the time to be followed."""
+        step = cast(MeanShiftStep, step)
+        if step.is_last:
+            return 1.4
+        if step.shifts == 0 or step.shifts > step.most_shifts:
+            return 0.7
+        return max(0.8 * 0.8 ** (step.shifts - 1), 0.2 if step.shifts < 40 else 0.08)
+
+    def token_points(self, sight: Sight, projection: Projection, tokens: Array) -> Array | None:
+        """Under a probe the points stay at home: it is those that its window averages."""
+        if not _is_flowing(sight) or projection.linear is None:
+            return None
+        if probe_of(sight) is not None and sight.selected is None:
+            return None
+        return flow.token_points(sight, projection, tokens)
+
+    def token_colors(self, sight: Sight, tokens: Array) -> Bytes | None:
+        if not _is_flowing(sight) or (step_of(sight).shifts == 0 and sight.start):
+            return None
+        return flow.token_colors(sight, tokens)
+
+    # The plot
 
     def point_colors(self, frame: Frame) -> str:
         """Hundreds of regions of the joint domain overlap on a plot, and would look like noise."""
@@ -81,142 +119,145 @@ class MeanShiftExplainer(Explainer):
     def hidden_axes(self, frame: Frame) -> int:
         return 0 if cast(MeanShiftStep, frame.method_step).spatial_bandwidth is None else 2
 
-    def lit(self, sight: Sight) -> Bools | None:
-        if (probe := probe_of(sight)) is None:
+    def plots(self, frame: Frame) -> dict[str, str]:
+        return {_LANDSCAPE: "Landscape"} if len(frame.space.axes) > 1 else {}
+
+    def own_plot(self, sight: Sight, viewport: Viewport) -> Drawing | None:
+        if sight.view.plot != _LANDSCAPE:
             return None
-        index = min(sight.focus.shift, len(probe.places) - 1)
-        key = "window", sight.focus.token, sight.focus.place, index
-        return sight.remembered(key, lambda: in_window(_step(sight), probe, index))
+        plane = project(sight.frame, sight.view)
+        if plane.linear is None or np.linalg.matrix_rank(plane.linear) < 2:
+            return None
+        return draw_landscape(sight, plane, viewport, self.shows(sight, "paths"))
 
     def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
         if projection.linear is None:
             return []
-        step, probe = _step(sight), probe_of(sight)
+        if projection.kind == "histogram" and _is_mapped(sight, projection):
+            return self._line_marks(sight, projection, viewport)
+        step, probe = last_step_of(sight), probe_of(sight)
         marks: list[Mark] = []
-        if projection.kind == "histogram":
-            marks += self._curves(sight, projection, viewport)
-        elif self.shows(sight, "paths") and probe is None:
-            trails = projection.of_places(step.trail.swapaxes(0, 1))
-            marks += [Lines("paths", trails), Markers("climbers", trails[:, -1], size=4)]
-        if step.basins is not None and step.basins.bins is not None:
-            points, colors = (
-                projection.of_places(step.basins.modes),
-                cluster_colors(sight, len(step.basins.modes)),
-            )
-            is_major = step.basins.sizes() >= _MAJOR_SHARE * step.space.tokens.count
-            minor = np.flatnonzero(~is_major)[:_MOST_MINOR_MODES]
-            marks += [
-                Markers("minor modes", points[minor], colors[minor], 5),
-                Markers("modes", points[is_major], colors[is_major], 15, "diamond"),
-            ]
+        if probe is None and projection.kind != "histogram" and self.shows(sight, "paths"):
+            trails = spread_trails(sight, projection)
+            points = projection.of_places(trails.so_far(sight))
+            marks += trail_marks(points, trails.colors, has_heads=arrival(sight) < 1)
+        if step.basins is not None and step.basins.bins is not None and arrival(sight):
+            marks += mode_marks(sight, projection.of_places(step.basins.modes))
         if probe is not None:
-            window = projection.linear * step.bandwidth
-            marks += _probe_marks(projection.of_places(probe.places), sight.focus.shift, window)
+            path, window = projection.of_places(probe.places), projection.linear * step.bandwidth
+            marks += _probe_marks(path, probe_position(sight, probe), window)
         return marks
 
-    def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
-        step, probe = _step(sight), probe_of(sight)
-        radius = step.spatial_bandwidth
-        if probe is not None and probe.pixels is not None and radius is not None:
-            return _probe_marks(probe.pixels[:, ::-1], sight.focus.shift, np.eye(2) * radius)
-        if sight.focus.token is not None:
-            start = step.space.tokens.positions(np.array([sight.focus.token])).T[:, ::-1]
-            return [Markers("start", start, HIGHLIGHT, 13, "ring")]
-        if radius is not None and not sight.frame.count and self.shows(sight, "paths"):
-            return [
-                Lines(
-                    "paths",
-                    in_pixels(step, step.trail.swapaxes(0, 1))[..., ::-1],
-                    width=1.5,
-                    halo=True,
-                )
-            ]
-        return []
+    def _line_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
+        """With one feature, the paths and the modes ride on the density's curve."""
+        step, probe = last_step_of(sight), probe_of(sight)
+        key = "curves", projection.key, viewport
+        curves = once_a_run(sight, key, partial(Curves, sight, projection, viewport))
+        marks = list(curves.marks)
+        if probe is None and self.shows(sight, "paths") and arrival(sight) < 1:
+            trails = spread_trails(sight, projection)
+            heads = projection.of_places(trails.so_far(sight, 2)[:, -1])
+            marks.append(Markers("climbers", curves.lifted(heads), trails.colors, 9))
+        if step.basins is not None and arrival(sight):
+            marks += mode_marks(sight, curves.lifted(projection.of_places(step.basins.modes)))
+        if probe is not None:
+            path, position = projection.of_places(probe.places), probe_position(sight, probe)
+            marks += curves.window_marks(place_along(path, position)[0])
+            marks += _probe_marks(curves.lifted(path), position, None)
+        return marks
 
     def plot_rasters(
         self, sight: Sight, projection: Projection, viewport: Viewport
     ) -> list[Raster]:
-        step = _step(sight)
-        if not (projection.is_whole and isinstance(step.terrain, Paths)) or step.spatial_bandwidth:
+        if projection.linear is None:
             return []
-        terrain, rasters = step.terrain, []
-        grid = viewport.coarser(max(1, round(4 * viewport.density)))
-        fine = viewport.coarser(max(1, round(viewport.density)))
 
-        def basins() -> Array:
-            paths = Paths(terrain.coarse, terrain.fine, sharing=True)
-            firsts = paths.climb(projection.place_at(grid.centres))
-            return basins_of(step, paths.places[paths.ends[firsts]])
+        def drawn(draw: Callable[[Sight, Projection, Viewport], Raster], strength: float) -> Raster:
+            key = draw.__name__, projection.key, viewport
+            raster = once_a_run(sight, key, partial(draw, sight, projection, viewport))
+            return _faded(raster, strength)
 
-        def contours() -> Raster:
-            heights = evaluate(terrain.coarse, projection.place_at(grid.centres))[0]
-            # Cube roots, so that low hills show beside a tall peak.
-            heights = np.cbrt(heights / (heights.max() or 1)).reshape(grid.height, grid.width)
-            bands = np.ceil(_CONTOURS * cv2.resize(heights, None, fx=4, fy=4) - 0.5)[
-                : fine.height, : fine.width
-            ]
-            pixels = np.full((*bands.shape, 4), 140, np.uint8)
-            pixels[..., 3] = np.where(boundaries(bands), 230, 7 * bands)
-            return Raster(pixels, fine)
-
-        if self.shows(sight, "basins") and step.basins is not None:
-            zones = sight.remembered(("basins", projection.key, grid), basins)
-            rasters.append(
-                zone_raster(
-                    _rounded_off(zones, grid, fine),
-                    cluster_colors(sight, len(step.basins.modes)),
-                    fine,
-                )
-            )
-        if self.shows(sight, "density") and projection.kind != "histogram":
-            rasters.append(contours())
+        rasters, is_plane = [], projection.kind != "histogram"
+        if _is_mapped(sight, projection):
+            if self.shows(sight, "basin map") and last_step_of(sight).basins and arrival(sight):
+                rasters.append(drawn(basin_raster, arrival(sight)))
+            if self.shows(sight, "contours") and is_plane:
+                rasters.append(drawn(contour_raster, 1))
+        elif is_plane and (away := min(shifts_now(sight), 1) - homecoming(sight)) > 0:
+            rasters.append(drawn(_ghost_raster, away))
         return rasters
 
-    def _curves(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
-        """For one feature: the density, its derivative and the shift, each scaled to fit."""
-        step = _step(sight)
-        if not (projection.is_whole and isinstance(step.terrain, Paths)) or step.spatial_bandwidth:
+    # The image, and both views
+
+    def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
+        step, probe = step_of(sight), probe_of(sight)
+        if (radius := step.spatial_bandwidth) is None:
             return []
-        xs = np.linspace(viewport.xs[0], viewport.xs[-1], 400)
-        heights, shifts = evaluate(
-            step.terrain.fine, projection.place_at(np.column_stack([xs, 0 * xs]))
-        )
-        curves = (
-            ("density f", heights, 1.0, None),
-            ("derivative f′", np.gradient(heights), 0.4, _SLOPE_COLOR),
-            ("mean shift", shifts[:, 0], 0.4, _SHIFT_COLOR),
-        )
-        marks: list[Mark] = [Lines("zero", np.array([[[xs[0], 0], [xs[-1], 0]]]), (140, 140, 140))]
-        for line, (name, values, height, color) in enumerate(curves):
-            scaled = values * height / (np.abs(values).max() or 1)
-            corner = np.array(
-                [xs[0], viewport.top + viewport.step_y * viewport.density * (22 + 17 * line)]
-            )
-            marks += [
-                Lines(name, np.column_stack([xs, scaled])[None], color, 2),
-                Label(name, corner, color),
-            ]
-        return marks
+        if probe is not None and probe.pixels is not None:
+            position = probe_position(sight, probe)
+            return _probe_marks(probe.pixels[:, ::-1], position, np.eye(2) * radius)
+        if homecoming(sight) == 1 or not self.shows(sight, "paths"):
+            return []
+        trails = in_pixels(step, sampled_trails(sight, _IMAGE_TRAILS).so_far(sight, 7))
+        white = 255, 255, 255, int(230 * (1 - homecoming(sight)))
+        return [Lines("paths", trails[..., ::-1], white, 1.6, fade=True)]
+
+    def lit(self, sight: Sight) -> Bools | None:
+        if (probe := probe_of(sight)) is None:
+            return None
+        index = int(probe_position(sight, probe) + 0.5)
+        key = "window", sight.focus.token, sight.focus.place, index
+        return sight.remembered(key, lambda: in_window(step_of(sight), probe, index))
+
+    # Words
+
+    def equations(self, sight: Sight) -> list[Equation]:
+        return words.equations(sight)
+
+    def why(self, sight: Sight, token: int) -> Why:
+        return words.why(replace(sight, focus=replace(sight.focus, token=token)), token)
 
 
-def _rounded_off(zones: Array, grid: Viewport, fine: Viewport) -> Array:
-    """Enlarge zones from the coarse grid that they were climbed on, without its corners."""
-    enlarged = zones.reshape(grid.height, grid.width).astype(np.float32).repeat(4, 0).repeat(4, 1)
-    smooth = cv2.medianBlur(cv2.medianBlur(enlarged, 5), 5)
-    return np.asarray(
-        cv2.resize(smooth, (fine.width, fine.height), interpolation=cv2.INTER_NEAREST), np.intp
-    )
+def _is_flowing(sight: Sight) -> bool:
+    return sight.frame.final is not None and not step_of(sight).is_last
 
 
-def _step(sight: Sight) -> MeanShiftStep:
-    return cast(MeanShiftStep, sight.frame.method_step)
+def _is_mapped(sight: Sight, projection: Projection) -> bool:
+    """Whether every place on the plot is a place in the method's space, and has a density."""
+    return projection.is_whole and step_of(sight).spatial_bandwidth is None
 
 
-def _probe_marks(path: Array, shift: int, window: Array) -> list[Mark]:
-    index = min(shift, len(path) - 1)
-    return [
+def _ghost_raster(sight: Sight, projection: Projection, viewport: Viewport) -> Raster:
+    """A shadow of the cloud where it started. The data stays there; it is the windows that move."""
+    grid = viewport.coarser(max(1, round(2 * viewport.density)))
+    depth = np.log1p(projection.pile(grid).counts.astype(np.float32))
+    depth = grid.enlarged(cv2.GaussianBlur(depth, (0, 0), 1.2), viewport)
+    pixels = np.full((*depth.shape, 4), (*GREY, 0), np.uint8)
+    pixels[..., 3] = 70 * np.sqrt(depth.clip(0) / (depth.max() or 1))
+    return Raster(pixels, viewport)
+
+
+def _faded(raster: Raster, strength: float) -> Raster:
+    if strength == 1:
+        return raster
+    return Raster(cv2.multiply(raster.pixels, np.array([1, 1, 1, strength])), raster.viewport)
+
+
+def _probe_marks(path: Array, position: float, window: Array | None) -> list[Mark]:
+    """A path, and at a position along it the window, with an arrow to its mean."""
+    here, there = (place_along(path, min(position + ahead, len(path) - 1)) for ahead in (0, 1))
+    marks: list[Mark] = [
         Lines("path", path[None], width=1.5, halo=True),
         Markers("path places", path, size=4),
-        Lines("window", ellipse(path[index], window)[None], HIGHLIGHT, 2, halo=True),
-        Lines("shift", path[None, index : index + 2], HIGHLIGHT, 2.5, arrows=True, halo=True),
+    ]
+    if window is not None:
+        outline = ellipse(here, window)[None]
+        marks += [
+            Polygons("window's inside", outline, (*HIGHLIGHT, 22)),
+            Lines("window", outline, HIGHLIGHT, 2, halo=True),
+        ]
+    return [
+        *marks,
+        Lines("shift", np.array([[here, there]]), SHIFT_COLOR, 3, arrows=True, halo=True),
+        Markers("window's centre", here[None], HIGHLIGHT, 8),
     ]

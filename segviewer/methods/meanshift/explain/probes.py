@@ -8,6 +8,7 @@ from scipy.spatial import cKDTree
 from segviewer.core.arrays import Array, Bools, Doubles
 from segviewer.core.errors import Error
 from segviewer.core.work import map_chunks
+from segviewer.methods.meanshift.explain.moments import arrival, homecoming, last_step_of, once_a_run, shifts_now, step_of
 from segviewer.methods.meanshift.fast.joint import PixelGrid
 from segviewer.methods.meanshift.fast.paths import Paths
 from segviewer.methods.meanshift.step import MeanShiftStep
@@ -16,11 +17,16 @@ from segviewer.views.sight import Sight
 
 @dataclass(frozen=True)
 class Probe:
-    """`places` is (steps, axes), weighted. In the joint domain `pixels` is (steps, 2) as well."""
+    """One path, as exact numbers.
+
+    places: (places, axes), weighted. In the joint domain `pixels` is (places, 2) as well.
+    shifts: how many had been taken at each place. A leap takes several at once.
+    """
 
     places: Doubles
     pixels: Doubles | None
     densities: Doubles
+    shifts: Array
     remark: str = ""
 
     def table(self, step: MeanShiftStep) -> tuple[list[str], list[list[object]]]:
@@ -28,26 +34,34 @@ class Probe:
         names, values = list(step.space.names), step.space.unweighted(self.places)
         if self.pixels is not None:
             names, values = [*names, "at row", "at column"], np.hstack([values, self.pixels])
-        shifts = np.diff(values, axis=0, append=values[-1:])
-        rows = np.column_stack([values, shifts, self.densities]).tolist()
-        headings = [
-            "step",
-            *names,
-            *(f"shift {name.removeprefix('at ')}" for name in names),
-            "density",
-        ]
-        return headings, [[index, *row] for index, row in enumerate(rows)]
+        moves = np.diff(values, axis=0, append=values[-1:])
+        rows = np.column_stack([values, moves, self.densities]).tolist()
+        shift_names = (f"shift {name.removeprefix('at ')}" for name in names)
+        numbered = zip(self.shifts.tolist(), rows, strict=True)
+        return ["step", *names, *shift_names, "density"], [[taken, *row] for taken, row in numbered]
 
 
 def probe_of(sight: Sight) -> Probe | None:
-    step, focus = sight.frame.method_step, sight.focus
-    if not isinstance(step, MeanShiftStep):
+    """Return the path from the token or place that was clicked, if any."""
+    focus = sight.focus
+    if not isinstance(sight.frame.method_step, MeanShiftStep):
         return None
+    step = last_step_of(sight)
     if focus.token is None and (focus.place is None or step.spatial_bandwidth is not None):
         return None
-    return sight.remembered(
-        ("probe", focus.token, focus.place), lambda: _climb(step, focus.token, focus.place)
-    )
+    key = "probe", focus.token, focus.place, step.basins is None
+    return once_a_run(sight, key, lambda: _climb(step, focus.token, focus.place))
+
+
+def probe_position(sight: Sight, probe: Probe) -> float:
+    """Return how many places along its path the window is.
+
+    It travels with the timeline, and after the run it is at the row chosen in the Path table.
+    """
+    last = len(probe.places) - 1
+    travelled = min(shifts_now(sight), step_of(sight).most_shifts, last)
+    travelled += arrival(sight) * (last - travelled)
+    return travelled + homecoming(sight) * (min(sight.focus.shift, last) - travelled)
 
 
 def start_names(step: MeanShiftStep) -> tuple[str, ...]:
@@ -110,7 +124,8 @@ def _climb(step: MeanShiftStep, token: int | None, place: tuple[float, ...] | No
         position = space.tokens.positions(np.array([token]))[:, 0]
         if isinstance(terrain, PixelGrid):
             path = terrain.path(int(position[0]), int(position[1]))
-            return Probe(path[:, :axes], path[:, axes:-1], path[:, -1])
+            densities, shifts = path[:, -1], np.arange(len(path))
+            return Probe(path[:, :axes], path[:, axes:-1], densities, shifts, _dip(step, densities))
         start = np.append(start, position / in_pixels(step, np.ones(2)))
 
     assert isinstance(terrain, Paths)
@@ -122,8 +137,21 @@ def _climb(step: MeanShiftStep, token: int | None, place: tuple[float, ...] | No
         if basins_of(step, paths.places[walk[-1:]])[0] != basins.of_bin[own_bin]:
             paths, walk = terrain, terrain.walk(basins.leaders[own_bin])
             remark = "This token lies on a basin's border, and took the path of one beside it."
-    if paths.heights[walk[0]] == 0 and len(walk) == 1:
+    densities, strides = paths.heights[walk], paths.strides[walk[:-1]]
+    if densities[0] == 0 and len(walk) == 1:
         remark = "The window is empty, so the path goes nowhere."
+    elif (strides == 0).any():
+        remark = "The path came to rest in a valley, and was nudged to one side."
     places = paths.places[walk].astype(float)
     pixels = None if step.spatial_bandwidth is None else in_pixels(step, places)
-    return Probe(places[:, :axes], pixels, paths.heights[walk], remark)
+    shifts = np.append(0, strides.cumsum())
+    return Probe(places[:, :axes], pixels, densities, shifts, remark or _dip(step, densities))
+
+
+def _dip(step: MeanShiftStep, densities: Doubles) -> str:
+    """Say why the density falls along a path in the joint domain, if it does."""
+    if step.spatial_bandwidth is None or (np.diff(densities) >= -1e-4 * densities[1:]).all():
+        return ""
+    if step.method.kernel == "gaussian":
+        return "The density dips a little, as pixels pass out of the window at 3 hₛ."
+    return "The density dips: the product of two flat windows follows its gradient only roughly."

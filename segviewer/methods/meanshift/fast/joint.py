@@ -54,6 +54,11 @@ class PixelGrid:
         window = Window(bandwidth, spatial_bandwidth / step, reach / step, step)
         self._terrain = planes, self._mask, window, is_gaussian or None
 
+    @property
+    def window_pixels(self) -> int:
+        """About how many pixels one shift looks at."""
+        return int((2 * self._terrain[2].reach + 3) ** 2)
+
     def filtered(self) -> Floats:
         """Return planes of the features at which each pixel's path ends."""
         modes, (rows, columns) = np.zeros_like(self.planes), self.planes.shape[1:]

@@ -1,0 +1,114 @@
+"""Maps of a plane that shows the whole space: the density's contours, and the modes' basins."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from segviewer.core.arrays import Array, Bytes, Floats
+from segviewer.methods.meanshift.explain.moments import GREY, last_step_of, mode_labels
+from segviewer.methods.meanshift.explain.probes import basins_of
+from segviewer.methods.meanshift.fast.density import evaluate
+from segviewer.methods.meanshift.fast.paths import Paths
+from segviewer.render.drawing import Raster
+from segviewer.render.viewport import Viewport
+from segviewer.views.projection import Projection
+from segviewer.views.sight import Sight
+
+_CONTOURS = 8
+_CONTOUR_POWER = 0.4  # Levels crowd towards zero, so that low hills show beside a tall peak.
+_REFINEMENT = 4
+_MOST_BASINS = 24
+_TINT, _BORDER = 0.17, 0.75
+
+
+def contour_raster(sight: Sight, projection: Projection, viewport: Viewport) -> Raster:
+    terrain, grid = last_step_of(sight).terrain, _with_cells_of(viewport, 4)
+    assert isinstance(terrain, Paths)
+    heights = evaluate(terrain.coarse, projection.place_at(grid.centres))[0]
+    peak = max(heights.max(), terrain.heights.max()) or 1  # Levels stay put as the view pans.
+    heights = (heights / peak).reshape(grid.height, grid.width).astype(np.float32)
+    levels = _CONTOURS * grid.enlarged(heights**_CONTOUR_POWER, viewport)
+    pixels = np.full((*levels.shape, 4), (*GREY, 0), np.uint8)
+    pixels[..., 3] = 150 * contour_lines(levels, viewport.density)
+    return Raster(pixels, viewport)
+
+
+def contour_lines(levels: Floats, width: float) -> Floats:
+    """Return how much of each cell is covered by smooth lines at levels ½, 1½, 2½…"""
+    slopes = (cv2.Sobel(levels, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+    slope = np.maximum(cv2.magnitude(*slopes), np.float32(1e-6))
+    away = np.abs(levels - np.floor(levels) - np.float32(0.5)) / slope
+    return np.asarray(np.clip(np.float32(width / 2 + 0.5) - away, 0, 1) * (levels > 0))
+
+
+def basin_raster(sight: Sight, projection: Projection, viewport: Viewport) -> Raster:
+    """Tint each place with the colour of the mode that a path from it reaches."""
+    is_line = projection.kind == "histogram"
+    if is_line:
+        viewport = replace(viewport, top=1.1, step_y=-1.1, height=1)
+    colors, is_basin, border = basin_picture(sight, projection, _with_cells_of(viewport, 3), viewport)
+    pixels = cv2.cvtColor(colors, cv2.COLOR_RGB2RGBA)
+    pixels[..., 3] = 255 * np.maximum(_TINT * is_basin, _BORDER * border)
+    on_border = border > 0
+    mix = border[on_border, None] ** 0.3
+    pixels[on_border, :3] = colors[on_border] * (1 - mix) + np.array(GREY) * mix
+    return Raster(pixels, viewport)
+
+
+def basin_picture(
+    sight: Sight, projection: Projection, grid: Viewport, onto: Viewport
+) -> tuple[Bytes, Floats, Floats]:
+    """Climb from a grid, and round its corners off on a finer one.
+
+    Return each cell's colour, how far it is inside any basin, and how far on a border of two.
+    Specks are left out.
+    """
+    zones, final = _zones(sight, projection, grid), sight.frame.final or sight.frame
+    found, areas = np.unique(zones[zones >= 0], return_counts=True)
+    found = found[np.argsort(-areas, kind="stable")[:_MOST_BASINS]]
+
+    def softened(zone: Array) -> Bytes:
+        blurred = cv2.GaussianBlur(zone.view(np.uint8) * np.uint8(255), (0, 0), 1.3)
+        return grid.enlarged(blurred, onto)
+
+    best, second, winner = np.zeros((3, onto.height, onto.width), np.uint8)
+    for number, mode in enumerate(found):
+        share = softened(zones == mode)
+        winner[share > best] = number
+        second, best = np.maximum(second, np.minimum(best, share)), np.maximum(best, share)
+    steepness = 2 * 255 / (1.3 * 2.5) * abs(onto.step_x / grid.step_x)  # Of a margin, per cell.
+    inside = softened(np.isin(zones, found)).astype(np.float32)
+    is_basin = np.clip((inside - 128) * np.float32(2 / steepness) + 0.5, 0, 1)
+    margin = (best - second).astype(np.float32) / np.float32(steepness)
+    border = np.clip(0.5 * onto.density + 0.6 - margin, 0, 1) * is_basin
+    colors = final.colors[np.append(mode_labels(sight)[found], 0)]
+    return colors.take(winner, axis=0), is_basin, border
+
+
+def _zones(sight: Sight, projection: Projection, grid: Viewport) -> Array:
+    """Return each cell's mode, or -1. Every fourth cell climbs, and then all those near borders."""
+    step = last_step_of(sight)
+    assert isinstance(step.terrain, Paths) and step.basins is not None
+    paths = Paths(step.terrain.coarse, step.terrain.fine, sharing=True)
+    kept = np.append(np.where(step.basins.are_specks(), -1, np.arange(len(step.basins.modes))), -1)
+
+    def climb(points: Array) -> Array:
+        firsts = paths.climb(projection.place_at(points))
+        ends, of_path = np.unique(paths.ends[firsts], return_inverse=True)
+        modes = basins_of(step, paths.places[ends])
+        return np.asarray(kept[np.where(paths.heights[ends] > 0, modes, -1)][of_path])
+
+    coarse = grid.coarser(_REFINEMENT)
+    zones = climb(coarse.centres).reshape(coarse.height, coarse.width).astype(np.float32)
+    around = np.ones((3, 3), np.uint8)
+    is_mixed = (cv2.dilate(zones, around) != cv2.erode(zones, around)).view(np.uint8)
+    fine = coarse.enlarged(zones, grid, smooth=False).astype(np.intp)
+    doubted = np.flatnonzero(coarse.enlarged(is_mixed, grid, smooth=False))
+    if doubted.size:
+        fine.flat[doubted] = climb(grid.centres[doubted])
+    return fine
+
+
+def _with_cells_of(viewport: Viewport, pixels: float) -> Viewport:
+    return viewport.coarser(max(1, round(pixels * viewport.density)))
