@@ -65,7 +65,7 @@ def _in_feature_space(space: FeatureSpace, method: MeanShift) -> Run:
         basins = survey.basins()
     trail = np.concatenate([trail, basins.modes[None, basins.of_bin[bins.members[sample]]]])
     text = "Every path has ended. Ends within half a bandwidth are one mode."
-    step = replace(step, text=text, trail=trail, basins=basins)
+    step = replace(step, text=text, trail=trail, basins=basins, progress=0.0)
     yield step
 
     notes = []
@@ -97,8 +97,8 @@ def _on_pixel_grid(space: FeatureSpace, pixels: Singles, method: MeanShift) -> R
     # Climb from every pixel.
     ends = grid.filtered()
     text = "Every path has ended. Each pixel in the colour of its mode makes the filtered image."
-    trail = np.concatenate([step.trail, step.trail[-1:]])
-    step = replace(step, text=text, trail=trail, ends=pixels.pool(ends))
+    arrived = np.concatenate([step.trail, step.trail[-1:]])
+    step = replace(step, text=text, trail=arrived, ends=pixels.pool(ends), progress=0.0)
     yield step
 
     # Join the pixels that touch and have reached about the same features.

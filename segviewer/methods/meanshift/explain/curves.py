@@ -110,7 +110,9 @@ class Curves:
         """One bump in the top right corner, as wide as it really is if there is room."""
         reach = 3 if self._kernel == "gaussian" else 1
         width = min(reach * self._h, np.ptp(self._xs) / 9)
-        centre = self._xs[-1] - max(width + 10 * self._viewport.pixel[0], 42 * self._viewport.pixel[0])
+        centre = self._xs[-1] - max(
+            width + 10 * self._viewport.pixel[0], 42 * self._viewport.pixel[0]
+        )
         offsets = np.linspace(-1, 1, 41)
         heights = 0.89 + 0.12 * K[self._kernel]((reach * offsets) ** 2)
         shape = np.column_stack([centre + width * offsets, heights])

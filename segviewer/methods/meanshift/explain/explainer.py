@@ -15,11 +15,27 @@ from segviewer.methods.meanshift.explain.curves import FLOOR, Curves
 from segviewer.methods.meanshift.explain.landscape import draw_landscape
 from segviewer.methods.meanshift.explain.maps import basin_raster, contour_raster
 from segviewer.methods.meanshift.explain.moments import (
-    GREY, SHIFT_COLOR, arrival, homecoming, last_step_of, once_a_run, shifts_now, step_of,
+    GREY,
+    SHIFT_COLOR,
+    arrival,
+    homecoming,
+    last_step_of,
+    once_a_run,
+    shifts_now,
+    step_of,
 )
-from segviewer.methods.meanshift.explain.probes import in_pixels, in_window, probe_of, probe_position
+from segviewer.methods.meanshift.explain.probes import (
+    in_pixels,
+    in_window,
+    probe_of,
+    probe_position,
+)
 from segviewer.methods.meanshift.explain.trails import (
-    mode_marks, place_along, sampled_trails, spread_trails, trail_marks,
+    mode_marks,
+    place_along,
+    sampled_trails,
+    spread_trails,
+    trail_marks,
 )
 from segviewer.methods.meanshift.step import MeanShiftStep
 from segviewer.methods.steps import Step
@@ -240,7 +256,8 @@ def _ghost_raster(sight: Sight, projection: Projection, viewport: Viewport) -> R
 def _faded(raster: Raster, strength: float) -> Raster:
     if strength == 1:
         return raster
-    return Raster(cv2.multiply(raster.pixels, np.array([1, 1, 1, strength])), raster.viewport)
+    pixels: Array = cv2.multiply(raster.pixels, np.array([1, 1, 1, strength]))
+    return Raster(pixels, raster.viewport)
 
 
 def _probe_marks(path: Array, position: float, window: Array | None) -> list[Mark]:

@@ -4,6 +4,7 @@ A run climbs from only as many points as it needs. To show them all in motion, t
 it is first played: one *walker* for each bin, or for each pixel.
 """
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -33,6 +34,7 @@ _MOST_BYTES, _MOST_PIXEL_VISITS = 100e6, 1.5e9
 _CLOSING = 0.75  # Each shift leaves this share of the gap between a token and its walker.
 _WORTH_KEEPING = 50_000  # Tokens.
 _RECENT_BYTES = 24e6
+_climbing = threading.Lock()  # Both views ask at once, and one climb is enough.
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +62,13 @@ class Flow:
             return self.ends.take(tokens, axis=1)
         gap = 0.0 if has_arrived else _CLOSING**shifts
         now, walkers = self.places[self.shifts.index(shifts)], self.walkers[tokens]
-        places = now.take(walkers, axis=1)
+        places: Floats = now.take(walkers, axis=1)
         if len(self.walkers) > self.places.shape[2]:
             _add_gaps(places, starts, tokens.astype(np.int64), self.places[0], walkers, gap)
             if self.ends is not None:
-                _add_gaps(places, self.ends, tokens.astype(np.int64), self.places[-1], walkers, 1 - gap)
+                _add_gaps(
+                    places, self.ends, tokens.astype(np.int64), self.places[-1], walkers, 1 - gap
+                )
         return places
 
 
@@ -101,7 +105,9 @@ def token_colors(sight: Sight, tokens: Array) -> Bytes:
         if colors is not None:
             return colors
         end = _places(sight, step_of(sight).most_shifts + 1, tokens)
-        whole, left = (np.linalg.norm(end - one, axis=0) for one in (space.planes[:, tokens], places))
+        whole, left = (
+            np.linalg.norm(end - one, axis=0) for one in (space.planes[:, tokens], places)
+        )
         # A token that starts at its mode has no way to go, and turns with the others.
         rest = 0.1 * step_of(sight).bandwidth
         lag = 0 if shifts > step_of(sight).most_shifts else rest * _CLOSING**shifts
@@ -123,12 +129,15 @@ def _kept(
     if len(tokens) < _WORTH_KEEPING:
         return compute(shifts)
     key = name, shifts, len(tokens), tokens[::101].tobytes()
-    return once_a_run(sight, "recent", lambda: Cache(_RECENT_BYTES)).get(key, lambda: compute(shifts))
+    return once_a_run(sight, "recent", lambda: Cache(_RECENT_BYTES)).get(
+        key, lambda: compute(shifts)
+    )
 
 
 def _places(sight: Sight, shifts: int, tokens: Array) -> Floats:
     step = last_step_of(sight)
-    flow = once_a_run(sight, "flow", lambda: _flow_of(step))
+    with _climbing:
+        flow = once_a_run(sight, "flow", lambda: _flow_of(step))
     return flow.after(shifts, step.space.planes, tokens)
 
 
@@ -148,7 +157,9 @@ def _flow_of_bins(step: MeanShiftStep, terrain: Paths, shifts: list[int]) -> Flo
     )
     places, modes = _places_after(terrain, leaders, shifts), basins.of_bin[bins_of_leaders]
 
-    followers = np.flatnonzero((terrain.places[basins.leaders] != basins.bins.points.astype(np.float32)).any(axis=1))
+    followers = np.flatnonzero(
+        (terrain.places[basins.leaders] != basins.bins.points.astype(np.float32)).any(axis=1)
+    )
     most = _MOST_WALKERS if terrain.places.shape[1] <= 3 else _MOST_WALKERS_IN_MANY_AXES
     followers = followers[sample_indices(len(followers), most)]
     if followers.size:
@@ -169,7 +180,7 @@ def _places_after(paths: Paths, firsts: Array, shifts: list[int]) -> Floats:
         if shift in shifts:
             rows.append(here)
         here = paths.following[here]
-    return paths.places[np.array(rows)]
+    return paths.places.take(np.array(rows), axis=0)
 
 
 def _flow_of_pixels(step: MeanShiftStep, grid: PixelGrid, shifts: list[int]) -> Flow:

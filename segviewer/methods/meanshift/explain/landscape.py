@@ -84,7 +84,9 @@ def draw_landscape(sight: Sight, plane: Projection, viewport: Viewport, has_path
         ]
     elif has_paths:
         trails = spread_trails(sight, plane)
-        marks += trail_marks(in_view(trails.so_far(sight, _TRAIL_CORNERS)), trails.colors, arrival(sight) < 1)
+        marks += trail_marks(
+            in_view(trails.so_far(sight, _TRAIL_CORNERS)), trails.colors, arrival(sight) < 1
+        )
     if step.basins is not None and step.basins.bins is not None and arrival(sight):
         marks += mode_marks(sight, in_view(step.basins.modes, may_hide=False))
 
@@ -105,12 +107,14 @@ def _survey_land(sight: Sight, plane: Projection, is_true: bool) -> _Land:
     units = np.linalg.norm(linear, axis=1)  # Of the weighted space, along each axis of the plot.
     is_gaussian = step.method.kernel == "gaussian"
     margin = step.bandwidth * units * (1.5 if is_gaussian else 0.6)
-    low, high = np.reshape(plane.bounds, (2, 2)).T + [-margin, margin]
+    low, high = np.reshape(plane.bounds, (2, 2)).T + np.array([-margin, margin])
     grid, fine = (
         Viewport(*low, *(high - low) / side, side, side)  # type: ignore[call-arg]
         for side in (_CORNERS, _TEXTURE_SIDE)
     )
 
+    heights: Array
+    colors: Array
     if is_true and isinstance(step.terrain, Paths):
         heights = evaluate(step.terrain.coarse, plane.place_at(grid.centres))[0]
     else:
@@ -123,15 +127,17 @@ def _survey_land(sight: Sight, plane: Projection, is_true: bool) -> _Land:
 
     if is_true and step.basins is not None:
         colors, is_basin, _ = basin_picture(sight, plane, grid, fine)
-        colors = colors * is_basin[..., None] + np.float32(GREY) * (1 - is_basin[..., None])
+        colors = colors * is_basin[..., None] + np.array(GREY) * (1 - is_basin[..., None])
     else:
         colors = grid.enlarged(_nearby_colors(sight, plane, grid), fine)
     levels = grid.enlarged(heights, fine)
     lines = 0.22 * contour_lines(_CONTOURS * levels, 1.1)[..., None]
-    colors = colors * (1 - lines) + np.where(colors.mean(axis=2, keepdims=True) < 90, 255, 0) * lines
+    colors = (
+        colors * (1 - lines) + np.where(colors.mean(axis=2, keepdims=True) < 90, 255, 0) * lines
+    )
     # The plain, where there is next to no density, fades to a faint grey floor.
     solid = np.clip(levels / 0.035, 0, 1)[..., None]
-    texture = np.dstack([colors * solid + np.float32(GREY) * (1 - solid), 34 + 221 * solid])
+    texture = np.dstack([colors * solid + np.array(GREY) * (1 - solid), 34 + 221 * solid])
 
     ground = (grid.centres - (low + high) / 2) / units
     ground /= np.linalg.norm(ground[0])
@@ -164,7 +170,9 @@ def _axis_marks(land: _Land, relief: Relief, plane: Projection) -> list[Mark]:
         middle = outward * ends[1 - axis] - [0, 0, _SUNK]
         edge = relief.seen(np.array([middle - along, middle + along]))[0]
         words = relief.seen(middle + 0.15 * outward + np.outer([-0.88, 0, 0.88], along))[0]
-        first, last = (number_text(value, 2) for value in np.interp([-0.88, 0.88], [-1, 1], values[[0, -1]]))
+        first, last = (
+            number_text(value, 2) for value in np.interp([-0.88, 0.88], [-1, 1], values[[0, -1]])
+        )
         marks += [
             Lines("axis", edge[None], GREY, 1.2, arrows=True),
             Texts("axis name", words[1:2], [plane.names[axis]], halo=True),

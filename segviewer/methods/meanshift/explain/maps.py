@@ -47,8 +47,10 @@ def basin_raster(sight: Sight, projection: Projection, viewport: Viewport) -> Ra
     is_line = projection.kind == "histogram"
     if is_line:
         viewport = replace(viewport, top=1.1, step_y=-1.1, height=1)
-    colors, is_basin, border = basin_picture(sight, projection, _with_cells_of(viewport, 3), viewport)
-    pixels = cv2.cvtColor(colors, cv2.COLOR_RGB2RGBA)
+    colors, is_basin, border = basin_picture(
+        sight, projection, _with_cells_of(viewport, 3), viewport
+    )
+    pixels: Array = cv2.cvtColor(colors, cv2.COLOR_RGB2RGBA)
     pixels[..., 3] = 255 * np.maximum(_TINT * is_basin, _BORDER * border)
     on_border = border > 0
     mix = border[on_border, None] ** 0.3

@@ -43,7 +43,11 @@ def once_a_run(sight: Sight, key: Hashable, compute: Callable[[], T]) -> T:
         _memories.clear()
     memory = _memories.setdefault(terrain, Cache(_MEMORY_BYTES))
     final = sight.frame.final
-    ending = final and (final.count, final.colors[:64].tobytes(), final.space.scene.settings.merging)
+    ending = final and (
+        final.count,
+        final.colors[:64].tobytes(),
+        final.space.scene.settings.merging,
+    )
     return memory.get((key, ending), compute)
 
 

@@ -8,7 +8,14 @@ from scipy.spatial import cKDTree
 from segviewer.core.arrays import Array, Bools, Doubles
 from segviewer.core.errors import Error
 from segviewer.core.work import map_chunks
-from segviewer.methods.meanshift.explain.moments import arrival, homecoming, last_step_of, once_a_run, shifts_now, step_of
+from segviewer.methods.meanshift.explain.moments import (
+    arrival,
+    homecoming,
+    last_step_of,
+    once_a_run,
+    shifts_now,
+    step_of,
+)
 from segviewer.methods.meanshift.fast.joint import PixelGrid
 from segviewer.methods.meanshift.fast.paths import Paths
 from segviewer.methods.meanshift.step import MeanShiftStep

@@ -27,9 +27,11 @@ class Relief:
         return self.raster.pixels.nbytes + self.depths.nbytes
 
     def seen(self, points: Array) -> tuple[Doubles, Bools]:
-        """Return where (..., 3) points are in the view, and whether the surface leaves them seen."""
+        """Return where (..., 3) points are in the view, and whether they are in sight."""
         turned, grid = points @ self.camera.T, self.raster.viewport
-        cells = np.nan_to_num(grid.cells_of(turned[..., :2])).clip(0, [grid.width - 1, grid.height - 1])
+        cells = np.nan_to_num(grid.cells_of(turned[..., :2])).clip(
+            0, [grid.width - 1, grid.height - 1]
+        )
         columns, rows = np.moveaxis(cells.astype(np.intp), -1, 0)
         return turned[..., :2], turned[..., 2] <= self.depths[rows, columns] + _GRAZING
 
@@ -41,7 +43,10 @@ def paint_relief(
 
     The angles are in degrees. Light falls from the viewer's upper left.
     """
-    (cos_a, cos_e), (sin_a, sin_e) = np.cos(np.radians([around, above])), np.sin(np.radians([around, above]))
+    (cos_a, cos_e), (sin_a, sin_e) = (
+        np.cos(np.radians([around, above])),
+        np.sin(np.radians([around, above])),
+    )
     camera = np.array(
         [
             [cos_a, -sin_a, 0],
@@ -55,11 +60,15 @@ def paint_relief(
     depths, places = np.full(size, np.inf, np.float32), np.full((*size, 2), -9, np.float32)
     _fill(cells, np.ascontiguousarray(turned[..., 2]), texture.shape[0], depths, places)
 
-    large = cv2.remap(_lit(texture, turned), places, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    large = cv2.remap(_lit(texture, turned), places, None, cv2.INTER_LINEAR)
     wanted = viewport.width, viewport.height
-    pixels = cv2.cvtColor(cv2.resize(large, wanted, interpolation=cv2.INTER_LINEAR), cv2.COLOR_mRGBA2RGBA)
-    farthest = cv2.dilate(cv2.resize(depths, wanted, interpolation=cv2.INTER_NEAREST), np.ones((3, 3)))
-    return Relief(Raster(pixels, viewport), camera, np.asarray(farthest))
+    pixels = cv2.cvtColor(
+        cv2.resize(large, wanted, interpolation=cv2.INTER_LINEAR), cv2.COLOR_mRGBA2RGBA
+    )
+    farthest = cv2.dilate(
+        cv2.resize(depths, wanted, interpolation=cv2.INTER_NEAREST), np.ones((3, 3))
+    )
+    return Relief(Raster(np.asarray(pixels), viewport), camera, np.asarray(farthest))
 
 
 def _lit(texture: Bytes, turned: Floats) -> Bytes:
@@ -73,7 +82,9 @@ def _lit(texture: Bytes, turned: Floats) -> Bytes:
         for one in (128 * (0.58 + 0.52 * facing), 22 * facing + 42 * sheen)
     )
     lit = texture.copy()
-    lit[..., :3] = cv2.add(cv2.multiply(cv2.cvtColor(texture, cv2.COLOR_RGBA2RGB), shade, scale=1 / 128), glow)
+    lit[..., :3] = cv2.add(
+        cv2.multiply(cv2.cvtColor(texture, cv2.COLOR_RGBA2RGB), shade, scale=1 / 128), glow
+    )
     return np.asarray(cv2.cvtColor(lit, cv2.COLOR_RGBA2mRGBA))
 
 
@@ -102,7 +113,10 @@ def _triangle(
     x, y, depth = cells[row, column, 0], cells[row, column, 1], corner_depths[row, column]
     ux, uy = cells[row, column + way, 0] - x, cells[row, column + way, 1] - y
     vx, vy = cells[row + way, column, 0] - x, cells[row + way, column, 1] - y
-    u_depth, v_depth = corner_depths[row, column + way] - depth, corner_depths[row + way, column] - depth
+    u_depth, v_depth = (
+        corner_depths[row, column + way] - depth,
+        corner_depths[row + way, column] - depth,
+    )
     area, scale = ux * vy - uy * vx, side / len(cells)
     if area == 0:
         return

@@ -15,8 +15,9 @@ from segviewer.methods.meanshift.explain.moments import (
 )
 from segviewer.methods.meanshift.fast.paths import Paths
 from segviewer.render.drawing import Lines, Mark, Markers
+from segviewer.render.palette import brightness
 from segviewer.views.projection import Projection
-from segviewer.views.segments import centre_marks
+from segviewer.views.segments import centre_marks, numbered_labels
 from segviewer.views.sight import Sight
 
 _SQUARES_ACROSS = 15  # One trail starts in each square of a grid over the plot.
@@ -26,9 +27,9 @@ _CORNERS = 13
 
 @dataclass(frozen=True, eq=False)
 class Trails:
-    """Whole paths, as (paths, shifts + 1, axes), and the colour of the segment that each ends in."""
+    """Whole paths, as (paths, shifts + 1, axes), and the colours of their destinations."""
 
-    places: Doubles
+    places: Array
     colors: Bytes
 
     def so_far(self, sight: Sight, corners: int = _CORNERS) -> Doubles:
@@ -97,8 +98,13 @@ def spread_trails(sight: Sight, projection: Projection) -> Trails:
 
 
 def trail_marks(points: Array, colors: Bytes, has_heads: bool) -> list[Mark]:
-    """Trails thicken towards their heads."""
-    marks: list[Mark] = [Lines("paths", points, colors, 1.9, halo=True, fade=True)]
+    """Trails thicken towards their heads. A darker or paler casing shows them on their own colour."""
+    shade = np.where(brightness(colors)[:, None] > 60, 0.4 * colors, 150 + 0.4 * colors)
+    casings = np.column_stack([shade, np.full(len(colors), 170)]).astype(np.uint8)
+    marks: list[Mark] = [
+        Lines("casings", points, casings, 3.4, fade=True),
+        Lines("paths", points, colors, 1.9, fade=True),
+    ]
     if has_heads:
         is_seen = np.isfinite(points[:, -1]).all(axis=1)
         marks.append(Markers("climbers", points[is_seen, -1], colors[is_seen], 5))
@@ -109,6 +115,7 @@ def mode_marks(sight: Sight, points: Array) -> list[Mark]:
     """Number the modes, which are at `points`. They appear as the paths arrive."""
     final, labels = sight.frame.final or sight.frame, mode_labels(sight)
     shown = (labels > 0) & np.isfinite(points).all(axis=1)
-    alpha = np.full(shown.sum(), int(255 * arrival(sight)))
+    is_numbered = np.isin(labels[shown], numbered_labels(final))
+    alpha = (np.where(is_numbered, 255, 90) * arrival(sight)).astype(np.uint8)
     colors = np.column_stack([final.colors[labels[shown]], alpha])
     return centre_marks("modes", points[shown], labels[shown], final, colors)

@@ -18,18 +18,22 @@ from segviewer.views.explanation import Equation, Sketch, Value, Why, colored, r
 from segviewer.views.segments import numbered_labels
 from segviewer.views.sight import Sight
 
-_Y, _M, _SLOPE = colored("y", HIGHLIGHT), colored("m", SHIFT_COLOR), colored(r"\nabla f", SLOPE_COLOR)
-_DENSITY = rf"f({_Y}) = \sum_i k(r_i), \quad r_i = \Vert {_Y} - x_i \Vert^2 / h^2"
+_Y, _M, _SLOPE = (
+    colored("y", HIGHLIGHT),
+    colored("m", SHIFT_COLOR),
+    colored(r"\nabla f", SLOPE_COLOR),
+)
+_DENSITY = rf"f({_Y}) = \sum k(r_i), \quad r_i = \Vert {_Y} - x_i \Vert^2 / h^2"
 _JOINT_DENSITY = (
-    rf"f({_Y}) = \sum_i k \left( \frac{{\Vert {_Y}^r - x_i^r \Vert^2}}{{h_r^2}} \right)"
+    rf"f({_Y}) = \sum k \left( \frac{{\Vert {_Y}^r - x_i^r \Vert^2}}{{h_r^2}} \right)"
     rf" k \left( \frac{{\Vert {_Y}^s - x_i^s \Vert^2}}{{h_s^2}} \right)"
 )
 _KERNELS = {
     "epanechnikov": (r"k = \max(0, 1 - r)", r"g = 1 \text{ if } r \le 1"),
     "gaussian": (r"k = e^{-r/2}", r"g = e^{-r/2} / 2"),
 }
-_SHIFT = rf"{_M} = \frac{{\sum_i g_i \, x_i}}{{\sum_i g_i}} - {_Y}"
-_GRADIENT = rf"{_SLOPE} = \frac{{2}}{{h^2}} \left( \sum_i g_i \right) {_M}"
+_SHIFT = rf"{_M} = \frac{{\sum g(r_i) \, x_i}}{{\sum g(r_i)}} - {_Y}"
+_GRADIENT = rf"{_SLOPE} = \frac{{2}}{{h^2}} \, {_M} \sum g(r_i)"
 _MOST_COORDINATES = 4
 
 
@@ -47,14 +51,13 @@ def equations(sight: Sight) -> list[Equation]:
         slopes = [Value(f"∇f = {_text(_gradient(step, probe, index))}", SLOPE_COLOR)]
 
     found = [
-        Equation(_JOINT_DENSITY if is_joint else _DENSITY, tuple(sizes), "The density: a bump on each point."),
-        _kernels(step),
+        Equation(_JOINT_DENSITY if is_joint else _DENSITY, tuple(sizes), "The density: a bump on each point.")
     ]
     if sight.focus.token is None:  # Otherwise it is part of the answer to "why".
         found.append(_shift(sight))
     if not is_joint:
         found.append(Equation(_GRADIENT, tuple(slopes), "So every shift points uphill."))
-    return found
+    return [*found, _kernels(step)]
 
 
 def why(sight: Sight, token: int) -> Why:
@@ -68,9 +71,13 @@ def why(sight: Sight, token: int) -> Why:
     if not label or final is None:
         sentence = f"{climb}, and rests at {end}."
     elif step.spatial_bandwidth is not None or final.step is not step:
-        sentence = f"{climb}, to {end}. With the neighbours that end alike, it is in segment {label}."
+        sentence = (
+            f"{climb}, to {end}. With the neighbours that end alike, it is in segment {label}."
+        )
     else:
-        sentence = f"{climb}, to mode {label} at {_text(final.step.result.centers[label - 1])}."
+        assert step.basins is not None
+        mode = step.space.unweighted(step.basins.modes[label - 1])
+        sentence = f"{climb}, to mode {label} at {_text(mode)}."
         sentence += _nearer_mode(sight, probe, label)
     return Why(f"{sentence} {probe.remark}".strip(), _ascent(sight, probe, label), _shift(sight))
 
@@ -80,7 +87,9 @@ def _nearer_mode(sight: Sight, probe: Probe, label: int) -> str:
     assert basins is not None and final is not None
     labels = np.union1d(numbered_labels(final), label)
     nearest = labels[np.linalg.norm(basins.modes[labels - 1] - probe.places[0], axis=1).argmin()]
-    return "" if nearest == label else f" Mode {nearest} is nearer, but the slope leads away from it."
+    return (
+        "" if nearest == label else f" Mode {nearest} is nearer, but the slope leads away from it."
+    )
 
 
 def _ascent(sight: Sight, probe: Probe, label: int) -> Sketch:
@@ -105,11 +114,11 @@ def _ascent(sight: Sight, probe: Probe, label: int) -> Sketch:
 def _kernels(step: MeanShiftStep) -> Equation:
     """Both kernels, with the one that is not in use in grey."""
     rows = [
-        " & ".join(part if name == step.method.kernel else colored(part, GREY) for part in parts)
+        r" \quad & ".join(part if name == step.method.kernel else colored(part, GREY) for part in parts)
         for name, parts in _KERNELS.items()
     ]
     table = r"\begin{matrix}" + r" \\ ".join(rows) + r"\end{matrix}"
-    return Equation(table, title="Epanechnikov or Gaussian. The weights are g = −k′.")
+    return Equation(table, title="Epanechnikov and Gaussian, with g = −k′.")
 
 
 def _shift(sight: Sight) -> Equation:
@@ -117,8 +126,13 @@ def _shift(sight: Sight) -> Equation:
     values = []
     if probe is not None:
         index = round(probe_position(sight, probe))
-        here, there = step.space.unweighted(np.array([probe.places[index], probe.places[index] + _vector(probe, index)]))
-        values = [Value(f"y = {_text(here)}", HIGHLIGHT), Value(f"m = {_text(there - here)}", SHIFT_COLOR)]
+        here, there = step.space.unweighted(
+            np.array([probe.places[index], probe.places[index] + _vector(probe, index)])
+        )
+        values = [
+            Value(f"y = {_text(here)}", HIGHLIGHT),
+            Value(f"m = {_text(there - here)}", SHIFT_COLOR),
+        ]
     elif step.progress is not None and step.shifts <= step.most_shifts:
         values = [Value(f"‖m‖ = {number_text(step.progress, 2)} on average", SHIFT_COLOR)]
     return Equation(_SHIFT, tuple(values), "The shift, to the mean of the window.")
