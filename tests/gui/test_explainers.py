@@ -131,13 +131,13 @@ def test_a_drawn_path_ends_at_its_tokens_mode(launch):
 
 def test_basins_and_density_are_drawn_on_a_whole_space(launch):
     ui = launch(sv.Points(TWO_CLOUDS), sv.MeanShift(bandwidth=1, kernel="gaussian"))
-    ui.press(ui.window.layers.boxes["basins"])
     colors = ui.workspace.viewer.frame.colors[ui.window.result.labels]
     assert np.array_equal(zone_color(ui.space, (3.5, 3))[:3], colors[0])
     assert np.array_equal(zone_color(ui.space, (6.5, 5))[:3], colors[-1])
-    ui.press(ui.window.layers.boxes["basins"])
-    ui.press(ui.window.layers.boxes["density"])
-    assert zone_color(ui.space, (2, 2))[3] > 0 == zone_color(ui.space, (8, 1))[3]
+    ui.press(ui.window.layers.boxes["basin map"])
+    assert ui.space.drawing.rasters[0].pixels[..., 3].any()  # The contours are left.
+    ui.press(ui.window.layers.boxes["contours"])
+    assert not ui.space.drawing.rasters
 
 
 def test_a_joint_path_shows_on_the_image_and_the_wipe_moves(launch, stripes):

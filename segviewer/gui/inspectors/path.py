@@ -24,7 +24,7 @@ def _tabulate(sight: Sight) -> tuple[list[str], list[list[object]], str]:
     probe, step = probe_of(sight), sight.frame.method_step
     if probe is None or not isinstance(step, MeanShiftStep):
         return [], [], ""
-    return *probe.table(step), probe.remark or "Choose a row to see that step's window."
+    return *probe.table(step), probe.remark or "Press Play, or choose a row, to move the window."
 
 
 class PathInspector(Inspector):
@@ -54,7 +54,7 @@ class PathInspector(Inspector):
         self.setLayout(layout)
 
     def subject(self, sight: Sight) -> object:
-        return sight.frame, sight.focus.token, sight.focus.place
+        return sight.frame.final or sight.frame, sight.focus.token, sight.focus.place
 
     def refresh(self, sight: Sight) -> None:
         if isinstance(step := sight.frame.method_step, MeanShiftStep):

@@ -152,6 +152,8 @@ class Canvas(Plot):
             for side, title in zip(("bottom", "left"), projection.titles, strict=True):
                 if self.plotItem.getAxis(side).labelText != title:
                     self.plotItem.setLabel(side, title)
+            # A histogram with no title up its side has curves on several scales.
+            self.plotItem.showAxis("left", projection.kind != "histogram" or bool(title))
         self._fit()
         self.item.show_content(drawing.rasters, drawing.marks)
         self.drawn.emit()

@@ -23,10 +23,26 @@ from segviewer.render.drawing import HIGHLIGHT, Lines, Mark, Polygons, Texts
 from segviewer.render.viewport import Viewport
 from segviewer.views.projection import Projection
 from segviewer.views.sight import Sight
+from segviewer.views.space import draw_points
+from segviewer.views.drawing import Drawing
 
-FLOOR = -0.92
+_FLOOR, _CEILING = -0.92, 1.27
 _SLOPE_ZERO, _SHIFT_ZERO, _BAND = -0.3, -0.72, 0.15
 _SAMPLES, _MOST_BUMPS = 400, 40
+
+
+def draw_curves(sight: Sight, projection: Projection, viewport: Viewport) -> Drawing:
+    """The histogram, with room for the curves. Each has its own scale, so there is no upright axis.
+
+    A few points speak for themselves, and get no bars.
+    """
+    drawing = draw_points(sight, viewport, projection)
+    return replace(
+        drawing,
+        bounds=(*drawing.bounds[:2], _FLOOR, _CEILING),
+        rasters=drawing.rasters[:-1] if projection.x.size <= _MOST_BUMPS else drawing.rasters,
+        projection=replace(projection, titles=(projection.titles[0], "")),
+    )
 
 
 class Curves:
@@ -59,7 +75,7 @@ class Curves:
         return [
             Polygons("window's weights", outline[None], (*HIGHLIGHT, 40)),
             Lines("window", outline[None], HIGHLIGHT, 2),
-            Lines("here", np.array([[[x, FLOOR], [x, 0]]]), HIGHLIGHT, dashed=True),
+            Lines("here", np.array([[[x, _FLOOR], [x, 0]]]), HIGHLIGHT, dashed=True),
         ]
 
     def _bumps(self, bins: Bins, projection: Projection) -> list[Mark]:
@@ -78,7 +94,7 @@ class Curves:
         is_drawn = np.pad(bumps, ((0, 0), (1, 1))) > 0
         bumps[~(is_drawn[:, :-2] | is_drawn[:, 1:-1] | is_drawn[:, 2:])] = np.nan
         lines = np.stack([np.broadcast_to(self._xs, bumps.shape), bumps], axis=-1)
-        return [Lines("bumps", lines, (*GREY, 230), 1)]
+        return [Lines("bumps", lines, width=0.6)]
 
     def _curves(self) -> list[Mark]:
         xs, pixel = self._xs, self._viewport.pixel
@@ -87,7 +103,7 @@ class Curves:
         words = f"density f: the sum of the bumps, up to {number_text(self._peak)}"
         marks: list[Mark] = [
             Lines("density f", density[None], width=2.2, halo=True),
-            Texts("density's scale", np.array([[left, 1.05]]), [words], align="left", halo=True),
+            Texts("density's scale", np.array([[left, 1.21]]), [words], align="left", halo=True),
             *self._kernel_marks(),
         ]
         for name, values, zero, color in (
@@ -114,9 +130,9 @@ class Curves:
             width + 10 * self._viewport.pixel[0], 42 * self._viewport.pixel[0]
         )
         offsets = np.linspace(-1, 1, 41)
-        heights = 0.89 + 0.12 * K[self._kernel]((reach * offsets) ** 2)
+        heights = 1.06 + 0.1 * K[self._kernel]((reach * offsets) ** 2)
         shape = np.column_stack([centre + width * offsets, heights])
         return [
             Polygons("kernel", shape[None], (*GREY, 60), GREY),
-            Texts("kernel's name", np.array([[centre, 1.05]]), ["kernel k"], GREY, halo=True),
+            Texts("kernel's name", np.array([[centre, 1.21]]), ["kernel k"], GREY, halo=True),
         ]

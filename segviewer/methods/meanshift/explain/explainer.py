@@ -11,7 +11,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Bools, Bytes
 from segviewer.core.errors import Error
 from segviewer.methods.meanshift.explain import flow, words
-from segviewer.methods.meanshift.explain.curves import FLOOR, Curves
+from segviewer.methods.meanshift.explain.curves import Curves, draw_curves
 from segviewer.methods.meanshift.explain.landscape import draw_landscape
 from segviewer.methods.meanshift.explain.maps import basin_raster, contour_raster
 from segviewer.methods.meanshift.explain.moments import (
@@ -50,7 +50,7 @@ from segviewer.views.sight import Sight
 from segviewer.views.tools import Editor, Gesture, Tool
 
 _LANDSCAPE = "landscape"
-_IMAGE_TRAILS = 160
+_CLOUD = 3000  # So many points cover the paper under the trails.
 
 
 def _probe(editor: Editor, gesture: Gesture) -> None:
@@ -100,7 +100,6 @@ class MeanShiftExplainer(Explainer):
         ),
     )
     progress_name = "mean shift"
-    histogram_floor = FLOOR
 
     # Motion
 
@@ -139,10 +138,10 @@ class MeanShiftExplainer(Explainer):
         return {_LANDSCAPE: "Landscape"} if len(frame.space.axes) > 1 else {}
 
     def own_plot(self, sight: Sight, viewport: Viewport) -> Drawing | None:
-        if sight.view.plot != _LANDSCAPE:
-            return None
         plane = project(sight.frame, sight.view)
-        if plane.linear is None or np.linalg.matrix_rank(plane.linear) < 2:
+        if plane.kind == "histogram" and _is_mapped(sight, plane):
+            return draw_curves(sight, plane, viewport)
+        if sight.view.plot != _LANDSCAPE or plane.linear is None or np.linalg.matrix_rank(plane.linear) < 2:
             return None
         return draw_landscape(sight, plane, viewport, self.shows(sight, "paths"))
 
@@ -156,7 +155,8 @@ class MeanShiftExplainer(Explainer):
         if probe is None and projection.kind != "histogram" and self.shows(sight, "paths"):
             trails = spread_trails(sight, projection)
             points = projection.of_places(trails.so_far(sight))
-            marks += trail_marks(points, trails.colors, has_heads=arrival(sight) < 1)
+            backing = homecoming(sight) if projection.x.size > _CLOUD else 0
+            marks += trail_marks(sight, points, trails.colors, backing)
         if step.basins is not None and step.basins.bins is not None and arrival(sight):
             marks += mode_marks(sight, projection.of_places(step.basins.modes))
         if probe is not None:
@@ -214,9 +214,9 @@ class MeanShiftExplainer(Explainer):
             return _probe_marks(probe.pixels[:, ::-1], position, np.eye(2) * radius)
         if homecoming(sight) == 1 or not self.shows(sight, "paths"):
             return []
-        trails = in_pixels(step, sampled_trails(sight, _IMAGE_TRAILS).so_far(sight, 7))
-        white = 255, 255, 255, int(230 * (1 - homecoming(sight)))
-        return [Lines("paths", trails[..., ::-1], white, 1.6, fade=True)]
+        trails = in_pixels(step, sampled_trails(sight).so_far(sight, 7))
+        color = *SHIFT_COLOR, int(255 * (1 - homecoming(sight)))
+        return [Lines("paths", trails[..., ::-1], color, 1.6, arrows=True, halo=True)]
 
     def lit(self, sight: Sight) -> Bools | None:
         if (probe := probe_of(sight)) is None:

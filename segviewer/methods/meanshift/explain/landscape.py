@@ -34,12 +34,12 @@ from segviewer.views.projection import Projection, plain_projection
 from segviewer.views.sight import Sight
 
 _CORNERS, _TEXTURE_SIDE = 160, 640
-_PEAK, _SUNK = 0.85, 0.3  # The tallest peak's height, and how far the ground is below the middle.
+_PEAK, _SUNK = 0.8, 0.25  # The tallest peak's height, and how far the ground is below the middle.
 _RAISED_EYE = 12  # Degrees. Hills are best seen from higher up than a cloud is.
 _CONTOURS = 10
 _TRAIL_CORNERS = 19
 _RELIEF_BYTES = 20e6
-_BOUNDS = -1.05, 1.05, -0.9, 0.95
+_BOUNDS = -1.0, 1.0, -0.86, 0.72
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,11 +84,10 @@ def draw_landscape(sight: Sight, plane: Projection, viewport: Viewport, has_path
         ]
     elif has_paths:
         trails = spread_trails(sight, plane)
-        marks += trail_marks(
-            in_view(trails.so_far(sight, _TRAIL_CORNERS)), trails.colors, arrival(sight) < 1
-        )
+        points = in_view(trails.so_far(sight, _TRAIL_CORNERS))
+        marks += trail_marks(sight, points, trails.colors, backing=1)
     if step.basins is not None and step.basins.bins is not None and arrival(sight):
-        marks += mode_marks(sight, in_view(step.basins.modes, may_hide=False))
+        marks += mode_marks(sight, in_view(step.basins.modes))
 
     caption = "Height is the density's square root. Drag to turn."
     if not is_true:
@@ -106,7 +105,7 @@ def _survey_land(sight: Sight, plane: Projection, is_true: bool) -> _Land:
     assert linear is not None
     units = np.linalg.norm(linear, axis=1)  # Of the weighted space, along each axis of the plot.
     is_gaussian = step.method.kernel == "gaussian"
-    margin = step.bandwidth * units * (1.5 if is_gaussian else 0.6)
+    margin = step.bandwidth * units * (1.8 if is_gaussian else 0.5)
     low, high = np.reshape(plane.bounds, (2, 2)).T + np.array([-margin, margin])
     grid, fine = (
         Viewport(*low, *(high - low) / side, side, side)  # type: ignore[call-arg]
@@ -169,9 +168,9 @@ def _axis_marks(land: _Land, relief: Relief, plane: Projection) -> list[Mark]:
         outward *= -1 if relief.camera[2] @ outward > 0 else 1
         middle = outward * ends[1 - axis] - [0, 0, _SUNK]
         edge = relief.seen(np.array([middle - along, middle + along]))[0]
-        words = relief.seen(middle + 0.15 * outward + np.outer([-0.88, 0, 0.88], along))[0]
+        words = relief.seen(middle + 0.13 * outward + np.outer([-0.66, 0, 0.66], along))[0]
         first, last = (
-            number_text(value, 2) for value in np.interp([-0.88, 0.88], [-1, 1], values[[0, -1]])
+            number_text(value, 2) for value in np.interp([-0.66, 0.66], [-1, 1], values[[0, -1]])
         )
         marks += [
             Lines("axis", edge[None], GREY, 1.2, arrows=True),

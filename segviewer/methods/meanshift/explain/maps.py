@@ -46,7 +46,7 @@ def basin_raster(sight: Sight, projection: Projection, viewport: Viewport) -> Ra
     """Tint each place with the colour of the mode that a path from it reaches."""
     is_line = projection.kind == "histogram"
     if is_line:
-        viewport = replace(viewport, top=1.1, step_y=-1.1, height=1)
+        viewport = replace(viewport, top=1.03, step_y=-1.03, height=1)
     colors, is_basin, border = basin_picture(
         sight, projection, _with_cells_of(viewport, 3), viewport
     )

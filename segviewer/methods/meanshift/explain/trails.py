@@ -8,6 +8,7 @@ from segviewer.core.arrays import Array, Bytes, Doubles
 from segviewer.methods.meanshift.explain.moments import (
     GREY,
     arrival,
+    homecoming,
     last_step_of,
     mode_labels,
     once_a_run,
@@ -17,12 +18,15 @@ from segviewer.methods.meanshift.fast.paths import Paths
 from segviewer.render.drawing import Lines, Mark, Markers
 from segviewer.render.palette import brightness
 from segviewer.views.projection import Projection
-from segviewer.views.segments import centre_marks, numbered_labels
+from segviewer.views.segments import centre_marks
 from segviewer.views.sight import Sight
 
-_SQUARES_ACROSS = 15  # One trail starts in each square of a grid over the plot.
-_MOST_TRAILS, _MOST_JOINT_TRAILS = 130, 60
+_SQUARES_ACROSS = 13  # One trail starts in each square of a grid over the plot.
+_MOST_TRAILS, _MOST_SAMPLED_TRAILS = 90, 24
 _CORNERS = 13
+_DARK_CASING, _PALE_CASING = (25, 20, 20, 70.0), (235, 235, 240, 110.0)
+_PALING = 0.5
+_MOST_SPECKS = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +64,11 @@ def place_along(path: Array, position: float) -> Array:
     return np.asarray(here + position % 1 * (there - here))
 
 
-def sampled_trails(sight: Sight, most: int = _MOST_JOINT_TRAILS) -> Trails:
-    """Return the paths of the tokens that the run itself follows."""
+def sampled_trails(sight: Sight) -> Trails:
+    """Return the longest paths of the tokens that the run itself follows."""
     step, final = last_step_of(sight), sight.frame.final
-    chosen = np.linspace(0, len(step.climbers) - 1, min(most, len(step.climbers))).astype(int)
+    lengths = np.linalg.norm(step.trail[-1] - step.trail[0], axis=1)
+    chosen = np.argsort(-lengths, kind="stable")[:_MOST_SAMPLED_TRAILS]
     colors = np.full((len(chosen), 3), GREY, np.uint8)
     if final is not None:
         colors = final.segment_colors(step.climbers[chosen])
@@ -97,25 +102,35 @@ def spread_trails(sight: Sight, projection: Projection) -> Trails:
     return once_a_run(sight, ("trails", key), choose)
 
 
-def trail_marks(points: Array, colors: Bytes, has_heads: bool) -> list[Mark]:
-    """Trails thicken towards their heads. A darker or paler casing shows them on their own colour."""
-    shade = np.where(brightness(colors)[:, None] > 60, 0.4 * colors, 150 + 0.4 * colors)
-    casings = np.column_stack([shade, np.full(len(colors), 170)]).astype(np.uint8)
+def trail_marks(sight: Sight, points: Array, colors: Bytes, backing: float) -> list[Mark]:
+    """Trails thicken towards their heads, and once at rest have an arrow on the way.
+
+    `backing` is how far they lie on their own colour, from 0 to 1. There they are paler, and cased.
+    """
+    casings = np.where((brightness(colors) > 60)[:, None] | (backing > 0), _DARK_CASING, _PALE_CASING)
+    casings[:, 3] *= 1 + backing
+    colors = (colors + _PALING * backing * (255 - colors)).astype(np.uint8)
     marks: list[Mark] = [
-        Lines("casings", points, casings, 3.4, fade=True),
-        Lines("paths", points, colors, 1.9, fade=True),
+        Lines("casings", points, casings.astype(np.uint8), 3, fade=True),
+        Lines("paths", points, colors, 1.6, fade=True),
     ]
-    if has_heads:
+    if arrival(sight) < 1:
         is_seen = np.isfinite(points[:, -1]).all(axis=1)
-        marks.append(Markers("climbers", points[is_seen, -1], colors[is_seen], 5))
-    return marks
+        return [*marks, Markers("climbers", points[is_seen, -1], colors[is_seen], 4.5)]
+    third = points.shape[1] // 3
+    arrows = np.column_stack([colors, np.full(len(colors), int(255 * homecoming(sight)))])
+    return [*marks, Lines("directions", points[:, third - 1 : third + 1], arrows, 1.3, arrows=True)]
 
 
 def mode_marks(sight: Sight, points: Array) -> list[Mark]:
-    """Number the modes, which are at `points`. They appear as the paths arrive."""
-    final, labels = sight.frame.final or sight.frame, mode_labels(sight)
-    shown = (labels > 0) & np.isfinite(points).all(axis=1)
-    is_numbered = np.isin(labels[shown], numbered_labels(final))
-    alpha = (np.where(is_numbered, 255, 90) * arrival(sight)).astype(np.uint8)
-    colors = np.column_stack([final.colors[labels[shown]], alpha])
-    return centre_marks("modes", points[shown], labels[shown], final, colors)
+    """Number the modes, which are at `points`. They appear as the paths arrive, and specks recede."""
+    final, labels, basins = sight.frame.final or sight.frame, mode_labels(sight), last_step_of(sight).basins
+    assert basins is not None
+    shown, is_speck = (labels > 0) & np.isfinite(points).all(axis=1), basins.are_specks()
+    major, specks = np.flatnonzero(shown & ~is_speck), np.flatnonzero(shown & is_speck)[:_MOST_SPECKS]
+    alpha = np.where(is_speck, 80, 255) * arrival(sight)
+    colors = np.column_stack([final.colors[labels], alpha]).astype(np.uint8)
+    return [
+        Markers("specks", points[specks], colors[specks], 4),
+        *centre_marks("modes", points[major], labels[major], final, colors[major]),
+    ]
