@@ -21,7 +21,7 @@ def zone_color(canvas, point):
 
 def test_only_the_present_methods_tools_and_layers_show(launch, stripes):
     ui = launch(stripes)
-    for method, tool, layer in ("meanshift", "probe", "basins"), ("mincut", "object", "graph"):
+    for method, tool, layer in ("meanshift", "probe", "basin map"), ("mincut", "object", "graph"):
         assert not ui.window.tools.buttons.get(tool)
         ui.method(method)
         assert (
@@ -126,7 +126,8 @@ def test_a_drawn_path_ends_at_its_tokens_mode(launch):
     for column, row in np.random.default_rng(0).integers(0, 400, (12, 2)):
         ui.click(ui.image, (column, row))
         end = ui.space.drawing.mark("path").paths[0, -1]
-        assert np.linalg.norm(end - result.centers[result.labels[row, column] - 1, 1:]) < 4
+        plotted = [result.feature_names.index(name) for name in ui.space.drawing.projection.names]
+        assert np.linalg.norm(end - result.centers[result.labels[row, column] - 1, plotted]) < 4
 
 
 def test_basins_and_density_are_drawn_on_a_whole_space(launch):
@@ -145,8 +146,8 @@ def test_a_joint_path_shows_on_the_image_and_the_wipe_moves(launch, stripes):
     ui.choose(ui.window.source_pane.mode, "filtered")
     ui.drag(ui.image, [(59.5, 40), (40, 40), (11.5, 40)])
     assert ui.workspace.viewer.view.wipe == pytest.approx(0.1)
-    shown = [ui.color_at(ui.image, (column, 20)) for column in (5, *range(18, 30))]
-    assert np.array_equal(shown[0], stripes[20, 5]) and np.std(shown[1:], axis=0).max() < 1.5
+    shown = [ui.color_at(ui.image, (column, 5)) for column in (5, *range(18, 30))]
+    assert np.array_equal(shown[0], stripes[5, 5]) and np.std(shown[1:], axis=0).max() < 1.5
     ui.tool("probe")
     ui.click(ui.image, (41, 30))
     path, window = (ui.image.drawing.mark(name).paths[0] for name in ("path", "window"))

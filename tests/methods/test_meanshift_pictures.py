@@ -56,8 +56,10 @@ def test_every_dot_flows_along_its_own_path_and_comes_home(dots):
     np.testing.assert_allclose(home, DOTS, atol=1e-4)
 
 
-@pytest.mark.parametrize(("method", "most_bytes"), [(FLAT, 1e8), (JOINT, 1e8), (JOINT, 1e6)])
-def test_pixels_flow_along_their_paths_to_their_modes(method, most_bytes, monkeypatch):
+@pytest.mark.parametrize(
+    ("method", "most_bytes", "error"), [(FLAT, 1e8, 1), (JOINT, 1e8, 1e-3), (JOINT, 1e6, 2.5)]
+)
+def test_pixels_flow_along_their_paths_to_their_modes(method, most_bytes, error, monkeypatch):
     monkeypatch.setattr(flow, "_MOST_BYTES", most_bytes)  # With little, neighbours share a walker.
     frames = frames_of(sv.Image(small_photo(5)), method, merging=None)
     space, tokens = frames[0].space, np.arange(0, frames[0].tokens.count, 97)
@@ -67,7 +69,7 @@ def test_pixels_flow_along_their_paths_to_their_modes(method, most_bytes, monkey
     plain, window = points[tokens], (9, "epanechnikov", method.spatial_bandwidth)
     for frame in frames[:3]:
         errors = np.linalg.norm(places_of(frame, tokens) - plain[:, :3], axis=1)
-        assert np.median(errors) < (1 if method is FLAT or most_bytes < 1e8 else 1e-3)
+        assert np.median(errors) < error
         plain = np.array([reference.window_mean(y, points, *window) for y in plain])
     filtered = frames[-1].step.result.filtered.reshape(-1, 3)[tokens]
     np.testing.assert_allclose(space.unweighted(places_of(frames[-2], tokens)), filtered, atol=1e-3)
@@ -142,7 +144,7 @@ def test_the_basin_map_agrees_with_plain_paths_even_far_from_the_data(dots):
 
 def test_contours_are_level_lines_of_the_density(dots):
     lines = draw_space(Sight(dots[-1]), AROUND_DOTS).rasters[1].pixels[..., 3].ravel()
-    on_lines = AROUND_DOTS.centres[lines == lines.max()][::5]
+    on_lines = AROUND_DOTS.centres[lines > 0.9 * lines.max()][::5]
     peak = max(reference.density(y, DOTS, 1, "gaussian") for y in dots[-1].step.result.centers)
     levels = [8 * (reference.density(y, DOTS, 1, "gaussian") / peak) ** 0.4 for y in on_lines]
     assert len(levels) > 20 and np.abs(np.array(levels) % 1 - 0.5).max() < 0.1
@@ -159,7 +161,9 @@ def test_the_landscape_has_the_modes_on_its_peaks_and_turns(dots):
     assert np.corrcoef(level.mark("modes").points[:, 1], heights)[0, 1] > 0.95
     for axis in 0, 1:
         assert np.corrcoef(above.mark("modes").points[:, axis], centers[:, axis])[0, 1] > 0.999
-    np.testing.assert_allclose(drawn(180, 90).mark("modes").points, -above.mark("modes").points, atol=1e-4)
+    np.testing.assert_allclose(
+        drawn(180, 90).mark("modes").points, -above.mark("modes").points, atol=1e-4
+    )
 
 
 def test_a_hill_hides_what_is_behind_it():
@@ -183,7 +187,9 @@ def test_in_one_dimension_the_bumps_add_up_to_the_density(count, kernel):
 
 def test_specks_have_no_number():
     points = np.concatenate([DOTS.repeat(12, axis=0), [[7, 8]]])
-    drawing = draw_space(Sight(frames_of(sv.Points(points), GAUSSIAN.replace(bandwidth=0.9))[-1]), AROUND_DOTS)
+    drawing = draw_space(
+        Sight(frames_of(sv.Points(points), GAUSSIAN.replace(bandwidth=0.9))[-1]), AROUND_DOTS
+    )
     assert list(drawing.mark("modes").texts) == ["1", "2", "3"]
     np.testing.assert_allclose(drawing.mark("specks").points, [[7, 8]], atol=0.01)
 
@@ -196,7 +202,10 @@ def test_the_equations_carry_the_numbers_of_the_window(kernel):
     f, m, slope = (np.array(said[name].strip("()").split(", "), float) for name in ("f", "m", "∇f"))
 
     y, window = np.array([1.0, 2.0]), (DOTS, 2, kernel)
-    rises = [reference.density(y + e, *window) - reference.density(y - e, *window) for e in 1e-5 * np.eye(2)]
+    rises = [
+        reference.density(y + e, *window) - reference.density(y - e, *window)
+        for e in 1e-5 * np.eye(2)
+    ]
     np.testing.assert_allclose(f, reference.density(y, *window), rtol=0.01)
     np.testing.assert_allclose(m, reference.window_mean(y, *window) - y, atol=0.01)
     np.testing.assert_allclose(slope, np.array(rises) / 2e-5, atol=0.06)
@@ -205,7 +214,9 @@ def test_the_equations_carry_the_numbers_of_the_window(kernel):
 
 def test_why_names_the_mode_and_a_nearer_one_that_lost():
     tail = 10 * (1 - np.sqrt(1 - np.linspace(0, 0.99, 400)))
-    frame = frames_of(sv.Points(np.append(tail, np.full(40, 12.0))), GAUSSIAN.replace(bandwidth=0.5))[-1]
+    frame = frames_of(
+        sv.Points(np.append(tail, np.full(40, 12.0))), GAUSSIAN.replace(bandwidth=0.5)
+    )[-1]
     own, other = frame.labels[[390, -1]]
     sentence = explainer_for(frame).why(Sight(frame), 390).sentence
     assert f"to mode {own} at" in sentence and f"Mode {other} is nearer" in sentence

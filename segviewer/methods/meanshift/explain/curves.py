@@ -21,10 +21,10 @@ from segviewer.methods.meanshift.fast.paths import Paths
 from segviewer.methods.meanshift.reference import G, K
 from segviewer.render.drawing import HIGHLIGHT, Lines, Mark, Polygons, Texts
 from segviewer.render.viewport import Viewport
+from segviewer.views.drawing import Drawing
 from segviewer.views.projection import Projection
 from segviewer.views.sight import Sight
 from segviewer.views.space import draw_points
-from segviewer.views.drawing import Drawing
 
 _FLOOR, _CEILING = -0.92, 1.27
 _SLOPE_ZERO, _SHIFT_ZERO, _BAND = -0.3, -0.72, 0.15

@@ -99,6 +99,7 @@ class MeanShiftExplainer(Explainer):
             "live",
         ),
     )
+    tab = "segviewer.gui.inspectors.path:PathInspector"
     progress_name = "mean shift"
 
     # Motion
@@ -141,7 +142,11 @@ class MeanShiftExplainer(Explainer):
         plane = project(sight.frame, sight.view)
         if plane.kind == "histogram" and _is_mapped(sight, plane):
             return draw_curves(sight, plane, viewport)
-        if sight.view.plot != _LANDSCAPE or plane.linear is None or np.linalg.matrix_rank(plane.linear) < 2:
+        if (
+            sight.view.plot != _LANDSCAPE
+            or plane.linear is None
+            or np.linalg.matrix_rank(plane.linear) < 2
+        ):
             return None
         return draw_landscape(sight, plane, viewport, self.shows(sight, "paths"))
 

@@ -107,7 +107,9 @@ def trail_marks(sight: Sight, points: Array, colors: Bytes, backing: float) -> l
 
     `backing` is how far they lie on their own colour, from 0 to 1. There they are paler, and cased.
     """
-    casings = np.where((brightness(colors) > 60)[:, None] | (backing > 0), _DARK_CASING, _PALE_CASING)
+    casings = np.where(
+        (brightness(colors) > 60)[:, None] | (backing > 0), _DARK_CASING, _PALE_CASING
+    )
     casings[:, 3] *= 1 + backing
     colors = (colors + _PALING * backing * (255 - colors)).astype(np.uint8)
     marks: list[Mark] = [
@@ -123,11 +125,18 @@ def trail_marks(sight: Sight, points: Array, colors: Bytes, backing: float) -> l
 
 
 def mode_marks(sight: Sight, points: Array) -> list[Mark]:
-    """Number the modes, which are at `points`. They appear as the paths arrive, and specks recede."""
-    final, labels, basins = sight.frame.final or sight.frame, mode_labels(sight), last_step_of(sight).basins
+    """Number the modes, which are at `points`. They appear as paths arrive; specks recede."""
+    final, labels, basins = (
+        sight.frame.final or sight.frame,
+        mode_labels(sight),
+        last_step_of(sight).basins,
+    )
     assert basins is not None
     shown, is_speck = (labels > 0) & np.isfinite(points).all(axis=1), basins.are_specks()
-    major, specks = np.flatnonzero(shown & ~is_speck), np.flatnonzero(shown & is_speck)[:_MOST_SPECKS]
+    major, specks = (
+        np.flatnonzero(shown & ~is_speck),
+        np.flatnonzero(shown & is_speck)[:_MOST_SPECKS],
+    )
     alpha = np.where(is_speck, 80, 255) * arrival(sight)
     colors = np.column_stack([final.colors[labels], alpha]).astype(np.uint8)
     return [

@@ -51,7 +51,11 @@ def equations(sight: Sight) -> list[Equation]:
         slopes = [Value(f"∇f = {_text(_gradient(step, probe, index))}", SLOPE_COLOR)]
 
     found = [
-        Equation(_JOINT_DENSITY if is_joint else _DENSITY, tuple(sizes), "The density: a bump on each point.")
+        Equation(
+            _JOINT_DENSITY if is_joint else _DENSITY,
+            tuple(sizes),
+            "The density: a bump on each point.",
+        )
     ]
     if sight.focus.token is None:  # Otherwise it is part of the answer to "why".
         found.append(_shift(sight))
@@ -114,7 +118,9 @@ def _ascent(sight: Sight, probe: Probe, label: int) -> Sketch:
 def _kernels(step: MeanShiftStep) -> Equation:
     """Both kernels, with the one that is not in use in grey."""
     rows = [
-        r" \quad & ".join(part if name == step.method.kernel else colored(part, GREY) for part in parts)
+        r" \quad & ".join(
+            part if name == step.method.kernel else colored(part, GREY) for part in parts
+        )
         for name, parts in _KERNELS.items()
     ]
     table = r"\begin{matrix}" + r" \\ ".join(rows) + r"\end{matrix}"
