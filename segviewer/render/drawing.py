@@ -27,6 +27,10 @@ class Raster:
     def __post_init__(self) -> None:
         assert self.pixels.shape[:2] == (self.viewport.height, self.viewport.width)
 
+    @property
+    def nbytes(self) -> int:
+        return self.pixels.nbytes
+
 
 @dataclass(frozen=True, eq=False)
 class Markers:

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from segviewer.core.arrays import Array
+from segviewer.core.text import number_text
 from segviewer.document.view import Area
 from segviewer.render.drawing import Color, Mark, Raster
+
+_MOST_COORDINATES = 4
 
 
 @dataclass(frozen=True)
@@ -62,3 +65,11 @@ def colored(latex: str, color: Sequence[int] | Array) -> str:
 def rgb_of(color: Sequence[int] | Array) -> tuple[int, ...]:
     """Turn a row of a colour table into a `Color`."""
     return tuple(np.asarray(color)[:3].astype(int).tolist())
+
+
+def place_text(values: Array) -> str:
+    """Write a place, with the decimals that give its largest coordinate three digits."""
+    decimals = 2 - int(np.floor(np.log10(np.abs(values).max() or 1)))
+    shown = [number_text(value, 15) for value in values[:_MOST_COORDINATES].round(max(decimals, 0))]
+    text = ", ".join(shown + ["…"] * (len(values) > _MOST_COORDINATES))
+    return f"({text})" if len(values) > 1 else text

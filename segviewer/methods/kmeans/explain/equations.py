@@ -1,13 +1,11 @@
 """The k-means cost, and the two steps that lower it, with their present numbers."""
 
-import numpy as np
-
-from segviewer.core.arrays import Array, Bytes
+from segviewer.core.arrays import Bytes
 from segviewer.core.text import number_text
 from segviewer.methods.kmeans.run import KMeansStep
-from segviewer.views.explanation import Equation, Value, rgb_of
+from segviewer.views.explanation import Equation, Value, place_text, rgb_of
 
-_MOST_CENTRES, _MOST_COORDINATES = 6, 4
+_MOST_CENTRES = 6
 _COST = r"J = \sum_k \sum_{x \in C_k} \Vert x - \mu_k \Vert^2"
 _UPDATE = (
     r"\frac{\partial J}{\partial \mu_k} = 2 \sum_{x \in C_k} (\mu_k - x) = 0"
@@ -19,7 +17,7 @@ def equations(step: KMeansStep, colors: Bytes) -> list[Equation]:
     """The same equations at every step, so that they can be read while the run plays."""
     cost = f"J = {number_text(step.progress or 0, 4)}"
     centres = [
-        Value(f"μ{_subscript(index + 1)} = {_place_text(centre)}", rgb_of(colors[index]))
+        Value(f"μ{_subscript(index + 1)} = {place_text(centre)}", rgb_of(colors[index]))
         for index, centre in enumerate(step.centers[:_MOST_CENTRES])
     ]
     return [
@@ -34,11 +32,3 @@ def equations(step: KMeansStep, colors: Bytes) -> list[Equation]:
 
 def _subscript(number: int) -> str:
     return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
-
-
-def _place_text(values: Array) -> str:
-    """Coordinates have the same decimals: those that give the largest three digits."""
-    decimals = 2 - int(np.floor(np.log10(np.abs(values).max() or 1)))
-    shown = [number_text(value, 15) for value in values[:_MOST_COORDINATES].round(max(decimals, 0))]
-    text = ", ".join(shown + ["…"] * (len(values) > _MOST_COORDINATES))
-    return f"({text})" if len(values) > 1 else text

@@ -37,12 +37,18 @@ def draw_curves(sight: Sight, projection: Projection, viewport: Viewport) -> Dra
     A few points speak for themselves, and get no bars.
     """
     drawing = draw_points(sight, viewport, projection)
+    left, right = drawing.bounds[:2]
+    room = 0.1 * (right - left) if has_own_bumps(projection) else 0  # For the outer bumps.
     return replace(
         drawing,
-        bounds=(*drawing.bounds[:2], _FLOOR, _CEILING),
-        rasters=drawing.rasters[:-1] if projection.x.size <= _MOST_BUMPS else drawing.rasters,
+        bounds=(left - room, right + room, _FLOOR, _CEILING),
+        rasters=drawing.rasters[:-1] if has_own_bumps(projection) else drawing.rasters,
         projection=replace(projection, titles=(projection.titles[0], "")),
     )
+
+
+def has_own_bumps(projection: Projection) -> bool:
+    return projection.x.size <= _MOST_BUMPS
 
 
 class Curves:
@@ -61,6 +67,10 @@ class Curves:
         self._peak = max(self._heights.max(), step.terrain.heights.max()) or 1
         bins = step.basins and step.basins.bins
         self.marks = [*(self._bumps(bins, projection) if bins else []), *self._curves()]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(mark.paths.nbytes for mark in self.marks if isinstance(mark, Lines))
 
     def lifted(self, points: Array) -> Doubles:
         """Move (..., 2) points up onto the density."""

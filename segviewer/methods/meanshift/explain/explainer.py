@@ -11,7 +11,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Bools, Bytes
 from segviewer.core.errors import Error
 from segviewer.methods.meanshift.explain import flow, words
-from segviewer.methods.meanshift.explain.curves import Curves, draw_curves
+from segviewer.methods.meanshift.explain.curves import Curves, draw_curves, has_own_bumps
 from segviewer.methods.meanshift.explain.landscape import draw_landscape
 from segviewer.methods.meanshift.explain.maps import basin_raster, contour_raster
 from segviewer.methods.meanshift.explain.moments import (
@@ -20,9 +20,9 @@ from segviewer.methods.meanshift.explain.moments import (
     arrival,
     homecoming,
     last_step_of,
-    once_a_run,
     shifts_now,
     step_of,
+    while_in_use,
 )
 from segviewer.methods.meanshift.explain.probes import (
     in_pixels,
@@ -114,10 +114,12 @@ class MeanShiftExplainer(Explainer):
         return max(0.8 * 0.8 ** (step.shifts - 1), 0.2 if step.shifts < 40 else 0.08)
 
     def token_points(self, sight: Sight, projection: Projection, tokens: Array) -> Array | None:
-        """Under a probe the points stay at home: it is those that its window averages."""
+        """Points stay at home under a probe, whose window averages them, and under their bumps."""
         if not _is_flowing(sight) or projection.linear is None:
             return None
         if probe_of(sight) is not None and sight.selected is None:
+            return None
+        if projection.kind == "histogram" and has_own_bumps(projection):
             return None
         return flow.token_points(sight, projection, tokens)
 
@@ -173,7 +175,7 @@ class MeanShiftExplainer(Explainer):
         """With one feature, the paths and the modes ride on the density's curve."""
         step, probe = last_step_of(sight), probe_of(sight)
         key = "curves", projection.key, viewport
-        curves = once_a_run(sight, key, partial(Curves, sight, projection, viewport))
+        curves = while_in_use(sight, key, partial(Curves, sight, projection, viewport))
         marks = list(curves.marks)
         if probe is None and self.shows(sight, "paths") and arrival(sight) < 1:
             trails = spread_trails(sight, projection)
@@ -195,7 +197,7 @@ class MeanShiftExplainer(Explainer):
 
         def drawn(draw: Callable[[Sight, Projection, Viewport], Raster], strength: float) -> Raster:
             key = draw.__name__, projection.key, viewport
-            raster = once_a_run(sight, key, partial(draw, sight, projection, viewport))
+            raster = while_in_use(sight, key, partial(draw, sight, projection, viewport))
             return _faded(raster, strength)
 
         rasters, is_plane = [], projection.kind != "histogram"

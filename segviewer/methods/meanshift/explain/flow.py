@@ -11,7 +11,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from segviewer.core.arrays import Array, Bytes, Floats, Ints, sample_indices
-from segviewer.core.cache import Cache
 from segviewer.core.jit import jit
 from segviewer.methods.meanshift.explain.moments import (
     GREY,
@@ -20,6 +19,7 @@ from segviewer.methods.meanshift.explain.moments import (
     pace,
     step_before,
     step_of,
+    while_in_use,
 )
 from segviewer.methods.meanshift.explain.probes import basins_of
 from segviewer.methods.meanshift.fast.joint import PixelGrid
@@ -33,7 +33,6 @@ _MOST_WALKERS, _MOST_WALKERS_IN_MANY_AXES = 40_000, 4000
 _MOST_BYTES, _MOST_PIXEL_VISITS = 100e6, 1.5e9
 _CLOSING = 0.75  # Each shift leaves this share of the gap between a token and its walker.
 _WORTH_KEEPING = 50_000  # Tokens.
-_RECENT_BYTES = 24e6
 _climbing = threading.Lock()  # Both views ask at once, and one climb is enough.
 
 
@@ -95,6 +94,8 @@ def token_colors(sight: Sight, tokens: Array) -> Bytes:
     """
     frame, final = sight.frame, sight.frame.final
     assert final is not None
+    if not tokens.size:
+        return np.empty((0, 3), np.uint8)
 
     def after(shifts: int) -> Bytes:
         is_image = frame.backdrop is not None
@@ -129,9 +130,7 @@ def _kept(
     if len(tokens) < _WORTH_KEEPING:
         return compute(shifts)
     key = name, shifts, len(tokens), tokens[::101].tobytes()
-    return once_a_run(sight, "recent", lambda: Cache(_RECENT_BYTES)).get(
-        key, lambda: compute(shifts)
-    )
+    return while_in_use(sight, key, lambda: compute(shifts))
 
 
 def _places(sight: Sight, shifts: int, tokens: Array) -> Floats:

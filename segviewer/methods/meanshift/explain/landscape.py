@@ -7,14 +7,13 @@ import numpy as np
 from scipy.ndimage import map_coordinates
 
 from segviewer.core.arrays import Array, Bytes, Doubles, Floats, sample_indices
-from segviewer.core.cache import Cache
 from segviewer.core.text import number_text
 from segviewer.methods.meanshift.explain.maps import basin_picture, contour_lines
 from segviewer.methods.meanshift.explain.moments import (
     GREY,
     arrival,
     last_step_of,
-    once_a_run,
+    while_in_use,
 )
 from segviewer.methods.meanshift.explain.probes import probe_of, probe_position
 from segviewer.methods.meanshift.explain.relief import Relief, paint_relief
@@ -38,7 +37,6 @@ _PEAK, _SUNK = 0.8, 0.25  # The tallest peak's height, and how far the ground is
 _RAISED_EYE = 12  # Degrees. Hills are best seen from higher up than a cloud is.
 _CONTOURS = 10
 _TRAIL_CORNERS = 19
-_RELIEF_BYTES = 20e6
 _BOUNDS = -1.0, 1.0, -0.86, 0.72
 
 
@@ -50,6 +48,10 @@ class _Land:
     corners: Floats
     texture: Bytes
 
+    @property
+    def nbytes(self) -> int:
+        return self.corners.nbytes + self.texture.nbytes
+
     def on_surface(self, points: Array) -> Doubles:
         """Turn (..., 2) points of the plane into (..., 3). Those off the land become NaN."""
         cells = np.moveaxis(self.grid.cells_of(points) - 0.5, -1, 0)[::-1]
@@ -60,11 +62,11 @@ class _Land:
 def draw_landscape(sight: Sight, plane: Projection, viewport: Viewport, has_paths: bool) -> Drawing:
     step = last_step_of(sight)
     is_true = plane.is_whole and step.spatial_bandwidth is None
-    land = once_a_run(sight, ("land", plane.key), lambda: _survey_land(sight, plane, is_true))
+    land = while_in_use(sight, ("land", plane.key), lambda: _survey_land(sight, plane, is_true))
     around, above = sight.view.turn[0], float(np.clip(sight.view.turn[1] + _RAISED_EYE, 3, 90))
-    painted = once_a_run(sight, ("reliefs", plane.key), lambda: Cache(_RELIEF_BYTES))
-    relief = painted.get(
-        (around, above, viewport),
+    relief = while_in_use(
+        sight,
+        ("relief", plane.key, around, above, viewport),
         lambda: paint_relief(land.corners, land.texture, around, above, viewport),
     )
 

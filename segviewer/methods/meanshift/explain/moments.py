@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 SLOPE_COLOR, SHIFT_COLOR = (0, 150, 200), (225, 105, 0)
 GREY = (135, 140, 150)
-_MEMORY_BYTES, _REMEMBERED_RUNS = 220e6, 3
+_MEMORY_BYTES, _RECENT_BYTES, _REMEMBERED_RUNS = 130e6, 80e6, 3
 _memories: WeakKeyDictionary[Paths | PixelGrid, Cache] = WeakKeyDictionary()
 
 
@@ -49,6 +49,11 @@ def once_a_run(sight: Sight, key: Hashable, compute: Callable[[], T]) -> T:
         final.space.scene.settings.merging,
     )
     return memory.get((key, ending), compute)
+
+
+def while_in_use(sight: Sight, key: Hashable, compute: Callable[[], T]) -> T:
+    """Like `once_a_run`, for what every zoom, turn or step makes anew. It has less room."""
+    return once_a_run(sight, "recent", lambda: Cache(_RECENT_BYTES)).get(key, compute)
 
 
 def pace(sight: Sight) -> float:

@@ -25,7 +25,7 @@ _SQUARES_ACROSS = 13  # One trail starts in each square of a grid over the plot.
 _MOST_TRAILS, _MOST_SAMPLED_TRAILS = 90, 24
 _CORNERS = 13
 _DARK_CASING, _PALE_CASING = (25, 20, 20, 70.0), (235, 235, 240, 110.0)
-_PALING = 0.5
+_PALING = 0.4
 _MOST_SPECKS = 150
 
 

@@ -14,7 +14,7 @@ from segviewer.methods.meanshift.explain.moments import (
 from segviewer.methods.meanshift.explain.probes import Probe, in_window, probe_of, probe_position
 from segviewer.methods.meanshift.step import MeanShiftStep
 from segviewer.render.drawing import HIGHLIGHT, Lines, Mark, Markers, Polygons, Texts
-from segviewer.views.explanation import Equation, Sketch, Value, Why, colored, rgb_of
+from segviewer.views.explanation import Equation, Sketch, Value, Why, colored, place_text, rgb_of
 from segviewer.views.segments import numbered_labels
 from segviewer.views.sight import Sight
 
@@ -34,7 +34,6 @@ _KERNELS = {
 }
 _SHIFT = rf"{_M} = \frac{{\sum g(r_i) \, x_i}}{{\sum g(r_i)}} - {_Y}"
 _GRADIENT = rf"{_SLOPE} = \frac{{2}}{{h^2}} \, {_M} \sum g(r_i)"
-_MOST_COORDINATES = 4
 
 
 def equations(sight: Sight) -> list[Equation]:
@@ -48,7 +47,7 @@ def equations(sight: Sight) -> list[Equation]:
     if probe is not None:
         index = round(probe_position(sight, probe))
         sizes[-1] = Value(f"f = {number_text(probe.densities[index])}")
-        slopes = [Value(f"∇f = {_text(_gradient(step, probe, index))}", SLOPE_COLOR)]
+        slopes = [Value(f"∇f = {place_text(_gradient(step, probe, index))}", SLOPE_COLOR)]
 
     found = [
         Equation(
@@ -67,7 +66,7 @@ def equations(sight: Sight) -> list[Equation]:
 def why(sight: Sight, token: int) -> Why:
     step, probe, final = last_step_of(sight), probe_of(sight), sight.frame.final
     assert probe is not None
-    start, end = (_text(place) for place in step.space.unweighted(probe.places[[0, -1]]))
+    start, end = (place_text(place) for place in step.space.unweighted(probe.places[[0, -1]]))
     label = 0 if final is None else int(final.token_labels[token])
     climb = f"From {start} its window climbs for {counted(int(probe.shifts[-1]), 'shift')}"
     if len(probe.places) == 1:
@@ -81,7 +80,7 @@ def why(sight: Sight, token: int) -> Why:
     else:
         assert step.basins is not None
         mode = step.space.unweighted(step.basins.modes[label - 1])
-        sentence = f"{climb}, to mode {label} at {_text(mode)}."
+        sentence = f"{climb}, to mode {label} at {place_text(mode)}."
         sentence += _nearer_mode(sight, probe, label)
     return Why(f"{sentence} {probe.remark}".strip(), _ascent(sight, probe, label), _shift(sight))
 
@@ -136,8 +135,8 @@ def _shift(sight: Sight) -> Equation:
             np.array([probe.places[index], probe.places[index] + _vector(probe, index)])
         )
         values = [
-            Value(f"y = {_text(here)}", HIGHLIGHT),
-            Value(f"m = {_text(there - here)}", SHIFT_COLOR),
+            Value(f"y = {place_text(here)}", HIGHLIGHT),
+            Value(f"m = {place_text(there - here)}", SHIFT_COLOR),
         ]
     elif step.progress is not None and step.shifts <= step.most_shifts:
         values = [Value(f"‖m‖ = {number_text(step.progress, 2)} on average", SHIFT_COLOR)]
@@ -156,11 +155,3 @@ def _gradient(step: MeanShiftStep, probe: Probe, index: int) -> Array:
     is_gaussian = step.method.kernel == "gaussian"
     weight = probe.densities[index] / 2 if is_gaussian else in_window(step, probe, index).sum()
     return np.asarray(2 * weight / step.bandwidth**2 * _vector(probe, index) * step.space.factors)
-
-
-def _text(values: Array) -> str:
-    """Coordinates have the same decimals: those that give the largest three digits."""
-    decimals = 2 - int(np.floor(np.log10(np.abs(values).max() or 1)))
-    shown = [number_text(value, 15) for value in values[:_MOST_COORDINATES].round(max(decimals, 0))]
-    text = ", ".join(shown + ["…"] * (len(values) > _MOST_COORDINATES))
-    return f"({text})" if len(values) > 1 else text
