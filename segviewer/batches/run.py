@@ -125,8 +125,8 @@ def batch(
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     np.save(f"{folder}/a.npy", np.eye(4))
     ...     done = sv.batch(folder, f"{folder}/out", sv.KMeans(k=2))
-    >>> done.segmented, [one.fraction for one in done.class_totals]
-    (1, [0.75, 0.25])
+    >>> done.segmented, sorted(one.fraction for one in done.class_totals)
+    (1, [0.25, 0.75])
     """
     settings, (files, others), out = as_settings(method), listed(images), Path(out).absolute()
     fit = _needs_fitting(settings, shared_centers)

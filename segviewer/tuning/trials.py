@@ -53,7 +53,8 @@ class Grade(NamedTuple):
     def of_class(self, labels: Sequence[int]) -> MaskOverlap:
         assert self.sizes is not None and self.inside is not None
         chosen = list(labels)
-        return MaskOverlap(self.inside[chosen].sum(), self.sizes[chosen].sum(), self.inside.sum())
+        parts = self.inside[chosen], self.sizes[chosen], self.inside
+        return MaskOverlap(*(float(part.sum()) for part in parts))
 
 
 class _Checked(NamedTuple):
