@@ -247,6 +247,11 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
             clusters = last.clusters()
             centers = group_means(space.planes, clusters, int(clusters.max(initial=-1)) + 1)[0]
 
+    notes = source.notes + space.scene.notes + _left_out_notes(space) + outcome.notes
+    if settings.classes and not settings.method.is_fitted:
+        notes += (
+            "The classes are not used: they name fitted centres, and these are found afresh.",
+        )
     modes = outcome.token_modes
     if modes is not None and any(axis.factor != 1 or axis.origin for axis in space.axes):
         modes = space.unweighted(modes.T).T.astype(np.float32)
@@ -257,7 +262,7 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
         settings=space.scene.settings.replace(
             method=outcome.method, features=space.features, merging=merging
         ),
-        notes=source.notes + space.scene.notes + _left_out_notes(space) + outcome.notes,
+        notes=notes,
         cost=outcome.step.cost,
         kinds=kinds,
         affinity=outcome.affinity,

@@ -199,7 +199,7 @@ def _stage_summaries(ledger: Ledger, settings: Settings, tables: Tables) -> dict
 
 
 def _prepare_folder(out: Path, images: Path) -> None:
-    if same_file(out, images) or same_file(out / tasks.OVERLAYS, images):
+    if any(same_file(out / name, images) for name in ("", tasks.OVERLAYS, tasks.OBJECTS)):
         raise Error(f"Cannot write to {out}: the images are there; choose another folder")
     try:
         out.mkdir(parents=True, exist_ok=True)

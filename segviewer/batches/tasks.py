@@ -23,6 +23,7 @@ from segviewer.core.errors import Cancelled, Error
 from segviewer.core.sources import Image
 from segviewer.io.exports import encode_export, encode_picture
 from segviewer.io.images import read_image
+from segviewer.measuring.tables import has_blobs, has_kinds
 from segviewer.pipeline import segment
 from segviewer.render.display import display_pixels
 from segviewer.render.overlays import outlined, painted
@@ -33,7 +34,7 @@ from segviewer.settings.whole import Settings
 
 T = TypeVar("T")
 
-OVERLAYS, OUTLINES = "overlays", "outlines"
+OVERLAYS, OUTLINES, OBJECTS = "overlays", "outlines", "objects"
 
 
 class Item(NamedTuple):
@@ -139,6 +140,10 @@ def process(recipe: Recipe, ledger: Ledger, item: Item) -> Done:
     image = recipe.read(item.file)
     result = segment(image, sharing.for_image(recipe.settings, recipe.levels, image))
     picture, shared = display_pixels(image, result.settings.levels), shared_kinds(recipe.settings)
+    if has_kinds(result) or (shared and has_blobs(result)):  # The labels are kinds, not objects.
+        name = f"{OBJECTS}/{item.stem}{recipe.label_suffix}"
+        ledger.claim(item.entry, [name], protect=[item.file])
+        exports[name] = "objects"
     streams = {name: io.BytesIO() for name in (*exports, overlay)}
     for name, kind in exports.items():
         encode_export(result, kind, Path(name).suffix, streams[name])

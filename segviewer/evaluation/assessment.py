@@ -28,5 +28,5 @@ def assess(source: Source, settings: Settings, truths: Sequence[Array], cache: C
     (last,) = deque(run(source, settings, cache), maxlen=1)
     seconds, result = time.perf_counter() - started, last.result
     assert result is not None
-    against_truth = score(result.labels, list(truths)).values() if truths else {}
+    against_truth = score(result, list(truths)).values() if truths else {}
     return Assessed(last, result, seconds, against_truth | own_scores(result, cache))

@@ -4,7 +4,7 @@ Label 0 counts as one more region, and is no object.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ from segviewer.core.work import map_chunks
 from segviewer.evaluation.boundaries import BoundaryCounts, count_boundaries
 from segviewer.evaluation.conventions import as_meant
 from segviewer.evaluation.score_names import OBJECT_SCORES, TRUTH_SCORES
+from segviewer.measuring.tables import has_kinds, object_labels
+from segviewer.methods.steps import Result
 
 
 class MaskOverlap(NamedTuple):
@@ -140,7 +142,7 @@ class Scores:
 
 
 def score(
-    labels: ArrayLike,
+    labels: ArrayLike | Result,
     truths: ArrayLike | Sequence[ArrayLike],
     *,
     object_label: int | None = None,
@@ -150,8 +152,9 @@ def score(
 
     Parameters
     ----------
-    labels : array
-        (rows, columns), or (points,).
+    labels : array or Result
+        (rows, columns), or (points,). The objects of a result are those of `measure`: its blobs,
+        even if they are sorted into kinds.
     truths : array or list of arrays
         The true labels, or those of several people. Pixels marked unsure are not scored: 255
         beside small ids, or a band of 128 between 0 and 255.
@@ -170,6 +173,12 @@ def score(
     >>> sv.score([[1, 1, 2, 2]], [[0, 0, 255, 255]]).dice
     1.0
     """
+    if isinstance(labels, Result):
+        scores = score(labels.labels, truths, object_label=object_label, boundaries=boundaries)
+        if not has_kinds(labels):
+            return scores
+        by_blob = score(object_labels(labels), truths, boundaries=False)
+        return replace(scores, objects=by_blob.objects)
     found = _label_array(labels, "the labels")
     people, unsure = zip(*map(as_meant, as_truths(truths, found.shape)), strict=True)
     marked = [one for one in unsure if one is not None]

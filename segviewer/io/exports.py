@@ -15,7 +15,7 @@ from segviewer.io.files import FilePath, writing
 from segviewer.io.geojson import encode_outlines
 from segviewer.io.labels import LABEL_SUFFIXES, encode_labels
 from segviewer.io.tables import csv_text
-from segviewer.measuring.tables import measure, table_rows
+from segviewer.measuring.tables import measure, object_labels, table_rows
 from segviewer.methods.steps import Result
 from segviewer.render.display import display_pixels
 from segviewer.render.overlays import filtered_picture, mean_colors, outlined, painted
@@ -31,7 +31,8 @@ _IMAGE_SUFFIXES: dict[str, tuple[str, ...]] = {
     "labels": LABEL_SUFFIXES,
     **dict.fromkeys(["overlay", "mean", "filtered"], tuple(_PICTURE_FORMATS)),
     **dict.fromkeys(_OF_A_PART, _LOSSLESS),
-    **dict.fromkeys(["table", "objects"], (".csv",)),
+    "table": (".csv",),
+    "objects": (".csv", *LABEL_SUFFIXES),
     "outlines": (".geojson", ".json"),
 }
 _POINT_SUFFIXES: dict[str, tuple[str, ...]] = {"labels": (".csv", ".npy"), "table": (".csv",)}
@@ -70,7 +71,8 @@ def export(
         The file. Its ending chooses the format.
     kind : str
         "labels"; the pictures "overlay", "mean" and "filtered"; "mask" and "cutout"; the tables
-        of `measure`: "table" for segments, and "objects"; or "outlines", as GeoJSON.
+        of `measure`: "table" for segments, and "objects", which can also be a label image; or
+        "outlines", as GeoJSON.
     segment : int, optional
         The label that a mask or a cut-out is of.
     selection : array, optional
@@ -101,6 +103,8 @@ def encode_export(
     like = result.source if isinstance(result.source, Image) else None
     if kind == "outlines":
         encode_outlines(result, stream)
+    elif kind == "objects" and suffix != ".csv":
+        encode_labels(object_labels(result), suffix, stream, like)
     elif kind in ("table", "objects"):
         columns = measure(result, objects=kind == "objects")
         stream.write(csv_text([list(columns), *table_rows(columns)]).encode("utf-8-sig"))

@@ -8,7 +8,7 @@ import numpy as np
 from segviewer.core.arrays import Array
 from segviewer.core.sources import Image
 from segviewer.maps.outlines import outlines
-from segviewer.measuring.tables import blob_numbers, has_blobs, measure, table_rows
+from segviewer.measuring.tables import measure, object_labels, table_rows
 from segviewer.methods.steps import Result
 
 _PROPERTIES = ("label", "kind", "class", "pixels", "area", "unit")
@@ -20,9 +20,7 @@ def encode_outlines(result: Result, stream: BinaryIO) -> None:
     """Write a feature for each row of the table of objects, one to a line."""
     image = result.source
     assert isinstance(image, Image)
-    polygons = outlines(
-        result.tokens.paint(blob_numbers(result)) if has_blobs(result) else result.labels
-    )
+    polygons = outlines(object_labels(result))
     table = measure(result, objects=True)
     columns = {name: table[name] for name in _PROPERTIES if name in table}
     object_type = "annotation" if len(polygons) <= _MOST_ANNOTATIONS else "detection"

@@ -74,11 +74,24 @@ def object_rows(result: Result) -> Columns:
         rows = segment_rows(result)
         return {name: column[result.sizes > 0] for name, column in rows.items()}
     assert isinstance(result.source, Image)
-    segments, labels = object_segments(result), result.tokens.paint(blob_numbers(result))
+    segments, labels = object_segments(result), object_labels(result)
     regions = _region_columns(labels, len(segments), result.source)
     sizes = group_sizes(labels, len(segments) + 1)[1:]
     kinds = segments if result.kinds is None else result.kinds[segments - 1]
     return size_columns(sizes, True) | {"kind": kinds} | regions
+
+
+def object_labels(result: Result) -> Ints:
+    """Return the label image whose ids are the `label` column of `object_rows`."""
+    return result.tokens.paint(blob_numbers(result)) if has_kinds(result) else result.labels
+
+
+def has_kinds(result: Result) -> bool:
+    """Whether some segment is several objects, or a label is unused, so that their ids differ."""
+    if not has_blobs(result):
+        return False
+    segments = object_segments(result)
+    return not np.array_equal(segments, np.arange(1, len(segments) + 1))
 
 
 def object_segments(result: Result) -> Array:

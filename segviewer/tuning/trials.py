@@ -197,7 +197,7 @@ def _grade(
     cache: Cache,
 ) -> Grade:
     result = finish(run(image, settings, cache))
-    grade = Grade(score(result.labels, truths, boundaries=boundaries), result.labels.size)
+    grade = Grade(score(result, truths, boundaries=boundaries), result.labels.size)
     if not by_label:
         return grade
     labels, count = result.labels.reshape(-1), len(result.centers) + 1

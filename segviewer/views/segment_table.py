@@ -9,7 +9,7 @@ from segviewer.core.groups import group_means, group_sizes, look_up
 from segviewer.measuring.tables import (
     Columns,
     blob_numbers,
-    has_blobs,
+    has_kinds,
     measure,
     object_segments,
     size_columns,
@@ -57,13 +57,12 @@ def _table(frame: Frame, by_object: bool) -> SegmentTable:
     result, colors = frame.step.result, frame.colors[1:]
     if result is None:
         return SegmentTable(_unfinished_columns(frame), frame.token_labels, colors)
-    has_kinds = has_blobs(result) and bool((np.diff(object_segments(result)) == 0).any())
-    if by_object and has_kinds:
+    if by_object and has_kinds(result):
         columns = measure(result, objects=True)
         return SegmentTable(
             columns, blob_numbers(result), colors[object_segments(result) - 1], True
         )
-    return SegmentTable(measure(result), frame.token_labels, colors, has_kinds)
+    return SegmentTable(measure(result), frame.token_labels, colors, has_kinds(result))
 
 
 def _unfinished_columns(frame: Frame) -> Columns:

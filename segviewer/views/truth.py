@@ -35,6 +35,6 @@ def truth_scores(sight: Sight, truth: Picture | None, files: Cache) -> dict[str,
         from segviewer.evaluation.scores import score
 
         truths = load_truths(truth, sight.frame.space.scene.source, files)
-        return score(sight.frame.labels, truths).values()
+        return score(sight.frame.step.result or sight.frame.labels, truths).values()
 
     return sight.remembered(("scores", truth), compute) if truth else {}

@@ -133,3 +133,9 @@ def test_a_batch_says_which_frame_it_took_and_what_is_left_from_earlier(tissue):
     (tissue.images / "tile0.tif").unlink()
     notes = " ".join(sv.batch(tissue.images, tissue.out).notes)
     assert "frame 0 of 2" in notes and "such as tile0" in notes
+
+
+def test_classes_that_name_no_fitted_centres_are_not_used_in_silence():
+    settings = sv.Settings(method=sv.MeanShift(), classes=[{"name": "a", "labels": [1]}])
+    result = sv.segment(np.eye(4), settings)
+    assert "class" not in sv.measure(result) and "classes are not used" in result.notes[-1]

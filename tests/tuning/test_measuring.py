@@ -96,6 +96,17 @@ def test_each_blob_is_a_row_with_its_kind_and_each_kind_is_counted():
     assert blobs["fraction_of_image"].sum() == pytest.approx((result.labels > 0).mean())
 
 
+def test_blobs_sorted_into_kinds_are_still_scored_and_saved_as_objects(tmp_path):
+    np.save(tmp_path / "a.npy", pills(3, 5))
+    truth, result = label(pills(3, 5)[..., 0] > 30), sv.segment(pills(3, 5), KINDS)
+    assert (sv.score(result, truth).object_f1, sv.score(result.labels, truth).object_f1) == (1, 0)
+    sv.batch(tmp_path, tmp_path / "out", KINDS)
+    (saved,) = sv.read_labels(tmp_path / "out" / "objects" / "a.png")
+    rows = read(tmp_path / "out" / "objects.csv")
+    columns = regionprops_table(saved, properties=["centroid"])["centroid-1"]
+    assert [float(row["centroid-1"]) for row in rows] == pytest.approx(columns)
+
+
 @pytest.mark.parametrize(
     "settings",
     [KINDS, sv.Settings(method=sv.KMeans(k=3), merging=sv.Merging(connected=True))],

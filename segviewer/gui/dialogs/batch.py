@@ -39,7 +39,7 @@ class ClassTable(QTableWidget):
         super().__init__(0, 4)
         described(self, "Classes", _NAMING)
         self.setHorizontalHeaderLabels(
-            ["Label and tint", "Mean colour, share", "Class", "In fractions"]
+            ["Label and tint", "Colour, % of segmented", "Class", "In fractions"]
         )
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().hide()
