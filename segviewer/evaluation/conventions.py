@@ -1,5 +1,7 @@
 """What a truth's author meant, where a habit of the field says more than the ids do."""
 
+from collections.abc import Sequence
+from types import EllipsisType
 from typing import NamedTuple
 
 import cv2
@@ -39,6 +41,12 @@ def as_meant(truth: Array) -> Meant:
         )
     unsure = _unsure_pixels(truth, ids)
     return Meant(truth) if unsure is None else Meant(_filled(truth, unsure), unsure)
+
+
+def sure_pixels(unsure: Sequence[Bools | None]) -> Bools | EllipsisType:
+    """Return an index of the pixels that none of several people was unsure of."""
+    marked = [one for one in unsure if one is not None]
+    return ~np.logical_or.reduce(marked) if marked else ...
 
 
 def _unsure_pixels(truth: Array, ids: list[int]) -> Bools | None:

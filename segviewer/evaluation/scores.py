@@ -16,7 +16,7 @@ from segviewer.core.overlaps import Overlaps, overlaps
 from segviewer.core.text import size_text
 from segviewer.core.work import map_chunks
 from segviewer.evaluation.boundaries import BoundaryCounts, count_boundaries
-from segviewer.evaluation.conventions import as_meant
+from segviewer.evaluation.conventions import as_meant, sure_pixels
 from segviewer.evaluation.score_names import OBJECT_SCORES, TRUTH_SCORES
 from segviewer.measuring.tables import has_kinds, object_labels
 from segviewer.methods.steps import Result
@@ -181,8 +181,7 @@ def score(
         return replace(scores, objects=by_blob.objects)
     found = _label_array(labels, "the labels")
     people, unsure = zip(*map(as_meant, as_truths(truths, found.shape)), strict=True)
-    marked = [one for one in unsure if one is not None]
-    sure = ~np.logical_or.reduce(marked) if marked else ...
+    sure = sure_pixels(unsure)
     tables = map_chunks(lambda at, _: overlaps(found[sure], people[at][sure]), len(people), 1)
     covering, pri, vi = np.mean([_region_scores(table) for table in tables], axis=0).tolist()
     counts = None

@@ -17,6 +17,7 @@ from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.document.inputs import Picture
+from segviewer.evaluation.conventions import as_meant, sure_pixels
 from segviewer.evaluation.scores import MaskOverlap, Scores, as_truths, score
 from segviewer.evaluation.truths import TruthKind, truth_kind, truths_for
 from segviewer.io.inputs import file_picture, load_picture
@@ -200,6 +201,8 @@ def _grade(
     grade = Grade(score(result, truths, boundaries=boundaries), result.labels.size)
     if not by_label:
         return grade
-    labels, count = result.labels.reshape(-1), len(result.centers) + 1
-    inside = [np.bincount(labels[truth.reshape(-1) != 0], minlength=count) for truth in truths]
+    people, unsure = zip(*map(as_meant, truths), strict=True)
+    sure, count = sure_pixels(unsure), len(result.centers) + 1
+    labels = result.labels[sure].reshape(-1)
+    inside = [np.bincount(labels[one[sure].reshape(-1) != 0], minlength=count) for one in people]
     return grade._replace(sizes=np.bincount(labels, minlength=count), inside=np.mean(inside, 0))

@@ -82,3 +82,11 @@ def test_pairing_explains_itself(tissue):
     np.save(tissue.masks / "tile2_mask.npy", np.zeros((2, 2)))
     with pytest.raises(sv.Error, match="could both be"):
         pair_up(tissue.images, tissue.masks, "_mask")
+
+
+def test_a_mask_of_1_and_2_gives_the_class_that_one_of_0_and_255_does(tmp_path):
+    square = np.pad(np.ones((8, 8), np.uint8), 6)
+    np.save(tmp_path / "a.npy", square * 200)
+    np.save(tmp_path / "a_mask.npy", square + 1)
+    (area,) = sv.tune(tmp_path, tmp_path, sv.KMeans(k=2), vary=["k"], trials=1).areas
+    assert (area.true, area.measured, area.dice) == (0.16, 0.16, 1)

@@ -51,7 +51,7 @@ class _ScoreRows(Rows):
         return super().data(index, role)
 
     def text(self, value: Any, column: int) -> str:
-        return score_text(value) if column % 2 else f"  {value}"
+        return score_text(value) if column % 2 else str(value)
 
 
 class ScoreInspector(Inspector):
