@@ -12,10 +12,11 @@ from segviewer.gui.widgets.theme import THEMES, theme_named
 
 _USUAL_SIZE = QSize(1366, 768)
 _TITLE_BAR_PIXELS = 60
+_THEME_TEXTS = {"system": "&System theme", "light": "Li&ght theme", "dark": "&Dark theme"}
 
 
 class Appearance(QObject):
-    """`splitters` gives the usual sizes of each one's parts."""
+    """The commands for the theme and the layout. `splitters` gives each one's usual sizes."""
 
     def __init__(
         self, window: QWidget, splitters: Mapping[QSplitter, list[int]], remembers: bool
@@ -23,8 +24,8 @@ class Appearance(QObject):
         super().__init__(window)
         self._window, self._splitters, self._remembers = window, splitters, remembers
         self.themes = {
-            name: action(window, f"&{name.capitalize()} theme", partial(self.set_theme, name))
-            for name in ("system", *THEMES)
+            name: action(window, text, partial(self.set_theme, name))
+            for name, text in _THEME_TEXTS.items()
         }
         one_of(window, self.themes.values())
         self.reset = action(window, "&Reset the layout", self._reset_layout)

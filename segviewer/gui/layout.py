@@ -40,6 +40,7 @@ class Layout:
     tools: ToolStrip
     status: Status
     side: QWidget = field(default_factory=QWidget)
+    drawer: "Drawer" = field(init=False)
 
     def arrange(self, card: QWidget) -> tuple[QWidget, dict[QSplitter, list[int]]]:
         """Return the window's central widget, and the usual sizes of each splitter's parts."""
@@ -49,7 +50,7 @@ class Layout:
         stack.setStretchFactor(self.pictures, 1)
         above.setLayout(stack)
         self._arrange_side(card)
-        rows = _Drawer(above, self.inspectors)
+        self.drawer = rows = Drawer(above, self.inspectors)
         columns = Splitter("panel", Qt.Orientation.Horizontal, rows, self.side)
         for splitter in (rows, columns):
             splitter.setStretchFactor(0, 1)
@@ -77,8 +78,8 @@ class Layout:
         self.explanation.setMinimumHeight(min(wanted, self.side.height() // 2))
 
 
-class _Drawer(Splitter):
-    """Gives each tab the height that it asks for, until the user drags the divider."""
+class Drawer(Splitter):
+    """The divider above the tables. Each tab gets the height it asks for, until it is dragged."""
 
     def __init__(self, above: QWidget, tabs: Inspectors) -> None:
         super().__init__("tables", Qt.Orientation.Vertical, above, tabs)
@@ -86,6 +87,10 @@ class _Drawer(Splitter):
         tabs.currentChanged.connect(self._fit)
         tabs.toggle.toggled.connect(self._fit)
         self.splitterMoved.connect(self._keep_size)
+
+    def reset(self) -> None:
+        self._is_dragged = False
+        self._fit()
 
     def _keep_size(self) -> None:
         self._is_dragged = True

@@ -132,6 +132,7 @@ class Window(QMainWindow):
         self.status.addPermanentWidget(self.tuning.scores)
         self.setStatusBar(self.status)
         self.appearance = Appearance(self, splitters, remembers)
+        self.appearance.reset.triggered.connect(parts.drawer.reset)
         self._add_menus()
 
         self.setWindowIcon(app_icon())

@@ -8,6 +8,7 @@ from polish import controls_in, flaws_in
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 
 import segviewer as sv
 from segviewer.settings.registry import methods
@@ -22,7 +23,8 @@ def place(window, widget):
 
 def pictures_share(ui):
     assert ui.window.size().toTuple() == (1366, 768)
-    return sum(one.width() * one.height() for one in (ui.image, ui.space)) / (1366 * 768)
+    pictures = filter(QWidget.isVisible, (ui.image, ui.window.source_pane.original, ui.space))
+    return sum(one.width() * one.height() for one in pictures) / (1366 * 768)
 
 
 def test_the_pictures_take_most_of_the_window_under_every_method(launch, stripes):

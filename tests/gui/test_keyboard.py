@@ -143,6 +143,7 @@ def test_a_coordinate_may_begin_with_its_decimal_mark(launch, mark):
     assert isinstance(QApplication.focusWidget(), QLineEdit)
     press(ui, Key.Key_Return)
     assert ui.workspace.draft.inputs.dots[0] == (0.5, 1)
+    table.setCurrentIndex(table.model().index(0, 0))
     press(ui, Key.Key_7, Key.Key_Tab, Key.Key_8, Key.Key_Return)
     assert ui.workspace.draft.inputs.dots[0] == (7, 8)
     tab_to(ui, ui.space)

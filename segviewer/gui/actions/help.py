@@ -15,7 +15,7 @@ from segviewer.workspace.tools import every_tool
 
 
 class HelpActions(QObject):
-    """`tool_keys` are the tool strip's actions other than its tools."""
+    """The Help menu, led by `guides`. `tool_keys` are the tool strip's other actions."""
 
     def __init__(self, window: QMainWindow, tool_keys: list[QAction], *guides: QAction) -> None:
         super().__init__(window)

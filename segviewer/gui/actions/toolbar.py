@@ -45,7 +45,7 @@ class MethodSwitch(QFrame):
 
 
 class _Commands(QWidget):
-    """Where room is short, buttons with icons drop their words: the outer ones, then the tools."""
+    """The toolbar's row. Where room is short, outer buttons drop their words, then tools do."""
 
     def __init__(
         self,

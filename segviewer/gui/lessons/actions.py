@@ -20,9 +20,9 @@ _Button = QMessageBox.StandardButton
 
 
 class LessonActions(QObject):
-    """`may_discard` asks about the workspace's unsaved strokes, dots, region and pins.
+    """The commands of the Lessons menu, which begins with `built_in`.
 
-    `built_in` shows the lessons that come with the program.
+    `may_discard` asks about the workspace's unsaved strokes, dots, region and pins.
     """
 
     def __init__(

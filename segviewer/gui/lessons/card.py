@@ -70,7 +70,7 @@ class OfferedControls(QWidget):
 
 
 class Card(QWidget):
-    """The buttons stay put; the words scroll if they must."""
+    """One step of a lesson. Its buttons stay put, and its words scroll if they must."""
 
     def __init__(
         self,

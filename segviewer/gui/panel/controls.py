@@ -236,4 +236,5 @@ class ParameterRow(QFrame):
 
     def _toggle_auto(self) -> None:
         assert self.box is not None
-        self._change(self.parameter.kind(self.box.value()) if self._value == "auto" else "auto")
+        known = self._span[0] if self.box.specialValueText() else self.box.value()
+        self._change(self.parameter.kind(known) if self._value == "auto" else "auto")

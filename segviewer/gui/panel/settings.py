@@ -40,7 +40,7 @@ class FrameChooser(QWidget):
 
 
 class Panel(QScrollArea):
-    """Asks for the height of its rows, and scrolls where it is given less."""
+    """The settings. It asks for the height of its rows, and scrolls where it is given less."""
 
     def __init__(self, draft: Draft, viewer: Viewer, storage: Storage) -> None:
         super().__init__()

@@ -28,7 +28,7 @@ _LAYERS_IN_A_ROW = 3
 
 
 class ToolStrip(QWidget):
-    """The general tools share one drop-down button. The others have a button each."""
+    """The tools on offer. General ones share a drop-down button; others have their own."""
 
     def __init__(self, toolbox: Toolbox) -> None:
         super().__init__()
@@ -97,7 +97,7 @@ class LayerBar(QWidget):
         heading = row(label("Show", "title"), None, *choices)
         layout = column(rule(), heading, self._grid, rule())
         layout.setContentsMargins(6, 0, 12, 0)
-        layout.setSpacing(6)
+        layout.setSpacing(7)
         self.setLayout(layout)
         viewer.changed.connect(self._refresh)
 

@@ -187,7 +187,7 @@ def letters(widget: QWidget, count: int) -> int:
 
 
 class Note(QLabel):
-    """Lies over a pane, and says why it is empty."""
+    """A label that lies over a pane, and says why it is empty."""
 
     def __init__(self, pane: QWidget) -> None:
         super().__init__()

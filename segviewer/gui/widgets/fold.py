@@ -10,7 +10,7 @@ SPACING = 5
 
 
 class Fold(QWidget):
-    """Widgets go in `content`, and beside the heading in `top`."""
+    """A heading over a body. Widgets go in `content`, and beside the heading in `top`."""
 
     def __init__(self, title: str, is_open: bool, role: str = "section") -> None:
         super().__init__()

@@ -64,7 +64,7 @@ def _compare_places(one: QWidget, other: QWidget) -> int:
 
 
 class Splitter(QSplitter):
-    """Its handle takes the focus, and moves with the arrow keys."""
+    """A splitter whose handle takes the focus, and moves with the arrow keys."""
 
     def __init__(self, name: str, orientation: Qt.Orientation, *parts: QWidget) -> None:
         super().__init__(orientation)

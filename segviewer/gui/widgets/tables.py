@@ -25,6 +25,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _MEASURED_ROWS = 10
 _ROOT = QModelIndex()
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -44,8 +45,11 @@ class Rows(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        is_wanted = role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return self.headings[section] if is_wanted and section < len(self.headings) else None
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.headings):
+            return None
+        if role == Role.TextAlignmentRole:  # As the column under it is.
+            return self.data(self.index(0, section), role) if len(self.rows) else None
+        return self.headings[section] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role not in (Role.DisplayRole, Role.EditRole, Role.TextAlignmentRole):
@@ -71,6 +75,7 @@ class Table(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setDefaultAlignment(_LEFT)
         self.setWordWrap(False)
 
     def show_rows(
@@ -79,7 +84,7 @@ class Table(QTableView):
         content = self.content
         self.note.show_text("" if len(rows) else why_empty)
         self.horizontalHeader().setVisible(len(rows) > 0)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         is_new = list(headings) != list(content.headings)
         if not is_new and len(rows) == len(content.rows):
             content.rows = rows

@@ -13,7 +13,7 @@ from segviewer.core.resources import resource
 
 @dataclass(frozen=True)
 class Theme:
-    """`paper` is behind pictures and tables, and `well` behind a group of buttons."""
+    """A set of colours. `paper` is behind pictures and tables, and `well` behind buttons."""
 
     window: str
     paper: str
