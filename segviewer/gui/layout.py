@@ -18,7 +18,7 @@ from segviewer.gui.widgets.basic import column
 from segviewer.gui.widgets.keyboard import Splitter
 
 _MARGIN = 6
-_EQUATIONS_HEIGHT, _ANSWER_HEIGHT = 140, 320  # The least, before and after a token is clicked.
+_EQUATIONS_HEIGHT, _ANSWER_HEIGHT = 140, 285  # The least, before and after a token is clicked.
 _TABLES_SHARES = 0.28, 0.47  # The least and the most of the height that the tables take unasked.
 
 

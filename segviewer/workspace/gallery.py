@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from segviewer.core.resources import resource
 from segviewer.io.lessons import built_in_lessons, read_lesson
-from segviewer.settings.presets import preset, preset_names
+from segviewer.settings.presets import preset_names
 from segviewer.workspace.samples import IMAGES, POINT_SETS
 
 Shelf: TypeAlias = Literal["images", "dots", "presets", "lessons"]
@@ -57,10 +57,7 @@ class Exhibit:
 
 def exhibits(shelf: Shelf) -> list[Exhibit]:
     if shelf == "presets":
-        return [
-            Exhibit(shelf, name, name, _PRESETS.get(name, preset(name).method.title))
-            for name in preset_names()
-        ]
+        return [Exhibit(shelf, name, name, _PRESETS.get(name, "")) for name in preset_names()]
     if shelf == "lessons":
         return [
             Exhibit(shelf, path.stem, read_lesson(path).title, _LESSONS.get(path.stem, ""))
