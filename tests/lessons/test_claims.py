@@ -281,6 +281,12 @@ def test_5_the_shift_is_the_gradient_over_the_density_and_a_flat_path_stops_dead
     ].mean() == pytest.approx(end, abs=1e-5)
 
 
+def test_5_a_path_from_far_away_ends_at_the_mode_of_the_nearest_pills():
+    sight = Sight(make_frame(timeline(5, 4)[-1], None), focus=Focus(place=(-55, -56)))
+    end = sight.frame.space.unweighted(probe_of(sight).places[-1])
+    assert end == pytest.approx([3, -44], abs=1)
+
+
 def test_5_each_colour_of_pill_is_a_basin_and_not_a_nearest_mode():
     result, kinds = run(5, 4), pill_kinds()
     assert result.feature_names == ("a*", "b*")

@@ -10,9 +10,10 @@ from segviewer import pipeline
 from segviewer.core.cache import Cache
 from segviewer.methods.meanshift import reference
 from segviewer.methods.meanshift.fast.bins import binned, unbinned
-from segviewer.methods.meanshift.fast.density import build_density, evaluate
+from segviewer.methods.meanshift.fast.density import build_density
 from segviewer.methods.meanshift.fast.joint import PixelGrid
 from segviewer.methods.meanshift.fast.modes import find_modes
+from segviewer.methods.meanshift.fast.windows import evaluate
 
 every_kernel = pytest.mark.parametrize("kernel", ["epanechnikov", "gaussian"])
 

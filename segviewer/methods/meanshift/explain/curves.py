@@ -16,8 +16,8 @@ from segviewer.methods.meanshift.explain.moments import (
     last_step_of,
 )
 from segviewer.methods.meanshift.fast.bins import Bins
-from segviewer.methods.meanshift.fast.density import evaluate
 from segviewer.methods.meanshift.fast.paths import Paths
+from segviewer.methods.meanshift.fast.windows import evaluate
 from segviewer.methods.meanshift.reference import G, K
 from segviewer.render.drawing import HIGHLIGHT, Lines, Mark, Polygons, Texts
 from segviewer.render.viewport import Viewport

@@ -24,8 +24,9 @@ from segviewer.methods.meanshift.explain.trails import (
     trail_marks,
 )
 from segviewer.methods.meanshift.fast.bins import binned
-from segviewer.methods.meanshift.fast.density import build_density, evaluate
+from segviewer.methods.meanshift.fast.density import build_density
 from segviewer.methods.meanshift.fast.paths import Paths
+from segviewer.methods.meanshift.fast.windows import evaluate
 from segviewer.render.drawing import HIGHLIGHT, Lines, Mark, Markers, Texts
 from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing

@@ -8,8 +8,8 @@ import numpy as np
 from segviewer.core.arrays import Array, Bytes, Floats
 from segviewer.methods.meanshift.explain.moments import GREY, last_step_of, mode_labels
 from segviewer.methods.meanshift.explain.probes import basins_of
-from segviewer.methods.meanshift.fast.density import evaluate
 from segviewer.methods.meanshift.fast.paths import Paths
+from segviewer.methods.meanshift.fast.windows import evaluate
 from segviewer.render.drawing import Raster
 from segviewer.render.viewport import Viewport
 from segviewer.views.projection import Projection

@@ -6,9 +6,10 @@ from segviewer.core.arrays import Array, Doubles, Floats, Ints
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
 from segviewer.methods.meanshift.fast.bins import extend_hash
-from segviewer.methods.meanshift.fast.density import Density, mean_shift
+from segviewer.methods.meanshift.fast.density import Density
 from segviewer.methods.meanshift.fast.leaps import leap, length
 from segviewer.methods.meanshift.fast.modes import find_modes
+from segviewer.methods.meanshift.fast.windows import mean_shift
 
 _MOST_MOVES = 3000
 # These lengths are in bandwidths. A path has ended when its next move is under the tolerance.
