@@ -27,6 +27,7 @@ from segviewer.features.scene import build_scene
 from segviewer.features.space import FeatureSpace, build_space
 from segviewer.io.files import FilePath
 from segviewer.io.images import read_image
+from segviewer.io.points import POINT_SUFFIXES, read_points
 from segviewer.io.settings_files import read_settings
 from segviewer.maps.catalog import Maps
 from segviewer.methods.recording import run_key, run_or_replay
@@ -129,12 +130,12 @@ def steps(
     return run(as_source(source), as_settings(method, tokens, features, merging), Cache())
 
 
-def cluster(points: Points | ArrayLike, method: MethodLike = None) -> Result:
+def cluster(points: Points | FilePath | ArrayLike, method: MethodLike = None) -> Result:
     """Cluster points, whose coordinates are used as they are.
 
     Parameters
     ----------
-    points : (n, d) array or Points
+    points : (n, d) array, Points or the path of a table
         A row for each point. One with a missing coordinate gets label 0.
     method : optional
         As for `segment`.
@@ -149,6 +150,8 @@ def cluster(points: Points | ArrayLike, method: MethodLike = None) -> Result:
     >>> sv.cluster([[0, 0], [0, 1], [9, 9]], sv.MeanShift(bandwidth=2)).sizes.tolist()
     [2, 1]
     """
+    if isinstance(points, str | os.PathLike):
+        points = read_points(points)
     return segment(points if isinstance(points, Points) else Points(points), method)
 
 
@@ -181,7 +184,10 @@ def optical_flow(image: SourceLike, next_frame: SourceLike) -> Floats:
 def as_source(source: SourceLike) -> Source:
     if isinstance(source, Image | Points):
         return source
-    return read_image(source) if isinstance(source, str | os.PathLike) else Image(source)
+    if not isinstance(source, str | os.PathLike):
+        return Image(source)
+    is_table = Path(source).suffix.lower() in POINT_SUFFIXES
+    return read_points(source) if is_table else read_image(source)
 
 
 def as_settings(

@@ -3,6 +3,7 @@
 from segviewer.batches.folders import Pair
 from segviewer.core.errors import Error
 from segviewer.core.text import counted
+from segviewer.evaluation.conventions import as_meant
 from segviewer.evaluation.scores import Scores, pooled, score
 from segviewer.evaluation.truths import holds_people, truths_for
 from segviewer.io.labels import read_labels
@@ -37,6 +38,11 @@ def _scored(object_label: int | None, frame: int | None, pair: Pair) -> tuple[Sc
             f"The {len(planes):,} planes of {pair.truth.name} are taken as several people's "
             "answers. If they are a stack, choose one with --frame."
         )
+    if unsure := sum(
+        int(one.unsure.sum()) for one in map(as_meant, planes) if one.unsure is not None
+    ):
+        marked = counted(unsure, "pixel")
+        notes.append(f"{marked} that the truth marks unsure, with 255 or 128, are not scored.")
     each = [
         score(
             stack[index if stack[1:] else 0],

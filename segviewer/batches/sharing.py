@@ -123,7 +123,10 @@ def sample_tokens(image: Image, settings: Settings, images: int, cache: Cache) -
     space = build_space(build_scene(image, settings, cache), settings.features)
     chosen = sample_indices(space.tokens.count, max(1, SAMPLED_TOKENS // images))
     values = space.unweighted(space.planes[:, chosen].T)
-    return TokenSample(space.names, values, space.factors, space.features.scales)
+    # Channels match by their place, whatever each file calls them.
+    places = {name: f"channel {at + 1}" for at, name in enumerate(image.channel_names or ())}
+    names = tuple(places.get(name, name) for name in space.names)
+    return TokenSample(names, values, space.factors, space.features.scales)
 
 
 def fitted(settings: Settings, samples: list[TokenSample]) -> Settings:

@@ -65,7 +65,8 @@ def stated_pixel_size(rows: float, columns: float, unit: str) -> PixelSize | Non
     """Return the size that a file states, or None if that is only a placeholder."""
     if unit.strip().lower() in ("", "pixel", "pixels", "px") or not 0 < rows * columns < math.inf:
         return None
-    return PixelSize(abs(rows), abs(columns), unit)
+    # Files hold a size as a ratio, or as its inverse, which spoils its last digits.
+    return PixelSize(float(f"{abs(rows):.9g}"), float(f"{abs(columns):.9g}"), unit)
 
 
 def parse_pixel_size(text: str) -> PixelSize:

@@ -6,7 +6,7 @@ from segviewer.core.axes import AXES, Axes
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.io.arrays import decode_array
-from segviewer.io.decoded import Decoded, LoadedPicture, Part, check_level
+from segviewer.io.decoded import Decoded, LoadedPicture, Part, Undecided, check_level
 from segviewer.io.files import FilePath, natural_order, reading
 from segviewer.io.pictures import decode_heic, decode_picture
 from segviewer.io.refusals import file_header, refuse_other_formats
@@ -68,6 +68,16 @@ def read_part(path: FilePath, part: Part) -> LoadedPicture:
         return LoadedPicture(
             decoded.image(file, part), decoded.frame_count, decoded.pyramid, decoded.has_open_axes
         )
+
+
+def needs_axes(path: FilePath) -> bool:
+    """Whether a file can be read only once its axes are named."""
+    try:
+        if Path(path).suffix.lower() in (".npy", ".tif", ".tiff"):
+            read_part(path, Part(frame=-1))  # Refused either way, before any pixel is read.
+    except Error as error:
+        return isinstance(error.__cause__, Undecided)
+    return False
 
 
 def images_in(folder: Path, suffixes: tuple[str, ...] = IMAGE_SUFFIXES) -> list[Path]:

@@ -43,8 +43,13 @@ def embedded_inputs(source: Source) -> Inputs:
     }
     if position := source.map_position:
         arrays["map_position"] = json.dumps(astuple(position))
+    if every_band := source.every_band:
+        arrays["bands"] = every_band.pixels
+        arrays["bands_mask"] = np.broadcast_to(
+            every_band.mask is None or every_band.mask, source.shape
+        )
     stream = io.BytesIO()
-    np.savez(stream, rgb=source.rgb, **arrays)
+    np.savez(stream, rgb=source.rgb, pyramid_scale=source.pyramid_scale, **arrays)
     npz = base64.b64encode(stream.getbuffer()).decode()
     return Inputs(
         image=Picture(path=str(source.path or "array"), origin="array", npz=npz),
@@ -62,7 +67,12 @@ def _unpacked(npz: str) -> Image:
         if "map_position" in arrays:
             transform, epsg, tags = json.loads(str(arrays["map_position"]))
             arrays["map_position"] = MapPosition(tuple(transform), epsg, tuple(map(tuple, tags)))
-        return Image(rgb=bool(arrays.pop("rgb")), **arrays)
+        bands, mask = arrays.pop("bands", None), arrays.pop("bands_mask", None)
+        down, across = map(float, arrays.pop("pyramid_scale", (1, 1)))
+        image = Image(rgb=bool(arrays.pop("rgb")), pyramid_scale=(down, across), **arrays)
+        if bands is None:
+            return image
+        return image.replace(every_band=image.replace(pixels=bands, mask=mask, rgb=False))
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
         raise Error("the stored array is damaged") from error
 

@@ -95,7 +95,7 @@ def _stored_white(picture: ImageFile.ImageFile) -> int | None:
     if picture.mode == "1":
         return 1
     if picture.format == "PPM" and picture.mode == "L" and isinstance(layout, tuple):
-        return int(layout[-1])
+        return int(layout[-1]) if 1 < layout[-1] < 255 else None
     return {"L;2": 3, "L;4": 15}.get(str(layout))
 
 

@@ -33,7 +33,9 @@ def decode_tiff(file: Path, part: Part) -> Decoded:
     with tifffile.TiffFile(file) as tiff:
         _refuse_raw(tiff)
         description = own_planes_only(tiff.ome_metadata, file.name) if tiff.is_ome else None
-    with tifffile.TiffFile(file, omexml=description) as tiff:
+        is_part = description is not None or "BinaryOnly" in (tiff.ome_metadata or "")
+    # Micro-Manager's own index would also lead into the series' other files.
+    with tifffile.TiffFile(file, omexml=description, is_mmstack=False if is_part else None) as tiff:
         stacks = _stacks(tiff)
         counts = [math.prod(_frame_shape(stack, _axes(stack, part)[0])) for stack in stacks]
         if not counts:

@@ -20,6 +20,7 @@ _GEO_KEYS = (34735, 34736, 34737)
 _X_RESOLUTION = 282
 _MAP_UNITS = {9001: "m", 9002: "ft", 9003: "ftUS"}
 _PROJECTED, _PIXEL_IS_POINT, _USER_DEFINED = 1, 2, 32767
+_UTM_ZONES = range(32601, 32761)
 _WEB_MERCATOR = 3857  # Its metres are true only at the equator.
 
 
@@ -100,7 +101,7 @@ def _on_the_map(page: Any) -> tuple[MapPosition | None, PixelSize | None]:
     position = MapPosition((a, b, c, d, e, f), code if 0 < code < _USER_DEFINED else None, system)
     if not is_projected or code == _WEB_MERCATOR:  # Degrees are no length.
         return position, None
-    unit = _MAP_UNITS.get(keys.get("ProjLinearUnitsGeoKey", 0), "")
+    unit = _MAP_UNITS.get(keys.get("ProjLinearUnitsGeoKey", 0), "m" if code in _UTM_ZONES else "")
     return position, stated_pixel_size(math.hypot(b, e), math.hypot(a, d), unit)
 
 

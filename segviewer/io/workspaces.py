@@ -14,6 +14,7 @@ from segviewer.document.inputs import Inputs, Picture
 from segviewer.document.saved import first_problem
 from segviewer.document.view import View
 from segviewer.io.files import FilePath, load_json, reading, write_json
+from segviewer.io.images import needs_axes
 from segviewer.io.inputs import has_changed, load_source
 from segviewer.settings.saved import from_saved, to_saved, versioned_content
 from segviewer.settings.whole import Settings
@@ -93,16 +94,24 @@ def parse_document(content: dict[str, Any], folder: Path) -> Document:
         for role, picture in inputs.pictures.items()
         if picture.origin == "file"
     }
-    image, following = absolute.get("image"), absolute.get("next_frame")
-    if image and "axes" not in content["inputs"]["image"]:
-        # Version 1 could take an array's three planes for frames, where they now are colours.
-        is_stack = image.frame or (following and following.path == image.path)
-        for role, picture in absolute.items():
-            if is_stack and picture.path == image.path and image.file.suffix.lower() == ".npy":
-                absolute[role] = picture.replace(axes="frames")
+    if "image" in absolute and "axes" not in content["inputs"]["image"]:
+        absolute = _with_first_axes(absolute)
     pins = tuple(parse_document(pin, folder) for pin in content.get("pins", []))
     settings = from_saved(saved := content.get("settings", {}))
     was_zoomed = saved.get("version") == 1 and view.plot_area and view.plot == "plane"
     if was_zoomed and not view.axes and list(settings.features.weights) == ["color"]:
         view = view.replace(axes=("a*", "b*"))  # Version 1 plotted Lab on these, unless told.
     return Document(inputs.replace(**absolute), settings, view, pins)
+
+
+def _with_first_axes(pictures: dict[str, Picture]) -> dict[str, Picture]:
+    """Name the axes that version 1 chose by shape, where the shape no longer chooses them."""
+    image, following = pictures["image"], pictures.get("next_frame")
+    is_stack = image.frame or (following and following.path == image.path)
+    if not ((is_stack and image.file.suffix.lower() == ".npy") or needs_axes(image.file)):
+        return pictures
+    axes = "frames" if is_stack else "channels-last"
+    return {
+        role: picture.replace(axes=axes) if picture.path == image.path else picture
+        for role, picture in pictures.items()
+    }

@@ -170,19 +170,16 @@ def test_a_workspace_keeps_the_calibration(tmp_path):
             assert (file.crs, file.transform) == (rasterio.CRS.from_user_input(crs), transform)
 
 
-def test_version_1_kept_three_planes_as_frames(tmp_path):
-    np.save(tmp_path / "a.npy", np.stack([SPECKLE, SPECKLE // 2, SPECKLE // 3]))
-    pictures = {"image": {"path": "a.npy", "frame": 1}, "next_frame": {"path": "a.npy", "frame": 2}}
+@pytest.mark.parametrize(("name", "count"), [("a.npy", 3), ("a.tif", 24)])
+def test_version_1_keeps_its_frames(name, count, tmp_path):
+    stack = np.stack([np.tile(SPECKLE, 2) // (plane + 1) for plane in range(count)])
+    (np.save if name == "a.npy" else tifffile.imwrite)(tmp_path / name, stack)
+    pictures = {"image": {"path": name, "frame": 1}, "next_frame": {"path": name, "frame": 2}}
     settings = {"format": "segviewer-settings", "version": 1}
-    content = {
-        "format": "segviewer-workspace",
-        "version": 1,
-        "inputs": pictures,
-        "settings": settings,
-    }
-    (tmp_path / "a.segviewer").write_text(json.dumps(content))
+    content = {"format": "segviewer-workspace", "version": 1, "settings": settings}
+    (tmp_path / "a.segviewer").write_text(json.dumps(content | {"inputs": pictures}))
     source = sv.read_workspace(tmp_path / "a.segviewer")[0]
-    assert np.array_equal(source.pixels[..., 0], SPECKLE // 2)
+    assert np.array_equal(source.pixels[..., 0], stack[1])
 
 
 def test_channels_go_by_their_names_or_their_numbers():

@@ -1,11 +1,15 @@
 """Masks and label images, as other programs save them."""
 
+import struct
+import zlib
+
 import cv2
 import imagecodecs
 import numpy as np
 import PIL.Image
 import pytest
 import tifffile
+from PIL.PngImagePlugin import putchunk
 
 import segviewer as sv
 
@@ -47,6 +51,21 @@ def test_a_fax_style_mask_is_taken_as_it_looks(tmp_path):
 def test_low_depth_ids_are_not_stretched(top, tmp_path):
     (tmp_path / "a.pgm").write_text(f"P2 4 1 {top}\n0 1 2 3\n")
     assert sv.read_labels(tmp_path / "a.pgm")[0].tolist() == [[0, 1, 2, 3]]
+
+
+@pytest.mark.parametrize("bits", [2, 4])
+def test_packed_ids_are_not_stretched(bits, tmp_path):
+    ids = np.uint8([[0, 1, 2, 3]])
+    tifffile.imwrite(tmp_path / "a.tif", ids, bitspersample=bits, metadata=None)
+    (tmp_path / "a.pgm").write_bytes(f"P5 4 1 {2**bits - 1}\n".encode() + ids.tobytes())
+    row = b"\0\x1b" if bits == 2 else b"\0\x01\x23"
+    with (tmp_path / "a.png").open("wb") as png:
+        png.write(b"\x89PNG\r\n\x1a\n")
+        putchunk(png, b"IHDR", struct.pack(">2I5B", 4, 1, bits, 0, 0, 0, 0))
+        putchunk(png, b"IDAT", zlib.compress(row))
+        putchunk(png, b"IEND")
+    for name in "a.tif", "a.pgm", "a.png":
+        assert np.array_equal(sv.read_labels(tmp_path / name)[0], ids), name
 
 
 BLURRED_MASKS = {

@@ -72,6 +72,7 @@ def test_headings_name_the_axes_and_are_saved(encoding, tmp_path):
     result = sv.segment(sv.read_workspace(tmp_path / "a.segviewer")[0], sv.KMeans(k=1))
     assert result.feature_names == ("y", "Länge (µm)")
     assert result.centers.tolist() == [[5, 500]]
+    assert sv.cluster(tmp_path / "a.csv", sv.KMeans(k=1)).feature_names == result.feature_names
 
 
 @pytest.mark.parametrize(

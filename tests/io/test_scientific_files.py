@@ -100,6 +100,8 @@ def test_a_fourth_band_is_not_colour_but_can_be_chosen(tag, tmp_path):
     labels = sv.segment(image, settings).labels
     assert labels.all() and np.array_equal(labels == labels[16, 16], INSIDE)
     assert np.array_equal(sv.segment(image.within(INSIDE), settings).labels > 0, INSIDE)
+    stored = inputs.load_source(inputs.embedded_inputs(image), Cache())
+    assert np.array_equal(sv.segment(stored, settings).labels, labels)
 
 
 @pytest.mark.parametrize("channels", [1, 2])

@@ -158,6 +158,7 @@ class BatchDialog(JobDialog):
     def job(self, tell: Callable[[Any], None]) -> Callable[[], Batch]:
         settings = self.workspace.draft.settings.replace(classes=self.classes.classes())
         folders = self.images.folder(), self.out.folder()
+        picture = self.workspace.draft.inputs.image
         return partial(
             batch,
             *folders,
@@ -167,6 +168,8 @@ class BatchDialog(JobDialog):
             outlines=self.outlines.isChecked(),
             pixel_size=self.pixel_size.text().strip() or None,
             channel_names=self.workspace.draft.inputs.channel_names,
+            pyramid_level=picture.pyramid_level if picture else 0,
+            axes=picture.axes if picture else "auto",
             progress=tell,
         )
 
