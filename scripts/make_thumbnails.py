@@ -16,6 +16,7 @@ from segviewer.gui.window import Window
 from segviewer.workspace.gallery import SHELVES, Exhibit, exhibits, lesson_path
 
 SIZE = (500, 250)  # Twice a card's, for dense screens.
+ORIGINAL_WIDTH = 200
 AXES = (62, 12, 12, 46)  # The room that a plot's axes take: left, top, right and bottom.
 
 # The sample that each preset is shown on, where that is not the first.
@@ -34,10 +35,10 @@ LESSON_VIEWS = {
     "05-mean-shift": (3, "space"),
     "06-mean-shift-images": (1, "image"),
     "07-graphs": (1, "image"),
-    "08-normalized-cut": (1, "space"),
+    "08-normalized-cut": (0, "space"),
     "09-texture-motion": (1, "image"),
     "10-top-down": (1, "image"),
-    "11-evaluation": (1, "image"),
+    "11-evaluation": (0, "image"),
 }
 
 
@@ -76,6 +77,17 @@ def picture(window: Window, view: str) -> PIL.Image.Image:
     return PIL.ImageOps.fit(inside, SIZE)
 
 
+def thumbnail(window: Window, exhibit: Exhibit) -> PIL.Image.Image:
+    """A sample or a preset shows the original at the left, so that it can be recognised."""
+    view = run(window, exhibit)
+    made = picture(window, view)
+    if view == "image" and exhibit.shelf != "lessons":
+        window.workspace.viewer.set_view(image="original")
+        made.paste(picture(window, view).crop((0, 0, ORIGINAL_WIDTH, SIZE[1])))
+        made.paste("white", (ORIGINAL_WIDTH, 0, ORIGINAL_WIDTH + 2, SIZE[1]))
+    return made
+
+
 def main(names: list[str]) -> None:
     window = new_window(on_screen=False)
     window.show_unseen()
@@ -84,7 +96,7 @@ def main(names: list[str]) -> None:
         for exhibit in exhibits(shelf):
             if not names or exhibit.thumbnail.stem in names:
                 exhibit.thumbnail.parent.mkdir(exist_ok=True)
-                picture(window, run(window, exhibit)).save(exhibit.thumbnail, quality=80)
+                thumbnail(window, exhibit).save(exhibit.thumbnail, quality=80)
 
 
 if __name__ == "__main__":

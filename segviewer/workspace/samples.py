@@ -95,14 +95,13 @@ IMAGES = {
         "The classic case: three stains, in the a*b* plane.",
         "tissue",
         preset("stain"),
-        "labels",
     ),
     "pills": _image(
         "Pills (colour)",
         "Each pill is one token, grouped by its colour.",
         "pills",
         Settings(method=MeanShift(), tokens=Blobs()),
-        "labels",
+        "mean",
     ),
     "coins": _image(
         "Coins (size)",
