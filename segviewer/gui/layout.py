@@ -68,7 +68,6 @@ class Layout:
         self._make_room_for_answer()
         side = column(card, self.panel, self.layers, self.explanation)
         side.setSpacing(0)
-        side.setStretchFactor(card, 1)
         side.setStretchFactor(self.explanation, 1)
         self.side.setLayout(side)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from driver import CTRL, NO_KEY, SHIFT
 from polish import controls_in
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QAction, QNativeGestureEvent, QPointingDevice
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
@@ -131,6 +131,25 @@ def test_space_works_the_focused_button_and_otherwise_plays(launch, stripes):
     ui.press(switch)
     QTest.keyClick(ui.window.windowHandle(), Key.Key_Space)
     assert ui.window.timeline.is_playing and not switch.isChecked()
+
+
+def test_a_feature_is_added_and_removed_by_keys(launch, stripes):
+    ui = launch(stripes)
+    features = ui.window.panel.features
+    tab_to(ui, features.adder)
+
+    def choose_first():
+        QTest.keyClick(features.others, Key.Key_Down)
+        QTest.keyClick(features.others, Key.Key_Return)
+
+    QTimer.singleShot(0, choose_first)  # The menu runs a loop of its own.
+    press(ui, Key.Key_Space)
+    ui.window.activateWindow()
+    assert list(ui.workspace.draft.settings.features.weights) == ["color", "intensity"]
+    tab_to(ui, ui.row("color").remover)
+    press(ui, Key.Key_Space)
+    assert list(ui.workspace.draft.settings.features.weights) == ["intensity"]
+    assert ui.window.panel.isAncestorOf(QApplication.focusWidget())
 
 
 @pytest.mark.parametrize("mark", [Key.Key_Period, Key.Key_Comma])

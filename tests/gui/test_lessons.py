@@ -179,7 +179,7 @@ def test_presenting_enlarges_hides_and_comes_back(ui):
     ui.key(Key.Key_F7)
     assert ui.space.width() > 0.98 * window.width() and not ui.image.isVisible()
     ui.key(Key.Key_F6)
-    assert ui.image.height() > 0.85 * window.height() and not ui.space.isVisible()
+    assert window.source_pane.height() > 0.9 * window.height() and not ui.space.isVisible()
     ui.key(Key.Key_Escape)
     assert sizes() == before
     assert all(part.isVisible() for part in (window.toolbar, window.panel, ui.space))

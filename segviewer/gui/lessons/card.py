@@ -16,7 +16,8 @@ from segviewer.workspace.draft import Draft
 from segviewer.workspace.lessons import Player
 from segviewer.workspace.viewer import Viewer
 
-_WIDTH_IN_LETTERS = 42
+_WIDTH_IN_LETTERS, _CONTROLS_IN_LETTERS = 42, 34  # With a lesson, and with controls alone.
+_GAP = 8
 
 
 class _OfferedRows(Section):
@@ -89,7 +90,7 @@ class Card(QWidget):
         self.text, self.task, self.answer = (label(wrap=True) for _ in range(3))
         self.controls = OfferedControls(player.workspace.draft, player.workspace.viewer, compare)
 
-        inside = QWidget()
+        self._inside = inside = QWidget()
         words = column(
             *(self.title, self.text, self.task, self.controls, self.question),
             *(row(self.buttons[reveal], None), self.answer, None),
@@ -106,12 +107,16 @@ class Card(QWidget):
         self.page.verticalScrollBar().rangeChanged.connect(self._keep_answer_in_view)
         back, *onward = (self.buttons[one] for one in moves)
         ends = (self.buttons[one] for one in others)
-        top = column(row(back, self.place, *onward, None, *ends), self.lesson_title, margin=4)
+        self._top = top = column(
+            row(back, self.place, *onward, None, *ends), self.lesson_title, margin=4
+        )
         self.setLayout(column(top, self.page))
         player.arrived.connect(self._scroll_to_top)
 
     def sizeHint(self) -> QSize:
-        return QSize(letters(self, _WIDTH_IN_LETTERS), 400)
+        width = letters(self, _WIDTH_IN_LETTERS if self._player.step else _CONTROLS_IN_LETTERS)
+        words = max(self._inside.heightForWidth(width), self._inside.sizeHint().height())
+        return QSize(width, self._top.sizeHint().height() + words + _GAP)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self.sizeHint().width(), 160)
@@ -121,6 +126,7 @@ class Card(QWidget):
         script = player.step.script if player.step else Script()
         is_revealed = self._reveal.isChecked()
         self.lesson_title.show_text(player.lesson.title if player.lesson else "")
+        self.lesson_title.setVisible(player.lesson is not None)
         _show(self.place, f"{player.index + 1} of {len(player.steps)}" if player.steps else "")
         _show(self.title, script.title)
         _show(self.text, script.text)
@@ -130,6 +136,7 @@ class Card(QWidget):
         self.buttons[self._reveal].setVisible(bool(script.answer))
         self.controls.offer(controls)
         self.controls.setVisible(bool(controls))
+        self.updateGeometry()
 
     def _scroll_to_top(self) -> None:
         self.page.verticalScrollBar().setValue(0)

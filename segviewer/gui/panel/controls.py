@@ -115,8 +115,6 @@ class ParameterRow(QFrame):
                 control.setVisible(is_shown)
 
     def reset(self) -> None:
-        if self.resetter.hasFocus():  # It is about to hide, and the focus should stay in this row.
-            self.focusPreviousChild()
         self._change(self._default)
 
     def offer_reset(self, default: object, is_changed: bool) -> None:

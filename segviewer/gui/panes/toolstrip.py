@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
 from segviewer.gui.widgets.basic import (
     action,
@@ -99,6 +99,7 @@ class LayerBar(QWidget):
         layout.setContentsMargins(6, 0, 12, 0)
         layout.setSpacing(7)
         self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         viewer.changed.connect(self._refresh)
 
     def _refresh(self) -> None:

@@ -36,25 +36,28 @@ class FocusFirst(QObject):
 
 def move_focus(window: QWidget, is_forward: bool) -> None:
     """Go in reading order. Qt's own is that in which controls were made, and many are made late."""
-    parts, current = (
-        list(_in_reading_order(window))[:: 1 if is_forward else -1],
-        window.focusWidget(),
-    )
+    current = window.focusWidget()
+    parts = list(_in_reading_order(window, current))[:: 1 if is_forward else -1]
     after = parts.index(current) + 1 if current in parts else 0
     reason = Qt.FocusReason.TabFocusReason if is_forward else Qt.FocusReason.BacktabFocusReason
     for part in parts[after:] + parts[:after]:
-        if part.isEnabled() and part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        if part.isVisible() and part.isEnabled() and part.focusPolicy() & Qt.FocusPolicy.TabFocus:
             part.setFocus(reason)
             return
 
 
-def _in_reading_order(parent: QWidget) -> Iterator[QWidget]:
+def _in_reading_order(parent: QWidget, current: QWidget | None) -> Iterator[QWidget]:
+    """What has just been hidden with the focus in it keeps its place, to go on from."""
     children = parent.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    seen = [child for child in children if child.isVisible() and not child.isWindow()]
+    seen = [
+        child
+        for child in children
+        if not child.isWindow() and (child.isVisible() or (current and child.isAncestorOf(current)))
+    ]
     for child in sorted(seen, key=cmp_to_key(_compare_places)):
         if child.focusProxy() is None:
             yield child
-        yield from _in_reading_order(child)
+        yield from _in_reading_order(child, current)
 
 
 def _compare_places(one: QWidget, other: QWidget) -> int:
