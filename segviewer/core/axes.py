@@ -9,10 +9,16 @@ AXIS_ORDERS = {
     "channels-first": "channels, rows, columns",
     "frames": "frames, rows, columns",
 }
-FEW_CHANNELS = 4
+FEW_CHANNELS, MANY_CHANNELS = 4, 32
 
 
 def has_planes_first(shape: tuple[int, ...]) -> bool:
     """Whether the first axis is so much the shortest that it counts channels or frames."""
     first, middle, last = shape
     return last > 2 * FEW_CHANNELS and 2 * first <= min(middle, last)
+
+
+def has_planes_last(shape: tuple[int, ...]) -> bool:
+    """Whether the last axis is so much the shortest that it counts channels."""
+    first, middle, last = shape
+    return last < min(first, middle) and (last <= MANY_CHANNELS or 2 * last <= min(first, middle))

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from segviewer.core.arrays import Array
-from segviewer.core.axes import AXIS_ORDERS, FEW_CHANNELS, Axes, has_planes_first
+from segviewer.core.axes import AXIS_ORDERS, FEW_CHANNELS, Axes, has_planes_first, has_planes_last
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_memory, check_pixel_count
 from segviewer.io.decoded import Decoded, Model, Part, Undecided, check_frame
@@ -50,8 +50,8 @@ def decode_array(file: Path, part: Part) -> Decoded:
 
 
 def _likely_axes(shape: tuple[int, ...]) -> Axes:
-    first, middle, last = shape
-    if last <= FEW_CHANNELS or (last < first and last != middle):
+    first, _, last = shape
+    if last <= FEW_CHANNELS or has_planes_last(shape):
         return "channels-last"
     if first == 3:
         return "channels-first"

@@ -83,6 +83,8 @@ def _matlab_arrays(file: Path) -> list[Array]:
 
 def _ids(frame: Decoded) -> Array:
     samples = frame.samples if frame.stored_ids is None else frame.stored_ids
+    if frame.mask is not None:  # No data is 0, but 255 is kept to mean unsure.
+        samples = np.where(frame.mask[..., None] | (samples == 255), samples, samples.dtype.type(0))
     seen = None
     if frame.alpha is not None:
         seen = sharpened(frame.alpha[..., None])[..., 0] != 0

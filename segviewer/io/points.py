@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from itertools import dropwhile
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,9 @@ _NOT_UTF_8 = "is not UTF-8 text; save the file as CSV UTF-8"
 _LONGEST_CELL = 1000
 _FEWEST_ROW_NUMBERS = 5  # A shorter run of 1, 2, 3 may well be a coordinate.
 _NAMING = re.compile(
-    r"#|(.*[\s_])?(id|index|name)|no\.?|nr\.?|label|class|cluster|segment|unnamed: \d+", re.I
+    r"#|(.*[\s_])?(id|index|name)|sample|no\.?|nr\.?|label|class|cluster|segment|unnamed: \d+", re.I
 )
+_COUNTING = re.compile(r"[in]|row|num(ber)?|obs|point", re.I)
 _AXIS = re.compile(r"([txyz]\d*|time)(\W.*)?", re.I)
 _UNIT = re.compile(r"[(\[].*[)\]]|[µμnmck]?[mgs]|px|%|-|")
 _SUMMARY = re.compile(r"(total|sum|mean|average)s?:?", re.I)
@@ -117,27 +119,42 @@ def _heading_and_body(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
     numeric = [row for row in filled if any(map(looks_numeric, row.cells))]
     if not numeric:
         raise Error("it holds no numbers")
-    middle = numeric[len(numeric) // 2]
-    above = [row for row in filled if row.line < middle.line and _is_heading(row.cells)]
-    # Words between rows of numbers are a mistake to report, unless those rows are a short preamble.
-    titles = [row for row in above if row.line < numeric[0].line]
-    for row in above[len(titles) :]:
-        earlier = (other for other in numeric if other.line < row.line)
-        if all(not is_number(other.cells[0]) for other in earlier):
+    typical = numeric[len(numeric) // 2]
+    titles: list[_Row] = []
+    for row in filled[: filled.index(typical)]:
+        if _is_heading(row.cells, typical.cells, is_first=not titles):
             titles.append(row)
-    heading = titles[-1] if titles else _Row(0, [])
-    body = [row for row in filled if row.line > heading.line]
-    if not body:
-        raise Error("it holds no numbers")
+        elif _starts_the_points(row.cells, typical.cells):
+            break  # From here on, words are mistakes to report.
+    heading = titles[-1] if titles else _Row(numeric[0].line - 1, [])
+    body = [row for row in rows if heading.line < row.line <= filled[-1].line]
     if len(titles) > 1 and all(_UNIT.fullmatch(cell) for cell in heading.cells):
         heading = titles[-2]  # The line under the headings gives their units.
-    kept = [row for row in rows if body[0].line <= row.line <= body[-1].line]
-    return _names(heading.cells, len(middle.cells)), kept
+    return _names(heading.cells, len(typical.cells)), list(dropwhile(lambda r: not r.cells, body))
 
 
-def _is_heading(cells: list[str]) -> bool:
-    unnamed_frame = len(cells) > 2 and cells == ["", *map(str, range(len(cells) - 1))]  # pandas
-    return unnamed_frame or not (any(map(looks_numeric, cells)) or all(map(is_missing, cells)))
+def _is_heading(cells: list[str], typical: list[str], is_first: bool) -> bool:
+    """Whether a row has words where a typical row has numbers."""
+    if len(cells) > 2 and cells == [
+        "",
+        *map(str, range(len(cells) - 1)),
+    ]:  # As pandas numbers them.
+        return True
+    if len(cells) != len(typical):
+        return not any(map(looks_numeric, cells)) and not all(map(is_missing, cells))
+    over_numbers = [cell for cell, under in zip(cells, typical, strict=True) if is_number(under)]
+    if is_first and not is_number(typical[0]) and _NAMING.fullmatch(cells[0]):
+        return True  # Its other headings may be numbers, such as wavelengths.
+    if over_numbers and all(cell[-1:].isalpha() and not is_missing(cell) for cell in over_numbers):
+        return True
+    return not any(map(looks_numeric, cells)) and not all(map(is_missing, over_numbers or cells))
+
+
+def _starts_the_points(cells: list[str], typical: list[str]) -> bool:
+    """False for a line such as "Exported,2024" above the headings."""
+    pairs = zip(cells, typical, strict=False)
+    has_words = any(looks_numeric(under) and cell[:1].isalpha() for cell, under in pairs)
+    return len(cells) == len(typical) and not has_words
 
 
 def _names(cells: list[str], width: int) -> list[str]:
@@ -183,7 +200,8 @@ def _counts_rows(cells: tuple[str, ...]) -> bool:
 def _numbers_the_rows(cells: tuple[str, ...], heading: str, has_headings: bool) -> bool:
     if has_headings and not heading:
         return all(cell.isdecimal() for cell in cells if cell)
-    if _AXIS.fullmatch(heading) or len(cells) < _FEWEST_ROW_NUMBERS or not _counts_rows(cells):
+    fewest = 2 if _COUNTING.fullmatch(heading) else _FEWEST_ROW_NUMBERS
+    if _AXIS.fullmatch(heading) or len(cells) < fewest or not _counts_rows(cells):
         return False
     if not has_headings:
         raise Error(

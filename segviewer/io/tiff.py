@@ -11,7 +11,7 @@ import tifffile
 from tifffile import COMPRESSION, PHOTOMETRIC
 
 from segviewer.core.arrays import Array
-from segviewer.core.axes import FEW_CHANNELS, Axes
+from segviewer.core.axes import FEW_CHANNELS, MANY_CHANNELS, Axes
 from segviewer.core.errors import Error
 from segviewer.core.limits import MAX_PIXELS, check_memory, check_pixel_count
 from segviewer.core.text import size_text
@@ -23,7 +23,6 @@ from segviewer.io.refusals import CAMERA_RAW
 from segviewer.io.tiff_calibration import calibrated
 from segviewer.io.tiff_samples import interpret
 
-_MOST_UNNAMED_CHANNELS = 32
 _LETTERS = {"channels-last": "YXC", "channels-first": "CYX", "frames": "IYX"}
 _SIDE_PICTURES = ("thumbnail", "label", "macro", "overview", "map")  # That come with a slide.
 _DNG_VERSION = 50706
@@ -44,15 +43,17 @@ def decode_tiff(file: Path, part: Part) -> Decoded:
         index = int(np.searchsorted(np.cumsum(counts), part.frame, side="right"))
         whole = stacks[index]
         axes, notes = _axes(whole, part)
-        pyramid = tuple(_plane_shape(level, axes) for level in whole.levels)
+        levels = _levels(tiff, whole) if len(stacks) == 1 else whole.levels
+        pyramid = tuple(_plane_shape(level, axes) for level in levels)
         _check_level(pyramid, part.pyramid_level)
-        stack = whole.levels[part.pyramid_level]
+        stack = levels[part.pyramid_level]
         page = stack.keyframe
         is_jpeg = page.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG)
         if page.photometric == PHOTOMETRIC.YCBCR and not is_jpeg and not tiff.is_svs:
             return decode_picture(file, part.frame)  # Only libtiff undoes raw subsampled YCbCr.
-        samples = _read_frame(tiff, stack, axes, part.frame - sum(counts[:index]))
-        mask = _mask_page(tiff, stack) if counts[index] == 1 else None
+        frame = part.frame - sum(counts[:index])
+        samples = _read_frame(tiff, stack, axes, frame)
+        mask = _mask_page(tiff, stack, frame) if counts[index] == len(stack) else None
         decoded = interpret(samples, page, whole.keyframe, "C" in axes, mask)
         decoded = replace(
             decoded,
@@ -89,9 +90,29 @@ def _stacks(tiff: tifffile.TiffFile) -> list[Any]:
     return stacks
 
 
-def _mask_page(tiff: tifffile.TiffFile, stack: Any) -> Array | None:
-    """Return the transparency mask of a single picture: the first of its size that follows it."""
-    picture = stack.keyframe
+def _levels(tiff: tifffile.TiffFile, stack: Any) -> list[Any]:
+    """Return a pyramid's levels, largest first. tifffile finds only those in small, even steps."""
+    reduced = [
+        level
+        for series in tiff.series
+        for level in series.levels
+        if level.keyframe.is_reduced and not level.keyframe.is_mask and level.axes == stack.axes
+    ]
+    across = stack.keyframe.imagewidth / stack.keyframe.imagelength
+    alike = [
+        level
+        for level in reduced
+        if abs(level.keyframe.imagewidth - across * level.keyframe.imagelength) <= 1 + across
+    ]
+    by_size = {level.size: level for level in (*alike, *stack.levels)}
+    return [by_size[size] for size in sorted(by_size, reverse=True) if size <= stack.size]
+
+
+def _mask_page(tiff: tifffile.TiffFile, stack: Any, frame: int) -> Array | None:
+    """Return the transparency mask of a frame's page: the first of its size that follows it."""
+    if not any(series.keyframe.is_mask for series in tiff.series):
+        return None
+    picture = stack[frame].aspage()
     masks = [
         page.aspage()
         for series in tiff.series
@@ -144,7 +165,7 @@ def _axes(stack: Any, part: Part) -> tuple[str, tuple[str, ...]]:
     # An array of (rows, columns, channels) saved with no description is stored a row to a page.
     first, middle, last = stack.shape
     axes: Axes = "frames"
-    if last <= _MOST_UNNAMED_CHANNELS and last < min(first, middle):
+    if last <= MANY_CHANNELS and last < min(first, middle):
         axes = "channels-last"
     elif last != middle and (first == middle > FEW_CHANNELS or last < min(first, middle)):
         raise unknown_axes(stack.shape)

@@ -73,9 +73,10 @@ def interpret(
 
 def _has_data(samples: Array, no_data: str | None) -> Array | None:
     """Return where any band differs from GDAL's no-data value. A pure red pixel has two zeros."""
-    if no_data is None or not no_data.strip():
+    try:
+        value = float((no_data or "").replace(",", "."))
+    except ValueError:
         return None
-    value = float(no_data.replace(",", "."))
     if samples.dtype.kind == "f":
         # The type's lowest value is a usual choice, and its text is often rounded.
         limit = float(np.finfo(samples.dtype).max)

@@ -22,11 +22,20 @@ def sharpened(samples: Array, is_lossy: bool = False) -> Array:
         return samples
     dark, light = tones
     along = (samples.astype(np.float32) - dark) @ (light - dark) / np.square(light - dark).sum()
+    if not (is_lossy or _lie_on_slopes(along)):
+        return samples
     if samples.dtype.kind == "f":
         return np.asarray(along[..., None] >= 0.5)
     # The file's noise does not move black from 0.
     dark = dark * (dark.max() > _NEAR * light.max())
     return np.where(along[..., None] >= 0.5, light, dark).astype(samples.dtype)
+
+
+def _lie_on_slopes(along: Array) -> bool:
+    """Blends have a darker and a lighter neighbour. Small objects with middling ids do not."""
+    middling, square = (along > 0.25) & (along < 0.75), np.ones((3, 3), np.uint8)
+    on_slope = (cv2.erode(along, square) < along) & (along < cv2.dilate(along, square))
+    return bool(np.count_nonzero(on_slope & middling) >= 0.6 * np.count_nonzero(middling))
 
 
 def _two_tones(samples: Array, is_lossy: bool) -> tuple[Array, Array] | None:
@@ -36,8 +45,8 @@ def _two_tones(samples: Array, is_lossy: bool) -> tuple[Array, Array] | None:
         codes, unit = (samples >> 8).astype(np.uint8), 257.0
     elif is_fraction:
         codes, unit = np.rint(samples * 255).astype(np.uint8), 1 / 255
-    elif samples.dtype == np.uint8:
-        codes, unit = samples, 1.0
+    elif samples.min() >= 0 and samples.max() < 255.5:
+        codes, unit = samples.astype(np.uint8), 1.0
     else:
         return None
     colors, counts, is_solid = _colors(codes)

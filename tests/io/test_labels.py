@@ -81,6 +81,7 @@ BLURRED_MASKS = {
     "deep.png": (blurred(BLOB * np.uint16(65535), 1), {}),
     "green.png": (blurred(WHITE[..., None] * np.uint8([0, 1, 0]), 1), {}),
     "alpha.png": (np.dstack([0 * WHITE, blurred(WHITE, 2)]), {}),
+    "floats.tif": (blurred(WHITE.astype("f4"), 1), {}),
     "fraction.npy": (blurred(BLOB.astype("f4"), 1), {}),
 }
 
@@ -104,6 +105,9 @@ TRUE_LABELS = {
     "tiles": (ROWS // 5 * 16 + COLUMNS // 7),
     "thin objects": np.where(ROWS % 2 * (COLUMNS < 50), 6 * (ROWS // 2) + 21, 0),
     "marked points": np.where((ROWS % 5 == 0) & (COLUMNS % 7 == 0), ROWS * 3 + COLUMNS // 7, 0),
+    "specks and one large object": np.where(
+        BLOB, 255, np.where((ROWS % 5 < 2) & (COLUMNS % 7 < 2), ROWS // 5 * 15 + COLUMNS // 7, 0)
+    ),
     "noise": np.random.default_rng(0).integers(0, 256, BLOB.shape),
 }
 
@@ -126,6 +130,12 @@ def test_a_label_stack_gives_each_plane(planes, tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", stack, photometric="minisblack")
     for path in tmp_path / "a.tif", saved(stack, tmp_path / "a.npy"):
         assert np.array_equal(sv.read_labels(path), stack)
+
+
+def test_no_data_in_labels_is_left_out(tmp_path):
+    no_data = [(42113, "s", 0, "-9999", True)]
+    tifffile.imwrite(tmp_path / "a.tif", np.where(BLOB, 1, -9999).astype("i2"), extratags=no_data)
+    assert np.array_equal(sv.read_labels(tmp_path / "a.tif")[0], BLOB)
 
 
 def banded(band, inside):

@@ -143,6 +143,24 @@ def test_a_pyramid_past_the_limit_offers_its_smaller_levels(tmp_path, monkeypatc
     assert open_inputs(path, Cache(), may_guess=True).image.pyramid_level == 1
 
 
+def test_each_page_has_its_own_mask(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        for mask in INSIDE, ~INSIDE:
+            file.write(noise(32, 48), metadata=None)
+            file.write(mask, photometric="mask", subfiletype=4, metadata=None)
+    assert np.array_equal(sv.read_image(tmp_path / "a.tif", 1).mask, ~INSIDE)
+
+
+@pytest.mark.parametrize("subifds", [None, 2])
+def test_a_pyramid_in_uneven_steps(subifds, tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        file.write(noise(160, 320), subifds=subifds)
+        for step in 8, 16:
+            file.write(noise(160 // step, 320 // step), subfiletype=1)
+    shapes = [sv.read_image(tmp_path / "a.tif", pyramid_level=level).shape for level in range(3)]
+    assert shapes == [(160, 320), (20, 40), (10, 20)]
+
+
 def test_a_slides_thumbnail_and_label_are_not_frames(tmp_path):
     pixels, options = noise(64, 96, 3), {"metadata": None, "description": "Aperio Image |MPP = 0.5"}
     with tifffile.TiffWriter(tmp_path / "a.svs") as file:
