@@ -157,6 +157,7 @@ def _check(levels: Levels, frame: int, cache: Cache, pair: Pair) -> _Checked | E
     try:
         example = Example(file_picture(pair.image, frame), file_picture(pair.truth))
         image, truths = example.load(cache)
+        image = image.having(levels.channels)
         as_truths(truths, image.shape)
         kinds = {truth_kind(truth) for truth in truths}
         return _Checked(
@@ -177,7 +178,10 @@ def _on_image(
     answers = []
     for candidate in candidates:
         try:
-            answers.append(work(image, truths, sharing.for_image(candidate, levels, image), cache))
+            chosen = image.having(candidate.levels.channels)
+            answers.append(
+                work(chosen, truths, sharing.for_image(candidate, levels, chosen), cache)
+            )
         except Error as error:  # A new one, since a traceback would keep the image alive.
             answers.append(Error(f"{example.image.file.name}: {error}"))
     return answers
