@@ -83,10 +83,10 @@ class Paths:
 
         is_doubted = np.bincount(modes.of_end) <= (_FEW_PATHS if self._sharing else len(ends))
         doubted = np.flatnonzero(is_doubted)
-        ahead = trial._rests(rests[doubted] + nudge)
+        ahead = trial.rests(rests[doubted] + nudge)
         has_left = apart(ahead, rests[doubted])
         doubted, ahead = doubted[has_left], ahead[has_left]
-        behind = trial._rests(rests[doubted] - nudge)
+        behind = trial.rests(rests[doubted] - nudge)
         for valley in doubted[apart(behind, rests[doubted]) & apart(behind, ahead)]:
             stuck = ends[modes.of_end == valley]
             onward = self._climb_in_batches(rests[[valley]] + nudge)[0]
@@ -94,7 +94,8 @@ class Paths:
                 self.following[stuck], self.strides[stuck] = onward, 0
                 self.ends[np.isin(self.ends, stuck)] = self.ends[onward]
 
-    def _rests(self, starts: Doubles) -> Floats:
+    def rests(self, starts: Doubles) -> Floats:
+        """Return where paths first come to rest, even in a valley. It is quicker than `climb`."""
         firsts = self._climb_in_batches(starts)
         return self.places[self.ends[firsts]]
 
