@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,6 +17,8 @@ from segviewer.maps.strays import without_strays
 from segviewer.settings.levels import Levels
 
 _FARTHEST = 1e5  # In whole ranges past a level. Squared distances must still fit in float32.
+_Examined: TypeAlias = tuple[Array, Array, int, ValueRange]
+_last_examined: WeakKeyDictionary[Image, tuple[object, _Examined]] = WeakKeyDictionary()
 _is_grey: WeakKeyDictionary[Image, bool] = WeakKeyDictionary()
 
 
@@ -36,9 +39,7 @@ def levelled(image: Image, levels: Levels) -> Levelled:
     """Choose the channels, mend stray pixels, and fit the levels to the image."""
     if "auto" in (levels.black, levels.white):
         levels = levels.replace(made_for=None)
-    stored = chosen_channels(image, levels)
-    mended, strays = without_strays(stored, image.mask)
-    natural = natural_range(mended, image.mask, levels.outliers / 100)
+    stored, mended, strays, natural = _examined(image, levels)
     factor = _change_of_depth(levels, natural)
     resolved = levels.replace(
         black=natural.black if levels.black == "auto" else _scaled(levels.black, factor),
@@ -57,6 +58,18 @@ def levelled(image: Image, levels: Levels) -> Levelled:
     if factor != 1:
         notes.append(f"The levels were made for another depth. White is {resolved.white:g} here.")
     return Levelled(stored if levels.keep_strays else mended, resolved, tuple(notes))
+
+
+def _examined(image: Image, levels: Levels) -> _Examined:
+    """The features, the display and a batch's survey all ask, so the last answer is kept."""
+    question = channel_numbers(image, levels), levels.outliers
+    asked, answer = _last_examined.get(image, (None, None))
+    if answer is None or asked != question:
+        stored = chosen_channels(image, levels)
+        mended, strays = without_strays(stored, image.mask)
+        answer = stored, mended, strays, natural_range(mended, image.mask, levels.outliers / 100)
+        _last_examined[image] = question, answer
+    return answer
 
 
 def resolve_levels(image: Image, levels: Levels) -> Levels:

@@ -28,6 +28,8 @@ def sampled_pixels(pixels: Array, mask: Bools | None, size: int = _SAMPLED_PIXEL
     else:
         places = np.flatnonzero(mask)
         places = places[sample_indices(places.size, size)]
+    if pixels.flags.c_contiguous:  # Several times as fast as indexing by row and column.
+        return pixels.reshape(-1, pixels.shape[2]).take(places, axis=0)
     return pixels[np.divmod(places, pixels.shape[1])]
 
 
@@ -53,7 +55,7 @@ def natural_range(pixels: Array, mask: Bools | None, outliers: float) -> ValueRa
     if low == high:  # On a flat ground, the few other values are the picture.
         sample = every[every != low] if (every != low).any() else sample
         low, high = float(every.min()), float(every.max())
-    usual = sample[(sample >= low) & (sample <= high)].astype(np.float64)
+    usual = sample[(sample >= low) & (sample <= high)]
 
     if low >= 0 and (full := _full_scale(usual, high, pixels.dtype.kind == "f")):
         mean = float(sampled_pixels(pixels, mask).clip(None, high).mean(dtype=np.float64))
@@ -93,6 +95,8 @@ def _codes(values: Array, unit: float) -> Array | None:
     """The values as whole numbers of a unit, within 16 bits, if they are such."""
     if values.size == 0 or float(values.max()) > _DEEPEST:
         return None
+    if values.dtype.kind in "iu" and unit == 1:
+        return values.astype(np.int64)
     scaled = values.astype(np.float64) / unit
     codes = np.rint(scaled)
     return codes.astype(np.int64) if np.allclose(scaled, codes, rtol=2e-7, atol=0) else None

@@ -35,10 +35,10 @@ def _strays(plane: Array, mask: Bools | None, sample: Array) -> tuple[Array, Dou
     margin = _FAR * (high - low)
     counted = np.ones(plane.shape, np.bool_) if mask is None else mask
     is_far = counted & ((plane > high + margin) | (plane < low - margin))
-    places = np.array(np.nonzero(is_far))
-    if not places.size:
-        return places, np.empty(0)
+    if not is_far.any():
+        return np.empty((2, 0), np.intp), np.empty(0)
 
+    places = np.array(np.nonzero(is_far))
     values, around = plane[is_far].astype(np.float64), _neighbours(plane, counted, places)
     is_lone = np.where(
         values > high,
