@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import PIL.Image
@@ -24,6 +25,7 @@ from PySide6.QtWidgets import QWidget
 
 import segviewer as sv
 from segviewer.gui.app import new_window
+from segviewer.gui.panes.painting import DrawingItem
 from segviewer.gui.window import Window
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -50,8 +52,8 @@ from segviewer.gui.panes import canvas
 from segviewer.gui import window
 window.Window.paintEvent = lambda *_: print(time.time(), flush=True)
 receive = canvas.Canvas._receive
-def received(self, drawing):
-    receive(self, drawing)
+def received(self, drawing, painted):
+    receive(self, drawing, painted)
     if drawing.sight.frame.step.result and drawing.projection is None:
         print(time.time(), flush=True)
         os._exit(0)
@@ -147,6 +149,40 @@ def pointing(_: Path, large: Path) -> None:
         print(f"| {canvas.accessibleName()} | {hover:.0f} ms | {lasso:.0f} ms |")
 
 
+def playing(small: Path, large: Path) -> None:
+    print("| Play, frames a second in the slower view | 0.15 MP | 12 MP |\n|---|---|---|")
+    windows = opened(small), opened(large)
+    for title, (method, _) in SLIDERS.items():
+        cells = []
+        for window in windows:
+            window.workspace.draft.set_settings(sv.Settings(method=method))
+            window.wait()
+            play(window)  # Kernels are loaded, and formulas typeset.
+            rate, gap = play(window)
+            cells.append(f"{rate:.0f} (longest gap {1000 * gap:.0f} ms)")
+        print(f"| {title} | {' | '.join(cells)} |", flush=True)
+
+
+def play(window: Window) -> tuple[float, float]:
+    """Play a whole run. Return the slower view's painted frames a second, and its longest gap."""
+    painted: dict[Any, dict[object, float]] = {}
+    paint = DrawingItem.paint
+
+    def timed(item: DrawingItem, *arguments: Any) -> None:
+        paint(item, *arguments)
+        sight = item.getViewWidget().drawing.sight
+        moment = id(sight.frame.step), sight.phase
+        painted.setdefault(item, {}).setdefault(moment, time.perf_counter())
+
+    with patch.object(DrawingItem, "paint", timed):
+        window.timeline.play.trigger()
+        took = until(lambda: not window.timeline.is_playing, time.perf_counter())[0]
+        window.wait()
+    panes = window.source_pane, window.space_pane
+    times = min((list(painted[pane.canvas.item].values()) for pane in panes), key=len)
+    return len(times) / took, float(np.diff(times).max())
+
+
 def python(*words: object, **environment: str) -> tuple[float, list[str]]:
     """Return when a Python process was started, and the words that it printed."""
     start, command = time.time(), [sys.executable, *map(str, words)]
@@ -195,7 +231,7 @@ def small_and_large(photograph: Path) -> Iterator[tuple[Path, Path]]:
         yield small, large
 
 
-JOBS = {job.__name__: job for job in (scaling, starting, sliders, pointing)}
+JOBS = {job.__name__: job for job in (scaling, starting, sliders, pointing, playing)}
 
 
 def main() -> None:

@@ -42,7 +42,7 @@ def cloud_raster(
         # paper that would hide its point.
         light = brightness(colors)
         rim_alphas = np.clip((np.abs(light - 128) - 45) / 70, 0, 0.5).astype(np.float32) * alphas
-        rim_colors = np.repeat(np.where(light > 128, 70, 200).astype(np.uint8)[:, None], 3, axis=1)
+        rim_colors = np.where((light > 128)[:, None], colors // 2, 140 + colors // 3 + colors // 9)
         _stamp(
             pixels, x, y, radii + np.float32(_RIM_PIXELS * viewport.density), rim_colors, rim_alphas
         )

@@ -17,7 +17,7 @@ _FIRST = np.frombuffer(
 _IRRATIONAL_STEPS = 1.22074408460576 ** -np.arange(1.0, 4)  # Fill a cube evenly (Roberts, 2018).
 _TOO_ALIKE = 14
 _COMPARED = 12_000
-_TWIN_DISTANCE, _GREY_CHROMA = 7, 5  # In Lab.
+_TWIN_DISTANCE, _GREY_CHROMA, _DARK = 6, 5, 25  # In Lab.
 _LEAST_SHARE, _MOST_TWINNED_SHARE = 0.01, 0.35
 _LEAST_CONTRAST = 110  # Between the brightness of text and of its paper, out of 255.
 
@@ -46,7 +46,9 @@ def tell_apart(colors: Bytes, shares: Array) -> bool:
     if np.hypot(lab[:, 1], lab[:, 2]).max() < _GREY_CHROMA:
         return False
     lab, shares = lab[shares >= _LEAST_SHARE], shares[shares >= _LEAST_SHARE]
-    has_twin = (np.linalg.norm(lab[:, None] - lab, axis=2) < _TWIN_DISTANCE).sum(axis=1) > 1
+    # Beside brighter things, and on a projector, dark colours are harder to tell apart.
+    least = _TWIN_DISTANCE * np.where(np.maximum.outer(lab[:, 0], lab[:, 0]) < _DARK, 1.8, 1)
+    has_twin = (np.linalg.norm(lab[:, None] - lab, axis=2) < least).sum(axis=1) > 1
     return len(lab) > len(_FIRST) or bool(shares[has_twin].sum() <= _MOST_TWINNED_SHARE)
 
 

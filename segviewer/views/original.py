@@ -7,7 +7,7 @@ from segviewer.core.sources import Image
 from segviewer.render.drawing import Label, Mark, Raster
 from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing, focus_marks
-from segviewer.views.frames import Backdrop, make_backdrop
+from segviewer.views.frames import Backdrop, Frame, make_backdrop
 from segviewer.views.sight import Sight
 
 NEXT_FRAME = "next frame"  # An image mode that the pane takes turns with, and nobody chooses.
@@ -18,7 +18,7 @@ def draw_original(sight: Sight, viewport: Viewport) -> Drawing:
     rows, columns = backdrop.picture.shape[:2]
     cells, bounds = viewport.over_image((rows, columns)), (-0.5, columns - 0.5, -0.5, rows - 0.5)
     marks: list[Mark] = focus_marks(sight, None)
-    if _next_frame(sight) is not None:
+    if next_frame(sight.frame) is not None:
         name = "Second frame" if sight.view.image == NEXT_FRAME else "First frame"
         marks.append(Label(name, np.array([cells.left, cells.top + 24 * cells.pixel[1]])))
     return Drawing(sight, viewport, bounds, (Raster(backdrop.sample(cells), cells),), tuple(marks))
@@ -26,7 +26,7 @@ def draw_original(sight: Sight, viewport: Viewport) -> Drawing:
 
 def backdrop_shown(sight: Sight) -> Backdrop:
     """Return the image, or the frame that follows it while that has its turn."""
-    backdrop, following = sight.frame.backdrop, _next_frame(sight)
+    backdrop, following = sight.frame.backdrop, next_frame(sight.frame)
     assert backdrop is not None
     if sight.view.image != NEXT_FRAME or following is None:
         return backdrop
@@ -39,6 +39,6 @@ def backdrop_shown(sight: Sight) -> Backdrop:
     return Backdrop(None, sight.cache.get((backdrop.key, NEXT_FRAME), compute))
 
 
-def _next_frame(sight: Sight) -> Array | None:
-    source = sight.frame.space.scene.source
+def next_frame(frame: Frame) -> Array | None:
+    source = frame.space.scene.source
     return source.next_frame if isinstance(source, Image) else None

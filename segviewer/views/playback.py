@@ -1,7 +1,8 @@
 """When each step of a run is on show, for the window's Play and for animations alike."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from segviewer.core.arrays import Array, Doubles
 from segviewer.methods.steps import Step
 from segviewer.pipeline import MergeStep
 from segviewer.views.explainer import explainer_of
+from segviewer.views.frames import Frame, frame_on_the_way
+from segviewer.views.sight import Sight
 
 _MERGING_SECONDS = 0.9
 _LEAST_LAST_SECONDS = 0.3
@@ -61,3 +64,35 @@ def schedule_of(steps: Sequence[Step]) -> Schedule:
     seconds[-1] = max(seconds[-1], _LEAST_LAST_SECONDS)
     indices = np.flatnonzero(seconds)
     return Schedule(indices, seconds[indices].cumsum())
+
+
+def step_at(steps: Sequence[Step], index: int) -> Step:
+    """At -1, return a step in which nothing is segmented yet."""
+    return steps[index] if index >= 0 else Step(text="", space=steps[0].space)
+
+
+def step_caption(steps: Sequence[Step], index: int) -> str:
+    return f"Step {index + 1} of {len(steps)}. {steps[index].text}"
+
+
+def film_sights(
+    steps: Sequence[Step], final: Frame, like: Sight, count: int
+) -> Iterator[tuple[int, Sight]]:
+    """Yield `count` even moments of a finished run, from the bare source to the result.
+
+    Each is its step's index, and a sight with the view and the focus of `like`.
+    """
+
+    @lru_cache(maxsize=2)
+    def frame_at(index: int) -> Frame:
+        return frame_on_the_way(step_at(steps, index), final)
+
+    schedule, focus = schedule_of(steps), replace(like.focus, split=None, threshold=None)
+    for time in np.linspace(0, schedule.seconds, count):
+        moment = schedule.moment(time)
+        before = frame_at(moment.before) if moment.phase < 1 else None
+        frame = frame_at(moment.index)
+        yield (
+            moment.index,
+            replace(like, frame=frame, focus=focus, before=before, phase=moment.phase),
+        )

@@ -9,6 +9,7 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Doubles, Floats, sample_indices
 from segviewer.core.cache import Cache
+from segviewer.core.text import number_text
 from segviewer.core.work import map_chunks
 from segviewer.document.view import Area, View
 from segviewer.features.space import FeatureSpace
@@ -271,7 +272,8 @@ def _turned(
     offset = -camera @ (low + high) / 2
     lines = tuple(
         (
-            f"{names[i]}: {low[i] + column.origin:.3g} to {high[i] + column.origin:.3g}",
+            f"{names[i]}: "
+            + " to ".join(number_text(end[i] + column.origin) for end in (low, high)),
             np.array([low, low + (high - low) * np.eye(3)[i]]) @ camera.T + offset,
         )
         for i, column in enumerate(columns)

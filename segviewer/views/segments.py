@@ -8,6 +8,7 @@ from segviewer.core.groups import group_means
 from segviewer.render.drawing import Mark, Markers
 from segviewer.render.overlays import boundaries
 from segviewer.views.frames import Frame
+from segviewer.views.sight import Sight
 
 MOST_NUMBERED = 16
 _LEAST_NUMBERED_SHARE = 0.001
@@ -43,6 +44,14 @@ def centre_marks(
         Markers(f"minor {name}", points[minor], colors[minor], 5),
         Markers(name, points[is_major], colors[is_major], 13, "pin", numbers),
     ]
+
+
+def cluster_centre_marks(sight: Sight, points: Array, colors: Array) -> list[Mark]:
+    """Mark a method's own centres, in order. After merging they have no numbers."""
+    frame = sight.frame
+    if frame.step is not frame.method_step:
+        return [Markers("centres", points, colors, 13, "pin")]
+    return centre_marks("centres", points, np.arange(1, len(points) + 1), frame, colors)
 
 
 def number_places(frame: Frame) -> tuple[Array, Doubles]:

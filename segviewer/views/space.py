@@ -133,7 +133,7 @@ def _cells(viewport: Viewport, projection: Projection) -> Viewport:
 
 def _markers(points: Array, lit: Bools | None, colors_of: Callable[[Array], Bytes]) -> Mark:
     tokens = np.arange(len(points), dtype=np.int32)
-    alpha = np.full(len(tokens), 255) if lit is None else np.where(lit, 255, 80)
+    alpha = np.full(len(tokens), 255) if lit is None else np.where(lit, 255, 110)
     colors = np.column_stack([colors_of(tokens), alpha])
     return Markers("tokens", points, colors, 11 if len(tokens) < 80 else 7)
 
@@ -154,7 +154,7 @@ def _bars(pile: Pile, lit: Pile | None, colors: Bytes | None) -> Raster:
     heights = (rows - 1 - np.arange(rows))[:, None] * pile.counts.max() / rows
     if colors is not None:
         pixels[..., :3] = colors
-        pixels[..., 3] = (heights < pile.counts) * (235 if lit is None else 50)
+        pixels[..., 3] = (heights < pile.counts) * (235 if lit is None else 90)
     if lit is not None:
         pixels[heights < lit.counts, 3] = 255
     return Raster(pixels, replace(pile.viewport, top=1, step_y=-1 / rows, height=rows))

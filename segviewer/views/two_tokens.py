@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from segviewer.core.text import number_text
 from segviewer.settings.declaration import declared
 from segviewer.settings.features import Features
 from segviewer.views.sight import Sight
@@ -32,7 +33,9 @@ def compare_pair(sight: Sight) -> tuple[list[list[object]], str]:
 
     rows: list[list[object]] = []
     for feature, axes in space.axes_by_feature().items():
-        first, second = (", ".join(f"{value:.4g}" for value in row[axes]) for row in values)
+        first, second = (
+            ", ".join(f"{number_text(value, 4)}" for value in row[axes]) for row in values
+        )
         square = float(squares[axes].sum())
         factor = factors.pop("distance" if graph and feature == "position" else feature, 1)
         rows.append(
@@ -54,9 +57,11 @@ def compare_pair(sight: Sight) -> tuple[list[list[object]], str]:
         rows.append([f"Edge of {strength:.2f} between them", "", "", "", "", crossing])
         affinity *= crossing
 
-    summary = f"Distance {np.sqrt(squares.sum()):.6g}. Affinity {affinity:.4g}"
+    summary = (
+        f"Distance {number_text(np.sqrt(squares.sum()), 6)}. Affinity {number_text(affinity, 4)}"
+    )
     if graph is None:
-        return rows, f"{summary}, for a σ of {sigma:.3g}."
+        return rows, f"{summary}, for a σ of {number_text(sigma)}."
     if weight := float(graph.weights[pair[0], pair[1]]):
-        return rows, f"{summary}: their edge weighs {weight:.4g}."
+        return rows, f"{summary}: their edge weighs {number_text(weight, 4)}."
     return rows, f"{summary}, but this graph has no edge between them."

@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, QSize
 from PySide6.QtWidgets import QLineEdit
 
 from segviewer.core.errors import Error
@@ -51,6 +51,9 @@ class RestartInspector(Inspector):
         )
         self.centres.returnPressed.connect(self._start_from_typed)
         self.setLayout(column(row(label("Start from"), self.centres, margin=4), self.table))
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()  # The tool that opens this tab needs the pictures large.
 
     def subject(self, sight: Sight) -> object:
         return self.draft.run.started, len(self.draft.run.steps)

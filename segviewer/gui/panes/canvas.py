@@ -1,6 +1,7 @@
 """A zoomable picture of a Sight. It draws in the background."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,8 +10,10 @@ from PySide6.QtGui import QPalette, QResizeEvent, QShowEvent
 
 from segviewer.core.arrays import Doubles
 from segviewer.document.view import Area
+from segviewer.gui.panes.marks import rgb
 from segviewer.gui.panes.painting import DrawingItem
 from segviewer.gui.widgets.plot import Plot
+from segviewer.render.trails import with_lines_as_pixels
 from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing
 from segviewer.views.projection import Projection
@@ -20,8 +23,21 @@ from segviewer.workspace.running.workers import Workers
 _DEEPEST_ZOOM, _WIDEST_ZOOM = 1e-5, 100
 
 
+def _for_screen(
+    draw: Callable[[Sight, Viewport], Drawing],
+    sight: Sight,
+    viewport: Viewport,
+    ink: tuple[int, ...],
+    paper: tuple[int, ...],
+) -> tuple[Drawing, Drawing]:
+    """Return a drawing, and a copy that is quick to paint. A figure keeps its lines as lines."""
+    drawing = draw(sight, viewport)
+    rasters, marks = with_lines_as_pixels(drawing.marks, viewport, ink, paper)
+    return drawing, replace(drawing, rasters=(*drawing.rasters, *rasters), marks=tuple(marks))
+
+
 class Canvas(Plot):
-    """`draw` is one of the functions of `workspace.views`. `drawing` is what is on the screen.
+    """A picture of a sight, as `draw` makes it. `drawing` is what is on the screen.
 
     `area` is the part that the user zoomed to, or None while the view fits everything.
     """
@@ -53,6 +69,9 @@ class Canvas(Plot):
         super().restyle()
         self.item.ink = self.palette().color(QPalette.ColorRole.Text)
         self.item.paper = self.palette().color(QPalette.ColorRole.Base)
+        if "_requested" in vars(self):  # As in `Plot.changeEvent`.
+            self._requested = None
+            self._redraw()
         self.item.update()
 
     def show_sight(self, sight: Sight | None, area: Area | None = None) -> None:
@@ -76,7 +95,8 @@ class Canvas(Plot):
         for _ in range(3):  # The first drawing may change the axes, and so the viewport.
             self.plotItem.layout.activate()
             viewport = self.grid(density)
-            self._receive(self.draw(self.sight, viewport))
+            drawing = self.draw(self.sight, viewport)
+            self._receive(drawing, drawing)
             if self.grid(density) == viewport:
                 break
         self._painter.cancel()
@@ -136,9 +156,11 @@ class Canvas(Plot):
             and self._requested != (self.sight, self.grid())
         ):
             self._requested = self.sight, self.grid()
-            self._painter.call(partial(self.draw, *self._requested), self._receive)
+            colors = rgb(self.item.ink), rgb(self.item.paper)
+            work = partial(_for_screen, self.draw, *self._requested, *colors)
+            self._painter.call(work, lambda drawings: self._receive(*drawings))
 
-    def _receive(self, drawing: Drawing) -> None:
+    def _receive(self, drawing: Drawing, painted: Drawing) -> None:
         self.drawing, projection = drawing, drawing.projection
         key = (projection.kind, projection.names, projection.aspect) if projection else "image"
         if key != self._layout_key:
@@ -153,9 +175,11 @@ class Canvas(Plot):
                 if self.plotItem.getAxis(side).labelText != title:
                     self.plotItem.setLabel(side, title)
             # A histogram with no title up its side has curves on several scales.
-            self.plotItem.showAxis("left", projection.kind != "histogram" or bool(title))
+            has_scale = projection.kind != "histogram" or bool(title)
+            if has_scale != self.plotItem.getAxis("left").isVisible():
+                self.plotItem.showAxis("left", has_scale)
         self._fit()
-        self.item.show_content(drawing.rasters, drawing.marks)
+        self.item.show_content(painted.rasters, painted.marks)
         self.drawn.emit()
 
     def _lay_out_axes(self, projection: Projection | None) -> None:

@@ -14,12 +14,11 @@ from PySide6.QtGui import (
     QPalette,
     QPen,
     QShowEvent,
-    QTransform,
 )
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
-from segviewer.gui.panes.marks import MarkPainter, placed_image
+from segviewer.gui.panes.marks import paint_sketch, rgb
 from segviewer.gui.widgets.basic import letters
 from segviewer.render.typeset import FONT_PIXELS, typeset
 from segviewer.views.explainer import explainer_for
@@ -88,12 +87,13 @@ class Explanation(QWidget):
 
     def _refresh(self) -> None:
         sight = self._viewer.sight
+        if sight is None:
+            self._worker.cancel()
+            self.content = self._subject = None
+            self.update()
         if sight is None or sight.frame.reduction > 1 or not self.isVisible():
             return
-        ink, paper = (
-            (color.red(), color.green(), color.blue())
-            for color in map(self.palette().color, (Role.Text, Role.Window))
-        )
+        ink, paper = (rgb(self.palette().color(role)) for role in (Role.Text, Role.Window))
         if (subject := (sight.frame, sight.focus, ink)) != self._subject:
             self._subject = subject
             self._worker.call(partial(_explain, sight.still, ink, paper), self._receive)
@@ -166,22 +166,9 @@ class _Page:
 
     def sketch(self, sketch: Sketch) -> None:
         place = self._take(sketch.lines * self._line)
-        if not (painter := self._painter):
-            return
-        left, right, top, bottom = sketch.bounds
-        across, down = place.width() / (right - left or 1), place.height() / (bottom - top or 1)
-        if sketch.to_scale:
-            least = min(abs(across), abs(down))
-            across, down = least * across / abs(across), least * down / abs(down)
-        x = place.center().x() - across * (left + right) / 2
-        y = place.center().y() - down * (top + bottom) / 2
-        colors = self._color(Role.Text), self._color(Role.Window)
-        painter.save()
-        painter.setClipRect(place.adjusted(-2, -2, 2, 2))
-        MarkPainter(
-            painter, QTransform(across, 0, 0, down, x, y), place, *colors, self._font
-        ).paint([placed_image(raster) for raster in sketch.rasters], sketch.marks)
-        painter.restore()
+        if self._painter:
+            colors = self._color(Role.Text), self._color(Role.Window)
+            paint_sketch(self._painter, sketch, place, *colors, self._font)
 
     def _values(self, values: tuple[Value, ...]) -> None:
         metrics, painter, x = QFontMetricsF(self._font), self._painter, 0.0

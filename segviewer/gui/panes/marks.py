@@ -1,7 +1,8 @@
 """Paints rasters and marks with a QPainter, for the panes, small pictures and figures alike."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from math import copysign
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -21,10 +22,12 @@ from PySide6.QtGui import (
 from segviewer.core.arrays import Array, Bytes
 from segviewer.render.drawing import Color, Label, Lines, Mark, Markers, Polygons, Raster, Texts
 from segviewer.render.palette import brightness
-from segviewer.render.trails import faded_pieces
+from segviewer.render.trails import HALO_ALPHA, HALO_PIXELS, THINNEST, arrow_heads, faded_pieces
+from segviewer.views.explanation import Sketch
 
 _FAR = 1e5  # Qt's rasteriser gives up on coordinates much larger than a screen.
 _BADGE_PIXELS = 18
+_MOST_DOTS_AVOIDED = 100
 _ALIGNED = {"left": 0, "centre": 0.5, "right": 1}
 
 
@@ -34,6 +37,10 @@ def as_qimage(pixels: Bytes) -> QImage:
     image = QImage(np.ascontiguousarray(pixels).data, columns, rows, columns * channels, layout)
     quickest = QImage.Format.Format_ARGB32_Premultiplied
     return image.convertToFormat(quickest if channels == 4 else QImage.Format.Format_RGB32)
+
+
+def rgb(color: QColor) -> tuple[int, ...]:
+    return color.red(), color.green(), color.blue()
 
 
 def placed_image(raster: Raster) -> tuple[QImage, QTransform]:
@@ -53,6 +60,7 @@ class MarkPainter:
     paper: QColor
     font: QFont
     enlargement: float = 1
+    _few_dots: Array = field(default_factory=lambda: np.empty((0, 2)), init=False)
 
     def paint(self, images: Sequence[tuple[QImage, QTransform]], marks: Sequence[Mark]) -> None:
         painter, page = self.painter, self.painter.transform()
@@ -99,13 +107,15 @@ class MarkPainter:
         if mark.texts and mark.shape == "dot":
             self._badges(mark, points, radius)
             return
+        if mark.shape == "dot" and len(self._few_dots) < len(points) <= _MOST_DOTS_AVOIDED:
+            self._few_dots = points
         for color, batch in self._batches(points, mark.colors):
             ink, paper = (_faded(one, color.alphaF()) for one in (self.ink, self.paper))
             pens = {
                 "dot": [QPen(_faded(ink, 0.5), 1)],
                 "diamond": [QPen(paper, 4 * scale), QPen(ink, 1.5 * scale)],
                 "ring": [QPen(paper, 4 * scale), QPen(color, 2 * scale)],
-                "pin": [QPen(ink, 5 * scale), QPen(color, 2.4 * scale)],
+                "pin": [QPen(_against(color), 5 * scale), QPen(color, 2.4 * scale)],
             }[mark.shape]
             painter.setBrush(Qt.BrushStyle.NoBrush if mark.shape in ("ring", "pin") else color)
             for pen in pens:
@@ -119,7 +129,9 @@ class MarkPainter:
         if mark.texts:
             size = _BADGE_PIXELS * scale / 2
             self._badges(
-                mark, points + (radius + size + scale) * _away_from_others(points, scale), size
+                mark,
+                points + (radius + size + scale) * _clear_sides(points, self._few_dots, scale),
+                size,
             )
 
     def _badges(self, mark: Markers, points: Array, radius: float) -> None:
@@ -128,9 +140,8 @@ class MarkPainter:
         font.setBold(True)
         colors = self._each_color(mark.colors, len(points))
         for (x, y), color, text in zip(points.tolist(), colors, mark.texts, strict=True):
-            is_light = brightness((color.red(), color.green(), color.blue())) > 140
-            on, around = (QColor("#15171a"), QColor("white"))[:: 1 if is_light else -1]
-            on, around = _faded(on, color.alphaF()), _faded(around, 0.8 * color.alphaF())
+            on = _against(color)
+            around = _faded(_against(on), 0.8)
             painter.setBrush(color)
             for pen in QPen(around, 3.2 * self.enlargement), QPen(on, 1.2 * self.enlargement):
                 painter.setPen(pen)
@@ -147,11 +158,10 @@ class MarkPainter:
         for color, batch in self._batches(paths, mark.colors):
             pieces = faded_pieces(batch) if mark.fade else [(batch, 1.0)]
             for piece, strength in pieces:
-                segments = np.concatenate([piece[:, :-1], piece[:, 1:]], axis=2).reshape(-1, 4)
-                thickness = width * (0.4 + 0.6 * strength)
-                self._segments(mark, segments, _faded(color, strength), thickness)
+                thickness = width * (THINNEST + (1 - THINNEST) * strength)
+                self._segments(mark, piece, _faded(color, strength), thickness)
             if mark.arrows:
-                self._segments(mark, _arrow_heads(batch, 4 + 2 * width), color, width)
+                self._segments(mark, arrow_heads(batch, width), color, width)
         middles = (paths[:, (paths.shape[1] - 1) // 2] + paths[:, paths.shape[1] // 2]) / 2
         lengths = np.linalg.norm(paths[:, -1] - paths[:, 0], axis=1)
         metrics = QFontMetricsF(self.font)
@@ -159,7 +169,8 @@ class MarkPainter:
             if length > metrics.horizontalAdvance(text) + 24:  # Or it would hide its own line.
                 self._write(text, x, y, self.ink, 0.5, self.font, halo=True)
 
-    def _segments(self, mark: Lines, segments: Array, color: QColor, width: float) -> None:
+    def _segments(self, mark: Lines, paths: Array, color: QColor, width: float) -> None:
+        segments = np.concatenate([paths[:, :-1], paths[:, 1:]], axis=2).reshape(-1, 4)
         # Paths that have merged, or have stopped, would only be drawn over and over.
         segments = segments[(segments[:, :2] != segments[:, 2:]).any(axis=1)]
         segments = segments[np.isfinite(segments).all(axis=1)]
@@ -170,7 +181,11 @@ class MarkPainter:
         line = QPen(color, width, c=Qt.PenCapStyle.RoundCap)
         if mark.dashed:
             line.setDashPattern([2, 2.5])
-        halo = QPen(_faded(self.paper, 0.75 * color.alphaF()), width + 2, c=Qt.PenCapStyle.RoundCap)
+        halo = QPen(
+            _faded(self.paper, HALO_ALPHA * color.alphaF()),
+            width + HALO_PIXELS,
+            c=Qt.PenCapStyle.RoundCap,
+        )
         for pen in [halo, line] if mark.halo else [line]:
             self.painter.setPen(pen)
             self.painter.drawLines(lines)
@@ -217,26 +232,40 @@ class MarkPainter:
         self.painter.drawText(start, text)
 
 
+def paint_sketch(
+    painter: QPainter, sketch: Sketch, place: QRectF, ink: QColor, paper: QColor, font: QFont
+) -> None:
+    left, right, top, bottom = sketch.bounds
+    across, down = place.width() / (right - left or 1), place.height() / (bottom - top or 1)
+    if sketch.to_scale:
+        least = min(abs(across), abs(down))
+        across, down = copysign(least, across), copysign(least, down)
+    x = place.center().x() - across * (left + right) / 2
+    y = place.center().y() - down * (top + bottom) / 2
+    painter.save()
+    painter.setClipRect(place.adjusted(-2, -2, 2, 2))
+    MarkPainter(painter, QTransform(across, 0, 0, down, x, y), place, ink, paper, font).paint(
+        [placed_image(raster) for raster in sketch.rasters], sketch.marks
+    )
+    painter.restore()
+
+
+def _against(color: QColor) -> QColor:
+    """Return black or white, whichever shows on a colour."""
+    is_light = brightness(rgb(color)) > 140
+    return _faded(QColor("#15171a" if is_light else "white"), color.alphaF())
+
+
 def _faded(color: QColor, share: float) -> QColor:
     faded = QColor(color)
     faded.setAlphaF(color.alphaF() * share)
     return faded
 
 
-def _away_from_others(points: Array, scale: float) -> Array:
-    """Return a direction for each pin's disc. It turns smoothly as other pins come near."""
-    apart = points[:, None] - points
-    distances = np.linalg.norm(apart, axis=2, keepdims=True) + 1e-9
-    pushes = apart / distances * np.exp(-((distances / (36 * scale)) ** 2))
+def _clear_sides(pins: Array, dots: Array, scale: float) -> Array:
+    """Return a direction for each pin's disc. It turns smoothly away from other pins, and dots."""
+    apart = (pins[:, None] - np.concatenate([pins, dots])) / scale
+    distances = np.linalg.norm(apart, axis=2, keepdims=True)
+    pushes = apart / (distances + 3) * np.exp(-((distances / 36) ** 2))
     directions = 0.2 * np.array([1, -1]) + pushes.sum(axis=1)
     return np.asarray(directions / (np.linalg.norm(directions, axis=1, keepdims=True) + 1e-9))
-
-
-def _arrow_heads(paths: Array, size: float) -> Array:
-    tips, back = paths[:, -1], paths[:, -2] - paths[:, -1]
-    lengths = np.linalg.norm(back, axis=1, keepdims=True)
-    back = back * np.minimum(size / np.maximum(lengths, 1e-9), 0.6)
-    side = back[:, ::-1] * [0.5, -0.5]
-    return np.concatenate(
-        [np.hstack([tips, tips + back + side]), np.hstack([tips, tips + back - side])]
-    )

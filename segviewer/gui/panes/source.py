@@ -17,7 +17,7 @@ from segviewer.views.disagreement import DISAGREEMENT, LEGEND, draw_scored
 from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import explainer_for
 from segviewer.views.image import image_mode, image_modes
-from segviewer.views.original import NEXT_FRAME, draw_original
+from segviewer.views.original import NEXT_FRAME, draw_original, next_frame
 from segviewer.views.sight import Sight
 from segviewer.views.tools import Gesture
 from segviewer.workspace.draft import Draft
@@ -63,7 +63,7 @@ class SourcePane(Pane):
 
     def refresh(self) -> None:
         frame, picture, view = self.viewer.frame, self.draft.inputs.image, self.viewer.view
-        if self.draft.inputs.next_frame is None:
+        if frame is None or next_frame(frame) is None:
             self._flipper.stop()
             self._shows_next = False
         elif not self._flipper.isActive():

@@ -15,6 +15,7 @@ from segviewer.gui.widgets.basic import (
     row,
 )
 from segviewer.gui.widgets.fields import Choice, Slider
+from segviewer.views.playback import step_caption
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.running.player import Player
 from segviewer.workspace.viewer import Viewer
@@ -31,11 +32,11 @@ class Timeline(QWidget):
         super().__init__()
         self._draft, self._viewer = draft, viewer
         self.first = action(self, "First step", partial(self._jump, 0), "Home", "skip-previous")
-        self.back = action(self, "Step back", partial(self.step, -1), ",", "step-backward")
+        self.back = action(self, "Step back", self._step_back, ",", "step-backward")
         self.play = action(
             self, "Play", self._toggle, "Space", "play", "Replay how the method got here"
         )
-        self.forward = action(self, "Step forward", partial(self.step, 1), ".", "step-forward")
+        self.forward = action(self, "Step forward", self._step_forward, ".", "step-forward")
         self.last = action(self, "Last step", partial(self._jump, 10**9), "End", "skip-next")
         self.addActions([self.first, self.back, self.play, self.forward, self.last])
         self.buttons = {one: action_button(one) for one in (self.back, self.play, self.forward)}
@@ -54,7 +55,7 @@ class Timeline(QWidget):
         self.player = Player(draft.runner, viewer.workers)
         self.player.changed.connect(self._show_playing)
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self.player.tick)
+        self._timer.timeout.connect(self._tick)
         self.slider.valueChanged.connect(self._jump)
         self.speed.activated.connect(self._set_speed)
         self.cost.chosen.connect(self._jump)
@@ -73,12 +74,18 @@ class Timeline(QWidget):
     def is_playing(self) -> bool:
         return self.player.is_playing
 
-    def step(self, by: int) -> None:
-        run = self._draft.run
-        wanted = run.index + by
-        self._jump(wanted)
-        if by == 1 and run.index == wanted and run.position is not None:
-            self.player.glide()
+    def _step_back(self) -> None:
+        self._jump(self._draft.run.index - 1)
+
+    def _step_forward(self) -> None:
+        self._viewer.set_focus(split=None, threshold=None)
+        self.player.glide()
+
+    def _tick(self) -> None:
+        if self.window().isVisible():
+            self.player.tick()
+        else:
+            self.player.pause()
 
     def _jump(self, index: int) -> None:
         self._viewer.seek(index)
@@ -107,12 +114,7 @@ class Timeline(QWidget):
             self.slider.setRange(0, max(0, len(run.steps) - 1))
         self.slider.show_value(run.index)
         self.setEnabled(bool(run.steps))
-        text = (
-            f"Step {run.index + 1} of {len(run.steps)}. {run.steps[run.index].text}"
-            if run.steps
-            else ""
-        )
-        self.sentence.show_text(text)
+        self.sentence.show_text(step_caption(run.steps, run.index) if run.steps else "")
         if self._plotted != (run.started, len(run.steps)):
             self._plotted = run.started, len(run.steps)
             explainer = self._draft.settings.method.explainer()

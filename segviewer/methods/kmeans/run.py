@@ -112,9 +112,10 @@ def _descend(
         gain = float((sizes * (means - centres) ** 2).sum())
         _revive_empty(means, assignment.sizes, planes)
         furthest = np.linalg.norm(means - centres, axis=1).max()
+        move = number_text(furthest)
         step = replace(
             step,
-            text=f"Update: each centre moves to the mean of its points, by up to {furthest:.3g}.",
+            text=f"Update: each centre moves to the mean of its points, by up to {move}.",
             trail=(*step.trail, means),
             progress=max(0.0, assignment.cost - gain),
         )

@@ -27,7 +27,7 @@ class Player:
         self._glider = workers.add("cancel")
         self._time = self._ticked = self._glide_start = 0.0
         self._scheduled: tuple[float, int, Schedule] | None = None
-        runner.interrupted.connect(self.pause)
+        runner.interrupted.connect(self._stop)
 
     @property
     def is_moving(self) -> bool:
@@ -47,19 +47,21 @@ class Player:
         self.changed.emit()
 
     def pause(self) -> None:
-        if self.is_moving:
-            self._glider.cancel()
-            self.is_playing = False
-            self.changed.emit()
+        """Hold the moment on show. If the first is not ready yet, settle on its step."""
+        runner = self._runner
+        if self.is_moving and not runner.is_showing(runner.run.index):
+            runner.seek(runner.run.index)
+        self._stop()
 
     def glide(self) -> None:
-        """Move smoothly into the step that was just sought, from the one before it."""
-        runner, index = self._runner, self._runner.run.index
-        runner.start_motion(index)
-        self._glide_start = self._clock()
-        # A worker keeps the time, so that whoever waits for the window waits for the glide too.
-        self._glider.call(partial(time.sleep, _GLIDE_SECONDS), lambda _: runner.seek(index))
-        self.changed.emit()
+        """Move smoothly on to the next step, if there is one."""
+        runner, index = self._runner, self._runner.run.index + 1
+        if index < len(runner.run.steps):
+            self.is_playing, self._glide_start = False, self._clock()
+            runner.go_to(index)
+            # A worker keeps the time, so that whoever waits for the window waits for the glide.
+            self._glider.call(partial(time.sleep, _GLIDE_SECONDS), lambda _: runner.seek(index))
+            self.changed.emit()
 
     def tick(self) -> None:
         runner, now = self._runner, self._clock()
@@ -75,7 +77,13 @@ class Player:
             if runner.show_moment(moment, coming.tolist()):
                 self._time = wanted
                 if wanted == schedule.seconds and not runner.run.is_working:
-                    self.pause()
+                    self._stop()
+
+    def _stop(self) -> None:
+        if self.is_moving:
+            self._glider.cancel()
+            self.is_playing = False
+            self.changed.emit()
 
     def _schedule(self) -> Schedule:
         run = self._runner.run

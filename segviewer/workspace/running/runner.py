@@ -9,7 +9,7 @@ from segviewer.core.sources import Source
 from segviewer.document.document import Document
 from segviewer.methods.steps import Step
 from segviewer.views.frames import Backdrop, Frame, bare_frame, frame_on_the_way, make_frame
-from segviewer.views.playback import Moment
+from segviewer.views.playback import Moment, step_at
 from segviewer.workspace.events import Event
 from segviewer.workspace.running.runs import Loaded, RunState, perform
 from segviewer.workspace.running.workers import Workers
@@ -61,17 +61,14 @@ class Runner:
         self.interrupted.emit()
         self.go_to(index)
         self._request_frame()
-        self.changed.emit()
 
     def go_to(self, index: int) -> None:
         """Move along the timeline, but leave it to the caller to show the step."""
         self.run.position = None if index >= len(self.run.steps) - 1 else max(0, index)
+        self.changed.emit()
 
-    def start_motion(self, index: int) -> None:
-        """Stay at the frame on show, which is the one before `index`, until `show_moment`."""
-        self._framer.cancel()
-        self._framed = None
-        self.show_moment(Moment(index, index - 1, 0))
+    def is_showing(self, index: int) -> bool:
+        return self._on_show is not None and self._on_show.step is self.run.steps[index]
 
     def show_moment(self, moment: Moment, coming: Sequence[int] = ()) -> bool:
         """Show a moment if its frames are ready, and prepare those and the `coming` ones."""
@@ -91,10 +88,9 @@ class Runner:
             self.moved.emit()
         else:
             self._framer.cancel()
-            self.go_to(moment.index)
             self._on_show, self._framed = frame, None
             self._display(frame)
-            self.changed.emit()
+            self.go_to(moment.index)
         return True
 
     def follow(self) -> None:
@@ -147,7 +143,7 @@ class Runner:
     def _maker(self, index: int) -> Callable[[], Frame]:
         """Return the work that makes a step's frame. At -1 nothing is segmented yet."""
         steps, final, shown = self.run.steps, self.run.final, self._on_show
-        step = steps[index] if index >= 0 else Step(text="", space=steps[0].space)
+        step = step_at(steps, index)
         if shown is not None and shown.step is step and shown.final is final:
             return lambda: shown
         if final is not None:

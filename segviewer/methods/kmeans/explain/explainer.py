@@ -19,7 +19,7 @@ from segviewer.views.explainer import Explainer, Layer
 from segviewer.views.explanation import Equation, Why
 from segviewer.views.nearness import nearness_marks, why_nearest
 from segviewer.views.projection import Projection
-from segviewer.views.segments import centre_marks
+from segviewer.views.segments import cluster_centre_marks
 from segviewer.views.sight import Sight
 from segviewer.views.zones import cluster_colors, zone_raster
 
@@ -89,7 +89,7 @@ class KMeansExplainer(Explainer):
     def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
         if projection.linear is None:
             return []
-        frame, trail = sight.frame, _trail_now(sight)
+        trail = _trail_now(sight)
         trails, colors = projection.of_places(trail), _colors_now(sight)
         marks = nearness_marks(sight, projection, trail[:, -1])
         if self.shows(sight, "trails"):
@@ -97,10 +97,7 @@ class KMeansExplainer(Explainer):
                 Lines("trails", trails, colors, 2, halo=True),
                 Markers("starts", trails[:, 0], colors, 7, "diamond"),
             ]
-        if frame.step is not frame.method_step:  # After merging, clusters have no numbers.
-            return [*marks, Markers("centres", trails[:, -1], colors, 13, "pin")]
-        labels = np.arange(1, len(trails) + 1)
-        return marks + centre_marks("centres", trails[:, -1], labels, frame, colors)
+        return marks + cluster_centre_marks(sight, trails[:, -1], colors)
 
     def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
         step = _step(sight)
