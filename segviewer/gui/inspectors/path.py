@@ -67,6 +67,9 @@ class PathInspector(Inspector):
 
     def _show_shift(self, index: QModelIndex) -> None:
         if index.isValid():
+            runner = self.draft.runner
+            if runner.run.position is not None:  # Until the end, the timeline places the window.
+                runner.seek(len(runner.run.steps) - 1)
             self.viewer.set_focus(shift=index.row())
 
     def _start(self) -> None:

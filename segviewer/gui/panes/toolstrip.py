@@ -16,6 +16,8 @@ from segviewer.gui.widgets.basic import (
     row,
     rule,
 )
+from segviewer.views.axes import chosen_axes
+from segviewer.views.explainer import OFFER_AXES, explainer_for
 from segviewer.views.tools import Tool
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.toolbox import Toolbox
@@ -109,13 +111,24 @@ class LayerBar(QWidget):
                 self.boxes[name] = check_box(layer.label, layer.help)
                 self.boxes[name].setObjectName(name)
                 self.boxes[name].clicked.connect(self._switch)
-            self.boxes[name].setChecked(layer.is_on != (name in self._viewer.view.switched))
+            is_true = not layer.needs_whole_space or self._shows_whole_space()
+            is_on = layer.is_on != (name in self._viewer.view.switched)
+            self.boxes[name].setChecked(is_on and is_true)
+            self.boxes[name].setEnabled(is_true)
+            self.boxes[name].setToolTip(layer.help + ("" if is_true else f" It {OFFER_AXES}"))
         if list(layers) != self._placed:
             self._placed = list(layers)
             for place, name in enumerate(layers):
                 self._grid.addWidget(self.boxes[name], *divmod(place, _LAYERS_IN_A_ROW))
         for name, box in self.boxes.items():
             box.setVisible(name in layers)
+
+    def _shows_whole_space(self) -> bool:
+        if (frame := self._viewer.frame) is None or explainer_for(frame).hidden_axes(frame):
+            return False
+        kind, names = chosen_axes(frame, self._viewer.view)
+        used = set(frame.space.names)
+        return len(used) <= 2 and (kind == "principal" or set(names) == used)
 
     def _switch(self) -> None:
         switched = set(self._viewer.view.switched) ^ {self.sender().objectName()}
