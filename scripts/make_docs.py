@@ -90,15 +90,14 @@ def film(window: Window) -> Iterator[PIL.Image.Image]:
 def stills(window: Window) -> Iterator[str]:
     workspace = window.workspace
     begin(window, "tissue", "kmeans")
-    workspace.viewer.set_view(switched=("cells",))
     yield "kmeans"
     begin(window, "unequal", "meanshift")
     workspace.draft.set_values(bandwidth=0.6, kernel="gaussian")
-    workspace.viewer.set_view(switched=("basins", "density"))
     workspace.toolbox.choose("probe")
     workspace.viewer.set_focus(place=(6.0, 7.4))
     yield "meanshift"
     begin(window, "coffee", "ncut")
+    window.inspectors.open_at("ncut")
     workspace.draft.set_values(sigma_color=15, regions=6)
     workspace.viewer.set_view(
         image="eigenvector 2", axes=("eigenvector 2", "eigenvector 3"), switched=("graph",)
