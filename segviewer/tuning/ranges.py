@@ -70,7 +70,9 @@ def variable_parameters(settings: Settings) -> dict[str, Parameter]:
     }
 
 
-def usual_parameters(settings: Settings, is_rgb: bool = True) -> list[str]:
+def usual_parameters(
+    settings: Settings, is_rgb: bool = True, by_objects: bool = False
+) -> list[str]:
     """Return what a search varies unless told: the main numbers that are switched on."""
     # Weights matter only against each other, and in a graph they are only switches.
     weights = list(settings.features.weights)[1:] if settings.method.uses_weights else []
@@ -83,6 +85,8 @@ def usual_parameters(settings: Settings, is_rgb: bool = True) -> list[str]:
         and value_of(settings, name) is not None
         and (name in weights or name not in registry.features())
     ]
+    if by_objects and settings.chosen_tokens.are_objects:  # Sorting them changes no object.
+        return [name for name in names if find_parameter(settings, name)[0] == "tokens"]
     has_color = is_rgb and settings.features.color and not settings.features.only
     return names + ["color_space"] * bool(has_color)
 

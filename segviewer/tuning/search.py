@@ -18,7 +18,7 @@ from segviewer.batches.executors import WorkerCache
 from segviewer.batches.folders import pair_up
 from segviewer.core.arrays import rounded
 from segviewer.core.errors import Error
-from segviewer.evaluation.score_names import MASK_SCORES, MEASURES, SEARCH_SCORES
+from segviewer.evaluation.score_names import MASK_SCORES, MEASURES, OBJECT_SCORES, SEARCH_SCORES
 from segviewer.evaluation.scores import Scores, pooled
 from segviewer.io.files import FilePath
 from segviewer.pipeline import MethodLike, as_settings
@@ -122,15 +122,15 @@ def tune(
     shared = sharing.shares_centers(start, shared_centers)
     grader = Grader(WorkerCache(cache_bytes), executor, shared, boundaries=score == "boundary_f")
     grader.admit(pairs, start.levels, frame)
-    ranges = ranges or [
-        parse_range(name, start) for name in usual_parameters(start, grader.all_rgb)
-    ]
     if score == "auto":
         # Among images of many objects, one with a single object looks like a mask.
         has_objects = "regions" not in grader.truth_kinds
         score = "dice" if grader.all_masks else "object_f1" if has_objects else "covering"
     if score in MASK_SCORES and not grader.all_masks:
         raise Error(f"{score} needs masks with one value besides 0, and some have more")
+
+    usual = usual_parameters(start, grader.all_rgb, by_objects=score in OBJECT_SCORES)
+    ranges = ranges or [parse_range(name, start) for name in usual]
 
     sign = MEASURES[score].sign
     searches = _searches(len(grader.examples), folds, sign, seed)

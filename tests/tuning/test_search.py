@@ -90,3 +90,11 @@ def test_a_mask_of_1_and_2_gives_the_class_that_one_of_0_and_255_does(tmp_path):
     np.save(tmp_path / "a_mask.npy", square + 1)
     (area,) = sv.tune(tmp_path, tmp_path, sv.KMeans(k=2), vary=["k"], trials=1).areas
     assert (area.true, area.measured, area.dice) == (0.16, 0.16, 1)
+
+
+def test_a_search_for_objects_varies_only_how_blobs_are_found(tmp_path):
+    ids = np.kron(np.arange(1, 13).reshape(3, 4), np.pad(np.ones((8, 8), int), 6))
+    np.save(tmp_path / "a.npy", (ids > 0) * np.uint8(200))
+    np.save(tmp_path / "a_truth.npy", ids)
+    found = sv.tune(tmp_path, tmp_path, sv.Settings(tokens=sv.Blobs()), trials=1)
+    assert found.best == 1 and "threshold" in found.values and "k" not in found.values
