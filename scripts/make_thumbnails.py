@@ -21,6 +21,8 @@ AXES = (62, 12, 12, 46)  # The room that a plot's axes take: left, top, right an
 
 # The sample that each preset is shown on, where that is not the first.
 PRESET_SAMPLES = {
+    "nuclei": "nuclei",
+    "nuclei-stained": "tissue",
     "photo-meanshift": "cat",
     "stain": "tissue",
     "stain-area": "tissue",

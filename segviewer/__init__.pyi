@@ -17,6 +17,7 @@ from .io.settings_files import read_settings as read_settings
 from .io.settings_files import write_settings as write_settings
 from .io.workspaces import read_workspace as read_workspace
 from .measuring.tables import measure as measure
+from .methods.count.parameters import Count as Count
 from .methods.kmeans.parameters import KMeans as KMeans
 from .methods.meanshift.parameters import MeanShift as MeanShift
 from .methods.mincut.parameters import MinCut as MinCut

@@ -31,7 +31,7 @@ from segviewer.io.points import POINT_SUFFIXES, read_points
 from segviewer.io.settings_files import read_settings
 from segviewer.maps.catalog import Maps
 from segviewer.methods.recording import run_key, run_or_replay
-from segviewer.methods.steps import Outcome, Result, Step
+from segviewer.methods.steps import Outcome, Result, StageStep, Step
 from segviewer.postprocess.merge import MergeTree, build_tree, merge
 from segviewer.settings import registry
 from segviewer.settings.features import Features
@@ -230,6 +230,8 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
     source = source.having(settings.levels.channels) if isinstance(source, Image) else source
     refuse_obstacles(source, settings)
     space = build_space(build_scene(source, settings, cache), settings.features)
+    for stage in space.tokens.stages:
+        yield StageStep(text=stage.text, space=space, stage=stage)
     checkpoint(f"Running {settings.method.title}")
     merging = settings.chosen_merging
     if space.tokens.count:

@@ -16,4 +16,4 @@ class Orientation(Neighbourhood):
     def measure(self, scene: "ImageScene") -> "Measured":
         if scene.tokens.kind.on_grid:
             return scene.pooled(self, lambda: scene.maps.direction(self.texture_scale))
-        return scene.of_tokens(self, lambda: scene.moments()[1:])
+        return scene.of_tokens(self, lambda: scene.moments()[1:3])

@@ -13,7 +13,7 @@ from segviewer.core.sources import Source
 from segviewer.features.space import FeatureSpace
 from segviewer.settings.methods import Method
 from segviewer.settings.whole import Settings
-from segviewer.tokens.sets import Tokens
+from segviewer.tokens.sets import Stage, Tokens
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -133,6 +133,13 @@ class Step:
         clusters = self.clusters()
         clusters += 1
         return self.space.tokens.paint(clusters)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StageStep(Step):
+    """A stage of finding the tokens, which comes before the method's own steps."""
+
+    stage: Stage = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -9,8 +9,6 @@ from segviewer.maps.levels import fractions, is_rgb, levelled, rows_per_chunk
 from segviewer.maps.ranges import sampled_pixels
 from segviewer.settings.levels import Levels
 
-Contrast = tuple[float, float]
-
 _TWO_TINTS = np.array([[1, 0, 1], [0, 1, 0]], np.float32)
 _TINTS = np.array(
     [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 1, 1], [1, 0, 1], [1, 1, 0], [1, 1, 1]], np.float32
@@ -18,7 +16,9 @@ _TINTS = np.array(
 _CLIPPED_PERCENT = 0.2
 
 
-def display_pixels(image: Image, levels: Levels, contrast: Contrast | None = None) -> Bytes:
+def display_pixels(
+    image: Image, levels: Levels, contrast: tuple[float, float] | None = None
+) -> Bytes:
     """Return (rows, columns, 3) RGB. Deep data is stretched, and channels get tints.
 
     `contrast` is what shows as black and as white, in percent of the range between the levels.

@@ -18,6 +18,8 @@ def from_version_1(saved: Json) -> Json:
     if isinstance(levels := saved.get("levels", {}), dict):
         kept = {"outliers": 0, "grey_as_rgb": not _was_fitted_to_grey(saved)}
         migrated["levels"] = kept | _past_black_and_white(levels) | levels
+    if isinstance(tokens := saved.get("tokens"), dict) and tokens.get("name") == "blobs":
+        migrated["tokens"] = {"background": "surface"} | tokens
     return migrated
 
 

@@ -17,6 +17,7 @@ _METHODS = {
     "meanshift": "segviewer.methods.meanshift.parameters:MeanShift",
     "ncut": "segviewer.methods.ncut.parameters:NormalizedCut",
     "mincut": "segviewer.methods.mincut.parameters:MinCut",
+    "count": "segviewer.methods.count.parameters:Count",
 }
 # Axes come in this order, and saved centres rely on it, so a new feature goes at the end.
 _FEATURES = {
@@ -29,6 +30,7 @@ _FEATURES = {
     "orientation": "segviewer.features.orientation:Orientation",
     "extra": "segviewer.features.extra:Extra",
     "learned": "segviewer.features.learned:Learned",
+    "shape": "segviewer.features.shape:Shape",
 }
 
 skipped_plugins: list[str] = []  # A sentence for each that could not be loaded.

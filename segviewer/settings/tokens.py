@@ -72,22 +72,87 @@ class Superpixels(ImageTokens):
 
 
 class Blobs(ImageTokens):
-    """Connected objects on a plain background, such as coins or pills, are the tokens."""
+    """Objects on a background, such as cells, coins or seeds, are the tokens.
+
+    Parameters
+    ----------
+    objects : {"any", "bright", "dark"}
+        How the objects differ from their background.
+    object_radius : float or "auto"
+        A typical object's radius, or half of its width, in pixels.
+    threshold : float or "auto"
+        The least difference from the background.
+    edge : float or None
+        Where an outline lies, in percent of the object's own contrast.
+    splitting : float or None
+        From 0 to 100, how readily objects that touch are parted.
+    min_area : int or "auto"
+        Smaller objects count as background.
+    rounding, find_in, background, omit_glass, max_lightness, min_lightness
+        See docs/parameters.md.
+
+    Examples
+    --------
+    >>> rows, columns = np.indices((40, 60))
+    >>> discs = (np.hypot(rows - 20, columns - 21) < 10) | (np.hypot(rows - 20, columns - 39) < 10)
+    >>> int(sv.segment(discs, tokens=sv.Blobs()).token_map.max()) + 1
+    2
+    """
 
     title = "Blobs"
     touching = False
     are_objects = True
     name: Literal["blobs"] = "blobs"
+    objects: Annotated[
+        Literal["any", "bright", "dark"],
+        About(
+            "Objects are",
+            "How the objects differ from their background. Bright and dark cope best with crowds "
+            "and with uneven light.",
+            choice_labels=("Any colour", "Bright", "Dark"),
+        ),
+    ] = "any"
+    object_radius: Annotated[
+        float | Auto,
+        About(
+            "Object radius",
+            "A typical object's radius, or half of its width. It sets the scale of every stage.",
+            limits=(1, 10_000),
+            slider=(2, 100),
+            unit="px",
+        ),
+    ] = "auto"
     threshold: Annotated[
         float | Auto,
         About(
             "Threshold",
-            "A pixel is part of an object if it differs from the background by more than this.",
-            limits=(0, 300),
-            slider=(1, 80),
+            "A pixel can be part of an object only if it differs from the background by more than "
+            "this.",
+            limits=(0, 1e9),
+            slider=(0.4, 80),
             unit="ΔE",
         ),
     ] = "auto"
+    edge: Annotated[
+        float | None,
+        About(
+            "Edge at",
+            "An outline lies where the contrast falls to this share of the nearby peak, so that "
+            "dim and bright objects are outlined alike. Off uses the threshold alone.",
+            limits=(5, 95),
+            when_on=50,
+            unit="%",
+        ),
+    ] = 50
+    splitting: Annotated[
+        float | None,
+        About(
+            "Splitting",
+            "How readily objects that touch are parted. Higher parts them at slighter necks.",
+            limits=(0, 100),
+            when_on=48,
+        ),
+    ] = 48
     min_area: Annotated[
         int | Auto,
         About(
@@ -98,6 +163,42 @@ class Blobs(ImageTokens):
             unit="px",
         ),
     ] = "auto"
+    rounding: Annotated[
+        float,
+        About(
+            "Rounding",
+            "Trim spurs and threads whose half-width is under this share of the object radius.",
+            limits=(0, 60),
+            unit="%",
+            advanced=True,
+        ),
+    ] = 0
+    find_in: Annotated[
+        int | None,
+        About(
+            "Find in channel",
+            "Find the objects in this one channel. Their features still come from all in use.",
+            limits=(1, 10_000),
+            slider=(1, 8),
+            when_on=1,
+            advanced=True,
+        ),
+    ] = None
+    background: Annotated[
+        Literal["local", "surface"],
+        About(
+            "Background",
+            "Follow the light from place to place, or fit one smooth surface, which gives plain "
+            "connected components above one threshold.",
+            choice_labels=("Local", "One surface"),
+            advanced=True,
+        ),
+    ] = "local"
+
+    def unused(self) -> dict[str, str]:
+        local = ("objects", "object_radius", "edge", "splitting", "rounding")
+        reasons = dict.fromkeys(local, "The background is one surface.")
+        return super().unused() | (reasons if self.background == "surface" else {})
 
 
 AnyTokens: TypeAlias = Pixels | Superpixels | Blobs

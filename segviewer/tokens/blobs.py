@@ -1,92 +1,217 @@
-"""Blobs: connected objects that stand out from a smooth background."""
+"""Blobs: objects that stand out from a background. Background, threshold, seeds, split.
+
+Each stage is cached under the settings that it reads, so a slider repeats only what follows it.
+Lengths are in radii of a typical object, and contrasts in shares of the nearby peak.
+"""
+
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools, Floats, Ints, rounded, sample_indices
-from segviewer.core.groups import group_means
-from segviewer.maps.regions import connected_pieces, merge_regions, renumbered
+from segviewer.core.arrays import Array, Bools, Floats, Ints
+from segviewer.core.errors import Error
+from segviewer.core.groups import group_means, group_sizes
+from segviewer.core.text import counted
+from segviewer.maps.catalog import Maps
+from segviewer.maps.cues import filled
+from segviewer.maps.regions import renumbered
+from segviewer.maps.texture import blur, slopes
 from segviewer.settings.tokens import Blobs
-from segviewer.tokens.sets import BLOBS, Regions
+from segviewer.tokens.background import (
+    Contrast,
+    Survey,
+    local_contrast,
+    surface_contrast,
+    survey_any,
+    survey_bright,
+)
+from segviewer.tokens.components import find_components, without_vignette
+from segviewer.tokens.morphology import at_scale, depths, disc, without_holes
+from segviewer.tokens.sets import BLOBS, Regions, Stage
+from segviewer.tokens.watershed import watershed
 
-_FAINTEST_OBJECT = 5.0
-_NOISE_MULTIPLE = 7
-_SPECK_FRACTION = 0.03
-_DEGREE = 3
+_PEAK_REACH = 0.8
+_SMOOTHING, _LEAST_SMOOTHING = 0.25, 1.5  # The least is in pixels.
+_BRIGHTNESS, _STEEPNESS = 0.33, 0.13  # Their weights in the relief, beside depth's 1.
+_CORE = 0.54  # Objects that touch are better told apart above their outlines.
+_LARGEST_HOLE = 1.5  # In squared radii.
+_SPECK = 0.12  # This and the next are shares of a typical object's area.
+_WISP = 0.5
+_FEW = 5
+_DIM, _HAZE = 0.4, 0.6  # As shares of a typical object's contrast.
+_SOFT = 0.42  # A disc's mean slope is about its contrast for each radius. Uneven light's is less.
 
 
-def background_contrast(planes: Floats, mask: Bools | None) -> tuple[Floats, float]:
-    """Return each pixel's colour difference from the background, and a threshold for objects.
+@dataclass(frozen=True)
+class _Outlines:
+    """The pixels inside objects, their cores, and a relief that has a hill for each object."""
 
-    The background starts as the colour of the image's edge, and is refitted as a cubic surface
-    to the pixels near it, which allows for uneven lighting.
-    """
-    rows, columns = planes.shape[1:]
-    down, across = (
-        np.vander(np.linspace(-1, 1, side), _DEGREE + 1, increasing=True).astype(np.float32)
-        for side in (rows, columns)
+    inside: Bools
+    cores: Bools
+    relief: Floats
+    slope: Floats  # Of the smoothed contrast, for each radius.
+
+    @property
+    def nbytes(self) -> int:
+        return 10 * self.inside.size
+
+
+def find_blobs(maps: Maps, mask: Bools | None, settings: Blobs) -> tuple[Regions, Blobs]:
+    """Return the blobs among the pixels of `mask`, and the settings with "auto" resolved."""
+    known = maps.image.mask
+    if settings.background == "surface":
+        contrast = maps.cached(
+            "the background's surface",
+            settings.find_in,
+            lambda: surface_contrast(_planes(maps, settings.find_in), known),
+        )
+        return find_components(contrast, mask, settings)
+
+    key = settings.objects, settings.find_in
+    survey = maps.cached("the objects' size", key, lambda: _survey(maps, settings))
+    radius = survey.radius if settings.object_radius == "auto" else settings.object_radius
+    contrast = maps.cached(
+        "the background", (key, radius), lambda: local_contrast(survey, radius, known)
     )
-    counted = np.arange(rows * columns) if mask is None else np.flatnonzero(mask)
-    if counted.size == 0:
-        return np.zeros((rows, columns), np.float32), _FAINTEST_OBJECT
-    at_row, at_column = np.divmod(counted[sample_indices(counted.size, 8000)], columns)
-    colours = planes[:, at_row, at_column].T
-    powers = np.array([(i, j) for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i)]).T
-    terms = down[at_row][:, powers[0]] * across[at_column][:, powers[1]]
+    threshold = contrast.threshold if settings.threshold == "auto" else settings.threshold
+    usual_area = max(4, round(min(_SPECK * np.pi * radius**2, contrast.plane.size / 400)))
+    min_area = usual_area if settings.min_area == "auto" else settings.min_area
+    settings = settings.replace(object_radius=radius, threshold=threshold, min_area=min_area)
 
-    places = np.array([down[at_row, 1], across[at_column, 1]])
-    outwards = np.abs(places - places.mean(axis=1, keepdims=True)).max(axis=0)
-    edge_colour = np.median(colours[outwards >= np.quantile(outwards, 0.9)], axis=0)
-    differences = np.linalg.norm(colours - edge_colour, axis=1)
-    for _ in range(8):
-        plain = differences <= _threshold(differences)
-        surface = np.linalg.lstsq(terms[plain], colours[plain], rcond=1e-3)[0].astype(np.float32)
-        differences = np.linalg.norm(colours - terms @ surface, axis=1)
-
-    squared = np.zeros((rows, columns), np.float32)
-    for plane, weights in zip(planes, surface.T, strict=True):
-        squared += (plane - (down[:, powers[0]] * weights) @ across[:, powers[1]].T) ** 2
-    return np.sqrt(squared, out=squared), rounded(_threshold(differences))
-
-
-def _threshold(differences: Array) -> float:
-    """Otsu's threshold, lowered to just above the background's noise so that pale objects count."""
-    unit = max(float(differences.max()), 1e-6) / 255
-    levels = (differences / unit).astype(np.uint8)
-    otsu = (cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[0] + 1) * unit
-    noise = float(np.median(differences[differences <= max(otsu, differences.min())]))
-    return max(_FAINTEST_OBJECT, min(otsu, _NOISE_MULTIPLE * noise), float(differences.min()))
+    outlines = maps.cached(
+        "the outlines",
+        settings.replace(splitting=None, min_area="auto"),
+        lambda: _outlines(contrast.plane, mask, radius, threshold, settings),
+    )
+    basins, seeds = maps.cached(
+        "the split",
+        settings.replace(min_area="auto"),
+        lambda: watershed(outlines.relief, outlines.inside, _prominence(settings.splitting)),
+    )
+    kept = _are_objects(basins, seeds, contrast, outlines, radius, min_area)
+    if settings.objects == "any":  # A shadow differs from the background as an object does.
+        kept = without_vignette(kept, group_sizes(basins, len(seeds)), basins)
+    places = np.sort(seeds[kept])  # Objects are numbered in reading order.
+    numbers = np.where(kept, places.searchsorted(seeds), -1)
+    blobs = Regions(BLOBS, renumbered(basins, numbers), len(places))
+    blobs.stages = _stages(contrast, outlines, places, blobs, settings)
+    return blobs, settings
 
 
-def find_blobs(
-    contrast: Floats, usual_threshold: float, mask: Bools | None, settings: Blobs
-) -> tuple[Regions, Blobs]:
-    """Return the blobs, and the settings with "auto" resolved."""
-    threshold = usual_threshold if settings.threshold == "auto" else settings.threshold
-    inside = contrast > threshold
-    if mask is not None:
-        inside &= mask
-    sides = inside.astype(np.int32) if mask is None else np.where(mask, inside, np.int32(-1))
-    pieces, count = connected_pieces(sides)
-    as_plane = inside.astype(np.float32)[None]
-
-    min_area = settings.min_area
-    if min_area == "auto":
-        shares, areas = group_means(as_plane, pieces, count)
-        areas = np.sort(areas[shares[:, 0] > 0.5])
-        typical = areas[np.searchsorted(areas.cumsum(), areas.sum() / 2)] if areas.size else 0
-        min_area = max(4, round(min(_SPECK_FRACTION * typical, contrast.size / 2000)))
-
-    # Specks join the background, and pinholes join their object.
-    pieces, count = merge_regions(pieces, count, as_plane, min_size=min_area)
-    shares, areas = group_means(as_plane, pieces, count)
-    is_object = _without_vignette(shares[:, 0] > 0.5, areas, pieces)
-    blobs, count = connected_pieces(renumbered(pieces, np.where(is_object, 0, -1)))
-    return Regions(BLOBS, blobs, count), settings.replace(threshold=threshold, min_area=min_area)
+def _planes(maps: Maps, channel: int | None) -> Floats:
+    if channel is None:
+        return maps.appearance()
+    if channel not in maps.channel_numbers:
+        in_use = ", ".join(map(str, maps.channel_numbers))
+        raise Error(f"find_in names channel {channel}, but the channels in use are: {in_use}")
+    return np.asarray(maps.channels()[maps.channel_numbers.index(channel)][None])
 
 
-def _without_vignette(is_object: Bools, areas: Array, pieces: Ints) -> Bools:
-    """A patch in a corner of the frame, if smaller than most objects, is the lens's shadow."""
-    in_corner = np.isin(np.arange(len(areas)), pieces[[0, 0, -1, -1], [0, -1, 0, -1]])
-    others = areas[is_object & ~in_corner]
-    return is_object & ~(in_corner & (areas < (np.median(others) if others.size else 0)))
+def _survey(maps: Maps, settings: Blobs) -> Survey:
+    planes, mask = _planes(maps, settings.find_in), maps.image.mask
+    if settings.objects != "any" and len(planes) > 1:
+        planes = maps.lightness()
+    if mask is not None and mask.any():
+        planes = np.array([filled(plane, mask) for plane in planes])
+    if settings.objects == "any":
+        return survey_any(planes, mask)
+    return survey_bright(planes[0] if settings.objects == "bright" else 100 - planes[0], mask)
+
+
+def _outlines(
+    contrast: Floats, mask: Bools | None, radius: float, threshold: float, settings: Blobs
+) -> _Outlines:
+    smoothing = max(
+        _LEAST_SMOOTHING, _SMOOTHING * radius
+    )  # Or a thin slanting ridge has a hill at each step.
+    smooth = blur(contrast, smoothing)
+    peaks = at_scale(
+        smooth,
+        _PEAK_REACH * radius,
+        lambda plane, reach: cv2.dilate(plane, disc(reach)),
+    )
+    peaks = np.maximum(peaks, np.float32(max(threshold, 1e-6)))
+
+    def above(share: float) -> Bools:
+        inside = contrast > np.maximum(np.float32(share) * peaks, np.float32(threshold))
+        inside = without_holes(inside, _LARGEST_HOLE * radius**2)
+        if (trimmed := settings.rounding / 100 * radius) > 0.5:
+            inside = _opened(inside, trimmed)
+        return inside if mask is None else inside & mask
+
+    edge = (settings.edge or 0) / 100
+    inside = above(edge)
+    cores = above(_CORE) if 0 < edge < _CORE else inside
+
+    # Depth marks the necks between objects, and contrast and its slope mark their seams.
+    depth = depths(cores) / np.float32(radius)
+    depth = np.minimum(depth, 1) + np.log(np.maximum(depth, 1))  # Large objects get no more hills.
+    steepness = cv2.magnitude(*slopes(contrast, 0.5)) * np.float32(radius)
+    relief = blur(depth + (_BRIGHTNESS * contrast - _STEEPNESS * steepness) / peaks, smoothing)
+    relief -= depths(~cores) / np.float32(radius)
+    return _Outlines(
+        inside, cores, relief, cv2.magnitude(*slopes(smooth, 0.5)) * np.float32(radius)
+    )
+
+
+def _opened(inside: Bools, radius: float) -> Bools:
+    """Keep what a disc can reach from within. Distances do it quicker for a large disc."""
+    if radius < 10:
+        return np.asarray(cv2.morphologyEx(inside.view(np.uint8), cv2.MORPH_OPEN, disc(radius)) > 0)
+    return np.asarray(inside & (depths(depths(inside) <= radius) <= radius))
+
+
+def _prominence(splitting: float | None) -> float:
+    return np.inf if splitting is None else float(0.5 * 10 ** (-splitting / 50))
+
+
+def _are_objects(
+    basins: Ints,
+    seeds: Array,
+    contrast: Contrast,
+    outlines: _Outlines,
+    radius: float,
+    min_area: int,
+) -> Bools:
+    """Drop specks, haloes, wisps and haze. An object that the frame cuts may be half the size."""
+    planes = np.array([contrast.plane, outlines.cores, outlines.slope], np.float32)
+    means, areas = group_means(planes, basins, len(seeds))
+    brightness, core_share, slope = means.T
+    frame = np.concatenate([basins[0], basins[-1], basins[:, 0], basins[:, -1]])
+    areas[np.unique(frame[frame >= 0])] *= 2
+    is_wisp = (brightness < _DIM * contrast.typical) & (areas < _WISP * np.pi * radius**2)
+    is_wisp &= len(seeds) > _FEW  # Among so few, none is typical.
+    is_haze = (brightness < _HAZE * contrast.typical) & (slope < _SOFT * brightness)
+    return np.asarray((areas >= min_area) & (core_share > 0) & ~is_wisp & ~is_haze)
+
+
+def _stages(
+    contrast: Contrast, outlines: _Outlines, seeds: Array, blobs: Regions, settings: Blobs
+) -> tuple[Stage, ...]:
+    flat, top = contrast.plane, 1.5 * max(contrast.typical, contrast.threshold)
+    places = np.column_stack(np.divmod(seeds, flat.shape[1]))
+    edge = f" and {settings.edge:g}% of the nearby peak" if settings.edge else ""
+    return (
+        Stage("Background: take off the uneven light, and keep what stands out.", flat, top),
+        Stage(
+            f"Threshold: keep the pixels above {settings.threshold:g}{edge}.",
+            flat,
+            top,
+            inside=outlines.inside,
+        ),
+        Stage(
+            "Seeds: raise each object into a hill, and mark every distinct summit.",
+            outlines.relief,
+            1.4,
+            inside=outlines.inside,
+            seeds=places,
+        ),
+        Stage(
+            f"Split: each pixel climbs to its seed, which gives {counted(blobs.count, 'object')}.",
+            flat,
+            top,
+            seeds=places,
+            regions=blobs.token_map,
+        ),
+    )

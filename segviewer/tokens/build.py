@@ -6,7 +6,7 @@ from segviewer.core.arrays import Bools
 from segviewer.core.sources import Points
 from segviewer.maps.catalog import Maps
 from segviewer.settings.tokens import AnyTokens, Blobs, Pixels, Superpixels
-from segviewer.tokens.blobs import background_contrast, find_blobs
+from segviewer.tokens.blobs import find_blobs
 from segviewer.tokens.glass import find_glass
 from segviewer.tokens.sets import DOTS, PIXELS, Singles, Tokens
 from segviewer.tokens.superpixels import find_superpixels
@@ -34,12 +34,7 @@ def image_tokens(maps: Maps, settings: AnyTokens) -> tuple[Tokens, AnyTokens]:
             case Superpixels():
                 return find_superpixels(maps.appearance(), mask, settings), settings
             case Blobs():
-                contrast = maps.cached(
-                    "the background",
-                    (),
-                    lambda: background_contrast(maps.appearance(), maps.image.mask),
-                )
-                return find_blobs(*contrast, mask, settings)
+                return find_blobs(maps, mask, settings)
 
     return maps.cached(settings.name, settings, noted)
 

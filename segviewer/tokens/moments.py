@@ -1,4 +1,4 @@
-"""The size and orientation of superpixels and blobs, from their moments."""
+"""The size, orientation and shape of superpixels and blobs, from their moments."""
 
 import numpy as np
 
@@ -8,16 +8,21 @@ from segviewer.tokens.sets import Tokens
 
 
 def shape_planes(tokens: Tokens) -> Floats:
-    """Return log₂ of the equivalent diameter, then cos 2θ and sin 2θ times the elongation.
+    """Return log₂ of the equivalent diameter, cos 2θ and sin 2θ times the elongation, the
+    elongation, and the irregularity.
 
     θ is the long axis, anticlockwise from horizontal. Elongation is 0 for a disc, 1 for a line.
+    Irregularity is how far the area falls short of the ellipse with the same second moments.
     """
     area, *sums = _moments(tokens.token_map, tokens.count).T
     row, column, row_squared, column_squared, product = sums / area
     tall, wide, slant = row_squared - row**2, column_squared - column**2, product - row * column
     extent = tall + wide + 1 / 6  # A pixel's own variance is 1/12 each way.
     diameter = 2 * np.sqrt(area / np.pi)
-    return np.array([np.log2(diameter), (wide - tall) / extent, -2 * slant / extent], np.float32)
+    direction = (wide - tall) / extent, -2 * slant / extent
+    ellipse = 4 * np.pi * np.sqrt((tall + 1 / 12) * (wide + 1 / 12) - slant**2)
+    shape = np.hypot(*direction), 1 - area / ellipse
+    return np.array([np.log2(diameter), *direction, *shape], np.float32)
 
 
 @jit

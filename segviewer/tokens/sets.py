@@ -1,6 +1,7 @@
 """A set of tokens, and how values pass between it and the pixels."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -25,6 +26,21 @@ BLOBS = TokenKind("blob")
 DOTS = TokenKind("dot", in_image=False)
 
 
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """One stage of finding tokens, and what its picture is made from.
+
+    `plane` runs from 0 to about `top`. `seeds` is (seeds, 2), as rows and columns.
+    """
+
+    text: str
+    plane: Floats
+    top: float
+    inside: Bools | None = None
+    seeds: Array | None = None
+    regions: Ints | None = None
+
+
 class Tokens(ABC):
     """The things that become points. `shape` is the source's: (rows, columns), or (points,)."""
 
@@ -32,6 +48,7 @@ class Tokens(ABC):
     shape: tuple[int, ...]
     count: int
     notes: tuple[str, ...] = ()
+    stages: tuple[Stage, ...] = ()
 
     @property
     def noun(self) -> str:
@@ -137,7 +154,9 @@ class Regions(Tokens):
 
     @property
     def nbytes(self) -> int:
-        return self._regions.nbytes
+        return self._regions.nbytes + 9 * self._regions.size * bool(
+            self.stages
+        )  # And their planes.
 
     def pool(self, planes: Array) -> Floats:
         planes = np.require(planes, np.float32, ["C", "W"])

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Bytes
-from segviewer.methods.steps import Step
+from segviewer.methods.steps import StageStep, Step
 from segviewer.render.drawing import Mark, Raster
 from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing
@@ -155,8 +155,10 @@ class Explainer:
 
 
 def explainer_of(step: Step) -> Explainer:
-    """Return the explainer of the method that made a step. A bare Step has no method."""
-    return Explainer() if type(step) is Step else step.space.scene.settings.method.explainer()
+    """Return the explainer of the method that made a step. Some steps come before any method."""
+    if type(step) in (Step, StageStep):
+        return Explainer()
+    return step.space.scene.settings.method.explainer()
 
 
 def explainer_for(frame: Frame) -> Explainer:

@@ -9,6 +9,7 @@ from segviewer.core.arrays import Array, Bools, Bytes
 from segviewer.core.sources import Image
 from segviewer.document.view import View
 from segviewer.features.scene import ImageScene
+from segviewer.methods.steps import StageStep
 from segviewer.render.drawing import (
     HIGHLIGHT,
     Lines,
@@ -20,15 +21,16 @@ from segviewer.render.drawing import (
 )
 from segviewer.render.overlays import blended, boundaries, feature_colors, thickened
 from segviewer.render.viewport import Viewport
-from segviewer.tokens.sets import Regions
+from segviewer.tokens.sets import Regions, Stage
 from segviewer.views.drawing import Drawing, focus_marks
 from segviewer.views.explainer import MOST_MOVING_TOKENS, Explainer, explainer_for, lit_tokens
 from segviewer.views.frames import Backdrop, Frame
-from segviewer.views.original import NEXT_FRAME, backdrop_shown
+from segviewer.views.original import NEXT_FRAME, plain_pixels
 from segviewer.views.scale_bar import scale_bar
 from segviewer.views.segments import number_places
 from segviewer.views.sight import Sight
 from segviewer.views.space import draw_dots
+from segviewer.views.stages import seed_marks, stage_pixels
 
 IMAGE_MODES = {
     "outlines": "Outlines",
@@ -51,6 +53,8 @@ def draw_source(sight: Sight, viewport: Viewport, instead: Backdrop | None = Non
     rows, columns = sight.frame.backdrop.picture.shape[:2]
     explainer, cells = explainer_for(sight.frame), viewport.over_image((rows, columns))
     marks = [*_motion_arrows(sight, cells), *_numbers(sight), *focus_marks(sight, None)]
+    if stage := _stage_shown(sight):
+        marks += seed_marks(stage, cells)
     if sight.frame.reduction == 1:
         marks += explainer.image_marks(sight, cells)
     if sight.view.image == "filtered":
@@ -76,6 +80,12 @@ def image_mode(frame: Frame, view: View) -> str:
     if not (scattered and explainer_for(frame).scatters):
         return "outlines"
     return "labels" if frame.recolored(view.palette).uses_palette else "mean"
+
+
+def _stage_shown(sight: Sight) -> Stage | None:
+    step = sight.frame.step
+    is_shown = sight.view.image not in _UNSEGMENTED
+    return step.stage if isinstance(step, StageStep) and is_shown else None
 
 
 def _pixels_now(sight: Sight, cells: Viewport) -> Bytes:
@@ -142,7 +152,9 @@ def _image_pixels(
     tokens = frame.tokens.at(rows[:, None], columns) if needs_tokens else labels
     line_width = round(cells.density)
 
-    if heat is not None:
+    if stage := _stage_shown(sight):
+        pixels = stage_pixels(stage, cells)
+    elif heat is not None:
         pixels = heat_colors(np.where(tokens >= 0, heat[tokens], np.nan))
     elif mode == "edges":
         pixels = heat_colors(cells.sample(scene.maps.contours()[0], frame.reduction))
@@ -154,7 +166,7 @@ def _image_pixels(
     elif mode in ("mean", "labels") and frame.count:
         pixels = frame.colors.take(labels, axis=0)
     else:
-        pixels = backdrop_shown(sight).sample(cells)
+        pixels = plain_pixels(sight, cells)
         if mode == "filtered" and frame.count:
             beyond = cells.xs + 0.5 >= sight.view.wipe * frame.backdrop.picture.shape[1]
             pixels[:, beyond] = _filtered(sight, labels[:, beyond], tokens[:, beyond])

@@ -4,6 +4,7 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Bytes
 from segviewer.core.sources import Image
+from segviewer.render.display import display_pixels
 from segviewer.render.drawing import Label, Mark, Raster
 from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing, focus_marks
@@ -21,7 +22,21 @@ def draw_original(sight: Sight, viewport: Viewport) -> Drawing:
     if next_frame(sight.frame) is not None:
         name = "Second frame" if sight.view.image == NEXT_FRAME else "First frame"
         marks.append(Label(name, np.array([cells.left, cells.top + 24 * cells.pixel[1]])))
-    return Drawing(sight, viewport, bounds, (Raster(backdrop.sample(cells), cells),), tuple(marks))
+    return Drawing(
+        sight, viewport, bounds, (Raster(plain_pixels(sight, cells), cells),), tuple(marks)
+    )
+
+
+def plain_pixels(sight: Sight, cells: Viewport) -> Bytes:
+    """Return the image at the view's contrast. Only the pixels on the screen are converted."""
+    contrast, scene = sight.view.contrast.ends, sight.frame.space.scene
+    if contrast is None or not isinstance(scene.source, Image):
+        return backdrop_shown(sight).sample(cells)
+    following = next_frame(sight.frame) if sight.view.image == NEXT_FRAME else None
+    stored = scene.source.pixels if following is None else following
+    on_screen = Image(cells.sample(stored, sight.frame.reduction), rgb=scene.source.rgb)
+    levels = scene.settings.levels.replace(made_for=None, keep_strays=True)
+    return display_pixels(on_screen, levels, contrast)
 
 
 def backdrop_shown(sight: Sight) -> Backdrop:

@@ -19,6 +19,8 @@ SHELVES: dict[Shelf, tuple[str, str]] = {
     "lessons": ("Lessons", "A few steps each, with something to try and a question."),
 }
 _PRESETS = {
+    "nuclei": "Each bright nucleus in a fluorescence image, to count and measure.",
+    "nuclei-stained": "Each dark nucleus in stained tissue, to count and measure.",
     "photo-meanshift": "Whole objects in a photograph, from mean shift's segments merged.",
     "photo-ncut": "Whole objects in a photograph, from a normalized cut merged.",
     "stain": "Three stains, by k-means in the a*b* plane.",

@@ -110,6 +110,12 @@ IMAGES = {
         _by(3, size=1).replace(tokens=Blobs()),
         "labels",
     ),
+    "nuclei": _image(
+        "Nuclei (count)",
+        "Dim, bright and touching nuclei, found in four stages.",
+        "nuclei",
+        preset("nuclei"),
+    ),
     "mosaic": _image(
         "Mosaic (texture)",
         "Regions that differ only in their texture.",

@@ -43,7 +43,7 @@ def test_every_parameter_refuses_bad_values_by_name(model):
                 model().replace(**{name: value})
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [model for model in MODELS if declared(model)])
 def test_unknown_names_are_refused(model):
     name = next(iter(declared(model)))
     with pytest.raises(sv.Error, match=f'no parameter "{name}x". Did you mean'):

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from segviewer.core.sources import Image, Points
 from segviewer.features.obstacles import obstacles, without_obstacles
+from segviewer.gui.panel.contrast import ContrastRows
 from segviewer.gui.panel.controls import CHOICE_LETTERS, ParameterRow
 from segviewer.gui.widgets.basic import (
     action,
@@ -254,9 +255,12 @@ class LevelSection(Section):
         self.channels.setMenu(QMenu(self))
         self.channels.menu().aboutToShow.connect(self.list_channels)
         self.content.addWidget(self.channels)
+        self.contrast = ContrastRows(viewer)
+        self.content.addWidget(self.contrast)
 
     def refresh(self) -> None:
         super().refresh()
+        self.contrast.refresh()
         source = self.draft.source
         self.channels.setVisible(
             isinstance(source, Image) and (source.every_band or source).channel_count > 1

@@ -92,6 +92,7 @@ class SourcePane(Pane):
     def show_sight(self) -> None:
         sight, area = self.viewer.sight, self.viewer.view.image_area
         plain = View(image=NEXT_FRAME if self._shows_next else "original")
+        plain = plain.replace(contrast=self.viewer.view.contrast)
         if sight is None or sight.frame.backdrop is None:
             self.original.show_sight(None)
         else:  # It is the same sight all through a motion, and so is not drawn again.

@@ -1,0 +1,1 @@
+"""Counting: no grouping at all, so that each object keeps a label of its own."""

@@ -1,0 +1,1 @@
+"""How counting is shown."""
