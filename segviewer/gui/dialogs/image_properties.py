@@ -1,5 +1,6 @@
 """The dialog in which an image's pixel size, channel names, pyramid level and axes are set."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
@@ -22,6 +23,7 @@ class ImageProperties(QDialog):
         super().__init__(window)
         assert inputs.image is not None
         self.setWindowTitle("Image properties")
+        self.setAttribute(Qt.WidgetAttribute.WA_WindowPropagation)  # For the theme's colours.
         self.chosen, self._loaded = inputs, loaded
         image, form = loaded.image, QFormLayout(self)
 
