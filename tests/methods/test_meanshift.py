@@ -281,3 +281,47 @@ def test_bins_kept_from_other_bandwidths_change_no_label(tokens):
         settings = sv.Settings(method=method, tokens=tokens)
         warm = pipeline.finish(pipeline.run(image, settings, cache))
         assert np.array_equal(warm.labels, sv.segment(image, settings).labels)
+
+
+def test_bins_near_a_border_climb_for_themselves():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(30_000, 2)) + 3.5 * random.integers(0, 2, (30_000, 2))
+    method = sv.MeanShift(bandwidth=1.2)
+    basins = list(sv.steps(sv.Points(points), method))[-1].basins
+    ends = climbed_from(points, method, basins.bins.points)
+    assert (np.linalg.norm(ends - basins.modes[basins.of_bin], axis=1) > 1.2).mean() < 0.01
+
+
+def test_binning_does_not_sharpen_a_gaussian_density():
+    points, places = bells(20_000, 0.5, 0).astype(np.float32), np.array([[0.0], [2], [3]])
+    heights = evaluate(build_density(binned(points.T, 0.5), 1, True, 0), places)[0]
+    plain = np.array([reference.density(y, points, 1, "gaussian") for y in places])
+    np.testing.assert_allclose(heights / heights[0], plain / plain[0], rtol=0.003)
+
+
+@pytest.mark.parametrize(("kernel", "axes", "h"), [("epanechnikov", 3, 1.3), ("gaussian", 6, 1.6)])
+def test_the_modes_of_binned_points_are_where_plain_paths_rest(kernel, axes, h):
+    points = np.random.default_rng(0).normal(-50, 1.3, (20_000, axes))
+    mode = sv.cluster(points, sv.MeanShift(bandwidth=h, kernel=kernel)).centers[0]
+    shift = reference.window_mean(mode, points, h, kernel) - mode
+    assert np.linalg.norm(shift) < 0.0012 * h
+
+
+@every_kernel
+def test_superpixels_agree_with_plain_mean_shift_in_the_joint_domain(kernel):
+    method = sv.MeanShift(bandwidth=4, spatial_bandwidth=12, kernel=kernel)
+    last = list(sv.steps(small_photo(4), method, tokens=sv.Superpixels(count=200), merging=None))[
+        -1
+    ]
+    points = np.c_[last.space.planes.T, last.space.tokens.positions().T].astype(float)
+    ends = np.array([reference.climb(y, points, 4, kernel, 12, 1e-4) for y in points])
+    modes = last.space.weighted(last.result.centers)[last.clusters()]
+    assert (np.linalg.norm(ends[:, :3] - modes, axis=1) < 2).mean() > 0.97
+
+
+def test_the_automatic_gaussian_bandwidth_is_narrower_to_smooth_as_much():
+    flat, gaussian = (
+        sv.segment(small_photo(8), sv.MeanShift(kernel=kernel)).settings.method.bandwidth
+        for kernel in ("epanechnikov", "gaussian")
+    )
+    assert gaussian == pytest.approx(flat / 5**0.5, rel=0.05)  # Equal variance along one axis.
