@@ -45,6 +45,8 @@ def tell_apart(colors: Bytes, shares: Array) -> bool:
     lab = _lab(colors)
     if np.hypot(lab[:, 1], lab[:, 2]).max() < _GREY_CHROMA:
         return False
+    if np.count_nonzero(shares >= _LEAST_SHARE / 10) > 2 * len(_FIRST):  # A mosaic of small pieces.
+        return True
     lab, shares = lab[shares >= _LEAST_SHARE], shares[shares >= _LEAST_SHARE]
     # Beside brighter things, and on a projector, dark colours are harder to tell apart.
     least = _TWIN_DISTANCE * np.where(np.maximum.outer(lab[:, 0], lab[:, 0]) < _DARK, 1.8, 1)

@@ -222,8 +222,12 @@ class MeanShiftExplainer(Explainer):
         if homecoming(sight) == 1 or not self.shows(sight, "paths"):
             return []
         trails = in_pixels(step, sampled_trails(sight).so_far(sight, 7))
-        color = *SHIFT_COLOR, int(255 * (1 - homecoming(sight)))
-        return [Lines("paths", trails[..., ::-1], color, 1.6, arrows=True, halo=True)]
+        alpha = int(255 * (1 - homecoming(sight)))
+        return [
+            Lines("casings", trails[..., ::-1], (20, 20, 20, alpha // 2), 3.2, fade=True),
+            Lines("paths", trails[..., ::-1], (255, 255, 255, alpha), 1.6, fade=True),
+            Markers("climbers", trails[:, -1, ::-1], (255, 255, 255, alpha), 4.5),
+        ]
 
     def lit(self, sight: Sight) -> Bools | None:
         if (probe := probe_of(sight)) is None:
