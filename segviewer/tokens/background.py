@@ -13,7 +13,7 @@ from segviewer.tokens.morphology import at_scale, depths, without_holes
 from segviewer.tokens.surface import off_the_surface, surface_threshold
 
 _FAINTEST = 0.4  # One level of an 8-bit image.
-_SURVEYED_PIXELS = 1_500_000
+_SURVEYED_PIXELS = 16_000_000  # A reduced copy makes small objects look larger.
 _DIMMEST = 0.08  # As a share of a typical object's contrast.
 _SMOOTHING, _BACKGROUND_REACH = 0.08, 3  # In radii.
 

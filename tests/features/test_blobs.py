@@ -61,6 +61,13 @@ def test_outlines_and_the_radius_are_true_to_size():
     assert result.sizes.sum() == pytest.approx(np.count_nonzero(truth), rel=0.03)
 
 
+def test_a_large_image_gives_the_radius_of_its_parts():
+    tile = sample("nuclei").pixels
+    small, large = (sv.segment(np.tile(tile, (n, n, 1)), sv.preset("nuclei")) for n in (1, 8))
+    radius = small.settings.tokens.object_radius
+    assert large.settings.tokens.object_radius == pytest.approx(radius, rel=0.1)
+
+
 def test_splitting_can_be_turned_off():
     contrast, truth = discs()
     labels = sv.segment(noisy(150 * contrast), "count", tokens=sv.Blobs(splitting=None)).labels

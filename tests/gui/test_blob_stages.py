@@ -6,6 +6,7 @@ import segviewer as sv
 
 def test_each_stage_has_a_picture_of_its_own(launch):
     ui = launch(sample("nuclei"), sv.preset("nuclei"))
+    assert ui.window.panel.tokens.rows["splitting"].isVisible()
     pictures = set()
     for index in range(5):
         ui.window.workspace.viewer.seek(index)

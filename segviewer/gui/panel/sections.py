@@ -228,9 +228,15 @@ class TokenSection(Section):
         self.kind = Choice("Kind of token", "What becomes a point in feature space.")
         self.kind.activated.connect(self._choose)
         self.top.addWidget(self.kind)
+        self._decides_all = False
 
     def refresh(self) -> None:
         super().refresh()
+        # Under a method with no parameters, these are the controls that matter.
+        decides_all = not declared(type(self.draft.settings.method))
+        if decides_all and not self._decides_all:
+            self.heading.setChecked(True)
+        self._decides_all = decides_all
         titles = {name: model.title for name, model in TOKENS.items()}
         self.kind.setMinimumWidth(letters(self, CHOICE_LETTERS))
         self.kind.show_options(titles, self.draft.settings.chosen_tokens.name)
