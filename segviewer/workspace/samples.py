@@ -95,6 +95,7 @@ IMAGES = {
         "The classic case: three stains, in the a*b* plane.",
         "tissue",
         preset("stain"),
+        "labels",
     ),
     "pills": _image(
         "Pills (colour)",
