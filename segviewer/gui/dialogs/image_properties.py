@@ -1,7 +1,6 @@
 """The dialog in which an image's pixel size, channel names, pyramid level and axes are set."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from segviewer.core.axes import AXIS_ORDERS
@@ -58,7 +57,6 @@ class ImageProperties(QDialog):
         for field in fields:
             form.addRow(field.accessibleName(), field)
         self.problem = label(wrap=True)
-        self.problem.setForegroundRole(QPalette.ColorRole.BrightText)
         buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         for one in buttons.buttons():
             described(one, one.text().replace("&", ""))
