@@ -93,6 +93,8 @@ class Blobs(ImageTokens):
 
     Examples
     --------
+    >>> import numpy as np
+    >>> import segviewer as sv
     >>> rows, columns = np.indices((40, 60))
     >>> discs = (np.hypot(rows - 20, columns - 21) < 10) | (np.hypot(rows - 20, columns - 39) < 10)
     >>> int(sv.segment(discs, tokens=sv.Blobs()).token_map.max()) + 1

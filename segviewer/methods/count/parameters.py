@@ -18,6 +18,8 @@ class Count(Method):
 
     Examples
     --------
+    >>> import numpy as np
+    >>> import segviewer as sv
     >>> pixels = np.zeros((40, 60), np.uint8)
     >>> pixels[5:15, 5:15], pixels[20:30, 30:40] = 250, 60
     >>> int(sv.segment(pixels, sv.Count()).labels.max())
