@@ -17,6 +17,8 @@ from segviewer.core.arrays import Array
 from segviewer.evaluation.scores import pooled
 
 Segmenter: TypeAlias = Callable[[Array], Array]
+# In so narrow a window, each superpixel is its own mode.
+_EACH_ALONE = sv.MeanShift(bandwidth=0.001, spatial_bandwidth=1)
 
 
 def ours(settings: sv.Settings, pixels: Array) -> Array:
@@ -33,9 +35,25 @@ def slic_and_cut(pixels: Array, compactness: float, sigma: float, thresh: float)
     return np.asarray(graph.cut_normalized(superpixels, similarity, thresh=thresh, rng=0))
 
 
+def learned_stages() -> dict[str, Segmenter]:
+    whole = sv.preset("photo-learned")
+    slic = whole.chosen_tokens.replace(follow="color")
+    classical = sv.preset("photo-meanshift").merging
+    stages = {
+        "photo-learned": whole,
+        "learned-feature": whole.replace(tokens=slic, merging=classical),
+        "learned-feature-and-superpixels": whole.replace(merging=classical),
+        "learned-feature-and-evidence": whole.replace(tokens=slic),
+        "learned-without-mean-shift": whole.replace(method=_EACH_ALONE),
+        "learned-without-merging": whole.replace(method=sv.MeanShift(), merging=None),
+    }
+    return {name: partial(ours, settings) for name, settings in stages.items()}
+
+
 def segmenters() -> dict[str, Segmenter]:
     ncut = sv.preset("photo-ncut")
     return {
+        **learned_stages(),
         "photo-ncut": partial(ours, ncut),
         "photo-meanshift": partial(ours, sv.preset("photo-meanshift")),
         "without-contours": partial(
@@ -44,10 +62,7 @@ def segmenters() -> dict[str, Segmenter]:
         "without-merging": partial(
             ours, ncut.replace(method=ncut.method.replace(regions=10), merging=None)
         ),
-        # In so narrow a window, each superpixel is its own mode.
-        "merging-alone": partial(
-            ours, ncut.replace(method=sv.MeanShift(bandwidth=0.001, spatial_bandwidth=1))
-        ),
+        "merging-alone": partial(ours, ncut.replace(method=_EACH_ALONE)),
         "ncut-default": partial(ours, sv.Settings(method=sv.NormalizedCut())),
         # The peers' settings have the best covering that --search-peers finds.
         "felzenszwalb": partial(felzenszwalb, scale=400, sigma=1.3, min_size=500),

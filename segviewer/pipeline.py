@@ -5,8 +5,9 @@ from __future__ import annotations  # So that help() shows the aliases by name.
 import os
 import reprlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from types import EllipsisType
 from typing import Protocol, TypeAlias
@@ -54,13 +55,23 @@ MethodLike: TypeAlias = Method | Settings | FilePath | Callable[..., object] | E
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MergeStep(Step):
-    """The last step of a run with merging. `before` is the method's own last step.
+    """A step of merging. `before` is the method's own last step.
 
-    `tree` holds the segments of every detail, when that is on.
+    `tree` holds the segments of every detail, when that is on, and `merges` of its merges are made.
     """
 
     before: Step
     tree: MergeTree | None = field(default=None, repr=False)
+    merges: int = 0
+
+    def clusters(self) -> Ints:
+        return self.space.tokens.pick(self.labels()) - np.int32(1)
+
+    def labels(self) -> Ints:
+        if self.result is not None:
+            return self.result.labels
+        assert self.tree is not None
+        return self.tree.labels(self.merges)
 
 
 def segment(
@@ -245,7 +256,7 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
     if merging and space.tokens.count:
         yield last
         checkpoint("Merging")
-        last, labels, centers = _merged(last, settings.method, merging)
+        last, labels, centers = yield from _merged(last, settings.method, merging)
         if outcome.fitted_method or settings.classes:
             table = overlaps(outcome.step.labels(), labels)
             kinds = table.best_ids(table.counts)[table.true_ids > 0]
@@ -285,8 +296,10 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
     yield replace(last, result=result)
 
 
-def _merged(last: Step, method: Method, merging: Merging) -> tuple[MergeStep, Ints, Doubles]:
-    """Return the merging step, the label image and the segments' mean weighted features."""
+def _merged(
+    last: Step, method: Method, merging: Merging
+) -> Generator[Step, None, tuple[MergeStep, Ints, Doubles]]:
+    """Return the last step, the label image and the segments' mean weighted features."""
     space = last.space
     if merging.detail is None:
         labels = last.labels()
@@ -295,12 +308,15 @@ def _merged(last: Step, method: Method, merging: Merging) -> tuple[MergeStep, In
         text = f"Merging turns {before} into {len(centers):,}."
         return MergeStep(text=text, space=space, before=last), labels, centers
 
-    key = run_key(space, method), "merge tree", merging.min_size, merging.join_below
+    key = run_key(space, method), "merge tree", merging.replace(detail=None, connected=True)
     tree = space.scene.cache.get(key, lambda: build_tree(last.labels(), space, merging))
-    labels, centers = tree.cut(merging.detail)
-    before = counted(tree.hierarchy.leaf_count, "piece")
-    text = f"Removing the least likely borders first turns {before} into {len(centers):,}."
-    return MergeStep(text=text, space=space, before=last, tree=tree), labels, centers
+    pieces, merges = tree.hierarchy.leaf_count, tree.hierarchy.merges_at(merging.detail)
+    start = f"Removing the least likely borders first turns {counted(pieces, 'piece')} into"
+    step = partial(MergeStep, space=space, before=last, tree=tree)
+    for made in tree.stages(merges):
+        yield step(text=f"{start} {pieces - made:,} so far.", merges=made)
+    text = f"{start} {pieces - merges:,}."
+    return step(text=text, merges=merges), tree.labels(merges), tree.centers(merges)
 
 
 def _left_out_notes(space: FeatureSpace) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """The learned feature: the principal components of DINOv2's descriptors."""
 
 import base64
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import AfterValidator, Field
@@ -17,6 +18,7 @@ MOST_COMPONENTS = 16
 _BASIS_BYTES = 2 * 384 * (1 + MOST_COMPONENTS)  # The mean and each axis, in half precision.
 
 
+@lru_cache(maxsize=8)  # Every copy of the settings is checked anew.
 def _checked_basis(text: str) -> str:
     if text != "auto":
         packed = base64.b64decode(text, validate=True)
@@ -39,7 +41,7 @@ class Learned(Feature):
             limits=(1, MOST_COMPONENTS),
             searched=False,
         ),
-    ] = 6
+    ] = 8
     learned_basis: Annotated[str, AfterValidator(_checked_basis)] = Field(
         default="auto", description='"auto", or the components that a result or a batch saved'
     )

@@ -34,9 +34,13 @@ class Hierarchy:
     def nbytes(self) -> int:
         return self.merges.nbytes + self.heights.nbytes + self.evidence.nbytes
 
-    def cut(self, detail: float) -> tuple[Ints, int]:
-        """Return each leaf's segment from 0, and their count. At 100 every leaf stays apart."""
-        made = self.merges[: np.count_nonzero(100 * (1 - self.heights) > detail)]
+    def merges_at(self, detail: float) -> int:
+        """Return how many merges a detail makes. At 100 every leaf stays apart."""
+        return int(np.count_nonzero(100 * (1 - self.heights) > detail))
+
+    def after(self, merge_count: int) -> tuple[Ints, int]:
+        """Return each leaf's segment from 0 after the first merges, and their count."""
+        made = self.merges[:merge_count]
         parents = np.arange(self.leaf_count, dtype=np.int32)
         parents[made[:, 1]] = made[:, 0]
         return parents, number_groups(parents)

@@ -68,7 +68,7 @@ def measure_learned_adjacency(regions: Ints, count: int, maps: Maps) -> Adjacenc
     around = sum(np.bincount(side, borders[:, CHANCE], count) for side in pairs.T)
     heights = np.broadcast_to(np.linspace(0.5, -0.5, len(odds))[:, None], odds.shape)
     within = region_means(np.stack([expit(odds), heights]), regions, count)
-    spaces = region_means(_spaces(maps), regions, count)
+    spaces = region_means(maps.cached("evidence", (), lambda: _spaces(maps)), regions, count)
     further = np.column_stack([within, spaces]) * sums[:, [AREA]]
     whole = further.sum(axis=0)
     of_spaces = whole[2:].reshape(_SPACE_COUNT, -1)

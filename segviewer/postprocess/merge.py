@@ -1,5 +1,6 @@
 """Split segments into connected pieces, absorb small ones, and join similar neighbours."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +10,20 @@ from segviewer.core.groups import group_means
 from segviewer.core.limits import check_memory
 from segviewer.features.scene import ImageScene
 from segviewer.features.space import FeatureSpace
+from segviewer.maps.catalog import Maps
 from segviewer.maps.regions import connected_pieces, merge_regions, renumbered
-from segviewer.maps.weights import fitted_weights
-from segviewer.postprocess.adjacency import measure_adjacency
+from segviewer.maps.weights import Weights, fitted_weights
+from segviewer.postprocess.adjacency import Adjacency, measure_adjacency
 from segviewer.postprocess.hierarchy import Hierarchy, build_hierarchy
+from segviewer.postprocess.learned_evidence import measure_learned_adjacency
 from segviewer.settings.merging import Merging
 
 MOST_LEAVES = 5000  # Building a hierarchy takes time in the square of their number.
-_BYTES_PER_LEAF = 2000
+_BYTES_PER_LEAF = 4000
+_EVIDENCE: dict[str, tuple[Callable[[Ints, int, Maps], Adjacency], str]] = {
+    "classical": (measure_adjacency, "borders"),
+    "learned": (measure_learned_adjacency, "learned-borders"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,27 +31,41 @@ class MergeTree:
     """All that merging works out before the detail is chosen.
 
     leaves: (rows, columns), the hierarchy's smallest regions from 0, with -1 left out.
+    adjacency, weights: what the leaves' borders are judged from, and how.
     means, token_counts: each leaf's mean weighted features, and its number of tokens.
     """
 
     leaves: Ints
+    adjacency: Adjacency
+    weights: Weights
     hierarchy: Hierarchy
     means: Doubles
     token_counts: Doubles
 
     @property
     def nbytes(self) -> int:
-        return sum(part.nbytes for part in vars(self).values())
+        parts = self.leaves, *self.adjacency, self.means, self.token_counts
+        return self.hierarchy.nbytes + sum(part.nbytes for part in parts)
 
-    def cut(self, detail: float) -> tuple[Ints, Doubles]:
-        """Return the label image at a detail, and each segment's mean weighted features."""
-        segments, count = self.hierarchy.cut(detail)
+    def labels(self, merge_count: int) -> Ints:
+        """Return the label image after the first merges."""
+        labels = renumbered(self.leaves, self.hierarchy.after(merge_count)[0])
+        labels += 1
+        return labels
+
+    def stages(self, merge_count: int) -> list[int]:
+        """Return where to pause on the way to some merges, so that each stage leaves a third."""
+        leaves = self.hierarchy.leaf_count
+        left = (leaves - merge_count) * 3 ** np.arange(8, 0, -1)
+        return [int(leaves - count) for count in left if 1.5 * count <= leaves]
+
+    def centers(self, merge_count: int) -> Doubles:
+        """Return each segment's mean weighted features after the first merges."""
+        segments, count = self.hierarchy.after(merge_count)
         sums = np.zeros((count, self.means.shape[1]))
         np.add.at(sums, segments, self.means * self.token_counts[:, None])
         sizes = np.bincount(segments, self.token_counts, count)
-        labels = renumbered(self.leaves, segments)
-        labels += 1
-        return labels, sums / np.maximum(sizes, 1)[:, None]
+        return sums / np.maximum(sizes, 1)[:, None]
 
 
 def merge(labels: Ints, space: FeatureSpace, settings: Merging) -> tuple[Ints, Doubles]:
@@ -64,11 +85,11 @@ def build_tree(labels: Ints, space: FeatureSpace, settings: Merging) -> MergeTre
         leaves, count = merge_regions(leaves, count, _pixel_planes(space), speck)
     way_out = "Turn detail off, or leave out fewer scattered pixels."
     check_memory(count * _BYTES_PER_LEAF, f"merging {count:,} separate pieces", way_out)
-    adjacency = measure_adjacency(leaves, count, space.scene.maps)
-    hierarchy = build_hierarchy(adjacency, fitted_weights("borders"))
-    return MergeTree(
-        leaves, hierarchy, *group_means(space.planes, space.tokens.pick(leaves), count)
-    )
+    measure, weights_name = _EVIDENCE[settings.evidence]
+    adjacency, weights = measure(leaves, count, space.scene.maps), fitted_weights(weights_name)
+    means, token_counts = group_means(space.planes, space.tokens.pick(leaves), count)
+    hierarchy = build_hierarchy(adjacency, weights)
+    return MergeTree(leaves, adjacency, weights, hierarchy, means, token_counts)
 
 
 def _tidied(labels: Ints, space: FeatureSpace, settings: Merging) -> tuple[Ints, int]:

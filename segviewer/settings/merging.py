@@ -1,6 +1,6 @@
 """The optional last stage, which tidies any method's segments."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from segviewer.settings.declaration import About, Parameters
 
@@ -51,6 +51,19 @@ class Merging(Parameters):
             when_on=50,
         ),
     ] = None
+    evidence: Annotated[
+        Literal["classical", "learned"],
+        About(
+            "Evidence",
+            "What detail judges a border by. Learned adds what a network sees along it and on its "
+            "two sides, and needs the download of learned features.",
+            choice_labels=("Classical", "Learned"),
+            advanced=True,
+            searched=False,
+        ),
+    ] = "classical"
 
     def unused(self) -> dict[str, str]:
-        return {} if self.detail is None else {"connected": "Detail always starts from pieces."}
+        if self.detail is None:
+            return {"evidence": "Detail is off."}
+        return {"connected": "Detail always starts from pieces."}

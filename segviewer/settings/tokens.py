@@ -69,6 +69,17 @@ class Superpixels(ImageTokens):
             slider=(1, 100),
         ),
     ] = 10
+    follow: Annotated[
+        Literal["color", "learned"],
+        About(
+            "Follow",
+            "What their borders follow: colour (SLIC), or the boundaries that a network expects "
+            "people to draw, which needs the download of learned features.",
+            choice_labels=("Colour", "Learned boundaries"),
+            advanced=True,
+            searched=False,
+        ),
+    ] = "color"
 
 
 class Blobs(ImageTokens):

@@ -10,6 +10,7 @@ from segviewer.tokens.blobs import find_blobs
 from segviewer.tokens.glass import find_glass
 from segviewer.tokens.sets import DOTS, PIXELS, Singles, Tokens
 from segviewer.tokens.superpixels import find_superpixels
+from segviewer.tokens.waterpixels import find_waterpixels
 
 
 def dot_tokens(points: Points) -> Tokens:
@@ -31,6 +32,8 @@ def image_tokens(maps: Maps, settings: AnyTokens) -> tuple[Tokens, AnyTokens]:
         match settings:
             case Pixels():
                 return Singles(PIXELS, maps.image.shape, mask), settings
+            case Superpixels(follow="learned"):
+                return find_waterpixels(maps, mask, settings), settings
             case Superpixels():
                 return find_superpixels(maps.appearance(), mask, settings), settings
             case Blobs():

@@ -15,12 +15,18 @@ _ITERATIONS = 8
 _SAMPLES_ACROSS = 9  # Centres settle on a lattice with about this many pixels across a superpixel.
 
 
+def starting_grid(shape: tuple[int, ...], mask: Bools | None, count: int) -> tuple[int, int]:
+    """Return the rows and columns of a grid that has about `count` cells on the counted pixels."""
+    rows, columns = shape
+    counted = rows * columns if mask is None else np.count_nonzero(mask)
+    cells = count * rows * columns / max(counted, 1)
+    grid_rows = int(np.clip(round(np.sqrt(cells * rows / columns)), 1, min(rows, np.ceil(cells))))
+    return grid_rows, int(np.clip(round(cells / grid_rows), 1, columns))
+
+
 def find_superpixels(planes: Floats, mask: Bools | None, settings: Superpixels) -> Regions:
     rows, columns = planes.shape[1:]
-    counted = rows * columns if mask is None else np.count_nonzero(mask)
-    cells = settings.count * rows * columns / max(counted, 1)
-    grid_rows = int(np.clip(round(np.sqrt(cells * rows / columns)), 1, min(rows, np.ceil(cells))))
-    grid = grid_rows, int(np.clip(round(cells / grid_rows), 1, columns))
+    grid = starting_grid((rows, columns), mask, settings.count)
     cell = rows / grid[0], columns / grid[1]
 
     stride = max(1, int(min(cell) / _SAMPLES_ACROSS))

@@ -7,19 +7,34 @@ and a border forms where two floods meet, which is along a ridge if there is one
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Floats, Ints
+from segviewer.core.arrays import Array, Bools, Floats, Ints
 from segviewer.core.jit import jit
 from segviewer.maps.catalog import Maps
 from segviewer.maps.cues import resized_copy, working_shape
 from segviewer.maps.learned.boundaries import learned_boundaries
 from segviewer.maps.learned.upsampling import upsampled_regions
+from segviewer.maps.regions import connected_pieces, merge_regions
+from segviewer.settings.tokens import Superpixels
+from segviewer.tokens.sets import SUPERPIXELS, Regions
+from segviewer.tokens.superpixels import starting_grid
 
 _FLOODED_PIXELS = 750_000  # A larger image is flooded at this size.
+_FRAGMENT = 0.1  # Of a cell. Smaller pieces join a neighbour.
 _LEVELS = 2048
-_RISE = 0.1  # In log odds, across a cell, for each unit of compactness.
+_RISE = 0.02  # In log odds, across a cell, for each unit of compactness.
 
 
-def waterpixels(maps: Maps, grid: tuple[int, int], compactness: float) -> Ints:
+def find_waterpixels(maps: Maps, mask: Bools | None, settings: Superpixels) -> Regions:
+    grid = starting_grid(maps.image.shape, mask, settings.count)
+    regions = _watershed(maps, grid, settings.compactness)
+    if mask is not None:
+        regions[~mask] = -1
+    fragment = round(_FRAGMENT * regions.size / (grid[0] * grid[1]))
+    pieces = connected_pieces(regions)
+    return Regions(SUPERPIXELS, *merge_regions(*pieces, maps.appearance(), min_size=fragment))
+
+
+def _watershed(maps: Maps, grid: tuple[int, int], compactness: float) -> Ints:
     """Return a region map at full size, with a region for each cell of the grid."""
     shape = working_shape(maps.image.shape, _FLOODED_PIXELS)
     odds = cv2.GaussianBlur(learned_boundaries(maps).odds, (0, 0), 0.6)

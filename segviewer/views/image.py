@@ -22,9 +22,11 @@ from segviewer.render.drawing import (
 from segviewer.render.overlays import blended, boundaries, feature_colors, thickened
 from segviewer.render.viewport import Viewport
 from segviewer.tokens.sets import Regions, Stage
+from segviewer.views.borders import kept_border_marks
 from segviewer.views.drawing import Drawing, focus_marks
 from segviewer.views.explainer import MOST_MOVING_TOKENS, Explainer, explainer_for, lit_tokens
 from segviewer.views.frames import Backdrop, Frame
+from segviewer.views.learned import CAPTIONS, learned_modes, learned_pixels
 from segviewer.views.original import NEXT_FRAME, plain_pixels
 from segviewer.views.scale_bar import scale_bar
 from segviewer.views.segments import number_places
@@ -40,7 +42,7 @@ IMAGE_MODES = {
     "filtered": "Filtered, with a wipe",
     "edges": "Edge strength",
 }
-_UNSEGMENTED = ("original", NEXT_FRAME, "edges", "tokens")
+_UNSEGMENTED = ("original", NEXT_FRAME, "edges", "tokens", *CAPTIONS)
 _FADED = (84, 86, 90)
 _STROKE_COLORS = np.array([(0, 0, 0), (255, 90, 40), (40, 130, 255)], np.uint8)
 _ARROW_SPACING = 26
@@ -56,7 +58,7 @@ def draw_source(sight: Sight, viewport: Viewport, instead: Backdrop | None = Non
     if stage := _stage_shown(sight):
         marks += seed_marks(stage, cells)
     if sight.frame.reduction == 1:
-        marks += explainer.image_marks(sight, cells)
+        marks += kept_border_marks(sight, cells) or explainer.image_marks(sight, cells)
     if sight.view.image == "filtered":
         marks += wipe_marks(sight.view.wipe * columns - 0.5, -0.5, rows - 0.5)
     source = sight.frame.space.scene.source
@@ -69,13 +71,13 @@ def draw_source(sight: Sight, viewport: Viewport, instead: Backdrop | None = Non
 def image_modes(frame: Frame) -> dict[str, str]:
     """Return the ways to show any method's image. Tokens larger than a pixel can be seen too."""
     own = {"tokens": f"{frame.tokens.noun}s".capitalize()}
-    return IMAGE_MODES | own if isinstance(frame.tokens, Regions) else IMAGE_MODES
+    return IMAGE_MODES | (own if isinstance(frame.tokens, Regions) else {}) | learned_modes(frame)
 
 
 def image_mode(frame: Frame, view: View) -> str:
     """Unless the user has chosen, segments are outlined where they are not scattered pixels."""
     scattered = frame.tokens.noun == "pixel" and frame.space.scene.settings.chosen_merging is None
-    if view.image and (view.image != "tokens" or isinstance(frame.tokens, Regions)):
+    if view.image and (view.image not in ("tokens", *CAPTIONS) or view.image in image_modes(frame)):
         return view.image
     if not (scattered and explainer_for(frame).scatters):
         return "outlines"
@@ -158,6 +160,8 @@ def _image_pixels(
         pixels = heat_colors(np.where(tokens >= 0, heat[tokens], np.nan))
     elif mode == "edges":
         pixels = heat_colors(cells.sample(scene.maps.contours()[0], frame.reduction))
+    elif mode in CAPTIONS:
+        pixels = learned_pixels(sight, mode, cells)
     elif mode == "tokens":
         pixels = frame.own_colors(tokens)
         _stain(pixels, thickened(boundaries(tokens), line_width), (255, 255, 255), 0.55)

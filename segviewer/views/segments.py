@@ -37,7 +37,9 @@ def centre_marks(
 ) -> list[Mark]:
     """Mark the centres or modes of a frame's segments. Those with no number recede to specks."""
     colors = frame.colors[labels] if colors is None else colors
-    is_major = np.isin(labels, numbered_labels(frame))
+    is_major = np.zeros(len(labels), bool)
+    is_major[np.unique(labels, return_index=True)[1]] = True  # Merging gives many modes one label.
+    is_major &= np.isin(labels, numbered_labels(frame))
     minor = np.flatnonzero(~is_major)[:_MOST_SPECKS]
     numbers = [str(label) for label in labels[is_major]]
     return [

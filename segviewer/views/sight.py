@@ -41,6 +41,7 @@ class Sight:
     focus: Focus = field(default_factory=Focus)
     before: Frame | None = None
     phase: float = 1
+    pointed: int | None = None  # The token under the pointer, for a view that follows it.
 
     def __post_init__(self) -> None:
         # The user's choice of colours is applied here, so that no view can miss it.

@@ -21,6 +21,7 @@ SHELVES: dict[Shelf, tuple[str, str]] = {
 _PRESETS = {
     "nuclei": "Each bright nucleus in a fluorescence image, to count and measure.",
     "nuclei-stained": "Each dark nucleus in stained tissue, to count and measure.",
+    "photo-learned": "Objects much as people outline them, with a network (an 88 MB download).",
     "photo-meanshift": "Whole objects in a photograph, from mean shift's segments merged.",
     "photo-ncut": "Whole objects in a photograph, from a normalized cut merged.",
     "stain": "Three stains, by k-means in the a*b* plane.",

@@ -41,7 +41,7 @@ def test_every_method_and_kind_of_token_can_use_it(method, tokens):
     image = sv.Image(small_photo(16), mask=mask)
     result = sv.segment(image, method, tokens=tokens, features=sv.Features(learned=1))
     assert_valid(result)
-    assert result.feature_names[3:] == tuple(f"learned {n}" for n in range(1, 7))
+    assert result.feature_names[3:] == tuple(f"learned {n}" for n in range(1, 9))
 
 
 @pytest.mark.parametrize("method", [sv.KMeans(k=2), sv.NormalizedCut(regions=2)], ids=str)

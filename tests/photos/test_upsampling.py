@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from segviewer.maps.cues import resized_copy
-from segviewer.maps.learned.components import principal_components
+from segviewer.maps.learned.components import drifts, principal_components
 from segviewer.maps.learned.upsampling import region_means, upsampled, upsampled_regions
 
 
@@ -52,11 +52,17 @@ def test_region_means_match_enlarging_first(shape):
     assert region_means(planes, regions, 6) == pytest.approx(np.array(expected), rel=1e-5)
 
 
-def test_components_are_the_singular_vectors_but_for_a_drift_with_place():
-    random = np.random.default_rng(0)
-    points, places = random.normal(size=(500, 8)) * np.arange(1, 9), random.random((500, 2))
+def test_components_are_the_singular_vectors():
+    points = np.random.default_rng(0).normal(size=(500, 8)) * np.arange(1, 9)
     singular = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[2][:3]
     assert np.abs(principal_components(points, 3).axes) == pytest.approx(abs(singular), abs=1e-5)
-    points[:, :2] += 300 * places
-    assert np.abs(principal_components(points, 3).axes[0]).argmax() < 2
-    assert np.abs(principal_components(points, 3, places).axes[:, :2]).max() < 0.05
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_components_leave_out_a_drift_but_keep_two_halves(axis):
+    grid = np.random.default_rng(0).normal(0, 0.1, (16, 24, 8)).astype(np.float32)
+    places = np.indices((16, 24)) / np.array([16, 24])[:, None, None]
+    grid[..., 0], grid[..., 1], grid[..., 2] = *(20 * places), 4 * (places[axis] >= 0.5)
+    points, avoided = grid.reshape(-1, 8), drifts(grid, np.ones((16, 24), bool))
+    assert np.abs(principal_components(points, 1).axes[0]).argmax() < 2
+    assert np.abs(principal_components(points, 1, avoided).axes[0, 2]) > 0.99

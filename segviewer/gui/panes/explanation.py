@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 from segviewer.gui.panes.marks import paint_sketch, rgb
 from segviewer.gui.widgets.basic import letters
 from segviewer.render.typeset import FONT_PIXELS, typeset
+from segviewer.views.borders import why_kept
 from segviewer.views.explainer import explainer_for
 from segviewer.views.explanation import Equation, Sketch, Value, Why
 from segviewer.views.sight import Sight
@@ -43,7 +44,7 @@ class Content:
 
 def _explain(sight: Sight, ink: tuple[int, ...], paper: tuple[int, ...]) -> Content:
     explainer, token, noun = explainer_for(sight.frame), sight.focus.token, sight.frame.tokens.noun
-    why = None if token is None else explainer.why(sight, token)
+    why = None if token is None else why_kept(sight, token) or explainer.why(sight, token)
     equations = tuple(explainer.equations(sight))
     every = [*equations, *([why.equation] if why and why.equation else [])]
     question = f"Why is this {noun} here?" if why else f"Click a {noun} to see why it is there."

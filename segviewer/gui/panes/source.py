@@ -17,6 +17,7 @@ from segviewer.views.disagreement import DISAGREEMENT, LEGEND, draw_scored
 from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import explainer_for
 from segviewer.views.image import image_mode, image_modes
+from segviewer.views.learned import CAPTIONS, COMPONENTS
 from segviewer.views.original import NEXT_FRAME, draw_original, next_frame
 from segviewer.views.sight import Sight
 from segviewer.views.tools import Gesture
@@ -60,6 +61,7 @@ class SourcePane(Pane):
         self._mode_before, self._shows_next = "", False
         self._flipper = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._flipper.timeout.connect(self._flip)
+        viewer.hover_changed.connect(self._follow_pointer)
 
     def refresh(self) -> None:
         frame, picture, view = self.viewer.frame, self.draft.inputs.image, self.viewer.view
@@ -83,6 +85,8 @@ class SourcePane(Pane):
             text = counted(frame.tokens.count, "dot")
         elif self.mode.currentData() in DISAGREEMENT:
             text = LEGEND
+        elif self.mode.currentData() in CAPTIONS:
+            text = CAPTIONS[self.mode.currentData()]
         else:
             text = f"{picture.file.name} · {size_text(frame.backdrop.picture.shape)}"
         self.caption.set_lines(2 if text == LEGEND else 1)
@@ -101,7 +105,13 @@ class SourcePane(Pane):
             self.original.show_sight(Sight(frame, plain, focus=sight.focus), area)
         if sight and self._shows_next and sight.view.image == "original":
             sight = replace(sight, view=sight.view.replace(image=NEXT_FRAME))
+        if sight and sight.view.image == COMPONENTS:
+            sight = replace(sight, pointed=self.viewer.hover)
         self.canvas.show_sight(sight, area)
+
+    def _follow_pointer(self) -> None:
+        if self.viewer.view.image == COMPONENTS:
+            self.show_sight()
 
     def takes_drag(self, drawing: Drawing, point: Doubles) -> bool:
         return drawing.is_on_wipe(point)

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segviewer.core.arrays import Array, Floats
+from segviewer.core.arrays import Array, Bools, Doubles, Floats
 from segviewer.maps.learned.network import WIDTH
+
+_ALIKE_PAIRS = 0.65  # A line across a picture parts at most a third of the pairs.
 
 
 class Components(NamedTuple):
@@ -32,17 +34,34 @@ class Components(NamedTuple):
         return np.asarray(np.tensordot(self.axes, descriptors - self.mean, (1, -1)), np.float32)
 
 
-def principal_components(descriptors: Array, count: int, places: Array | None = None) -> Components:
-    """Fit to (samples, values). Each axis points the way of its longer tail.
+def drifts(descriptors: Floats, counted: Bools) -> Doubles:
+    """Return (2, values): how a grid's descriptors change down it and across it, whatever is there.
 
-    With `places`, (samples, 2), the axes avoid the two directions in which descriptors drift down
-    and across a picture. Those tell top from bottom and left from right, whatever is there.
+    Each is the mean difference of patches a quarter of the picture apart. The most unlike pairs
+    are left out, as they lie on different things: two halves of a picture are no drift.
+    """
+    found = np.zeros((2, descriptors.shape[2]))
+    for axis in 0, 1:
+        lines, valid = descriptors.swapaxes(0, axis), counted.swapaxes(0, axis)
+        apart = max(1, len(lines) // 4)
+        differences = (lines[apart:] - lines[:-apart])[valid[apart:] & valid[:-apart]]
+        if len(differences):
+            squares = (differences * differences).sum(axis=1)
+            found[axis] = differences[squares <= np.quantile(squares, _ALIKE_PAIRS)].mean(axis=0)
+    return found
+
+
+def principal_components(
+    descriptors: Array, count: int, avoided: Array | None = None
+) -> Components:
+    """Fit to (samples, values), at right angles to any `avoided` directions.
+
+    Each axis points the way of its longer tail.
     """
     mean = descriptors.mean(axis=0, dtype=np.float64)
     centred = descriptors - mean
-    if places is not None:
-        drifts = np.linalg.lstsq(places - places.mean(axis=0), centred)[0]
-        centred -= centred @ np.linalg.pinv(drifts) @ drifts
+    if avoided is not None:
+        centred -= centred @ np.linalg.pinv(avoided) @ avoided
     axes = np.linalg.eigh(centred.T @ centred)[1].T[::-1][:count]
     along = centred @ axes.T
     axes = np.where((along * along * along).sum(axis=0)[:, None] < 0, -axes, axes)

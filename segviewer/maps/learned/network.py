@@ -6,6 +6,7 @@ lets every patch take in the others by attention. A patch's vector after a block
 
 from typing import Any
 
+import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Floats
@@ -26,10 +27,16 @@ def describe_patches(picture: Floats) -> Floats:
     rows, columns = len(picture) // PATCH, picture.shape[1] // PATCH
     patches = ((picture - MEAN) / DEVIATION).reshape(rows, PATCH, columns, PATCH, 3)
     patches = patches.transpose(0, 2, 4, 1, 3).reshape(1, rows * columns, -1)
-    grid = np.array([1, WIDTH, rows, columns], np.int64)
-    layers = run_network(_model, patches=patches, grid=grid)
+    layers = run_network(_model, patches=patches, down=_stretch(rows), across=_stretch(columns))
     # The first token stands for the whole picture.
     return np.stack([layer[0, 1:].reshape(rows, columns, WIDTH) for layer in layers])
+
+
+def _stretch(length: int) -> Floats:
+    """Return the matrix of cubic interpolation from a line of the training grid to `length`."""
+    identity = np.eye(_TRAINED_GRID, dtype=np.float32)
+    matrix = cv2.resize(identity, (_TRAINED_GRID, length), interpolation=cv2.INTER_CUBIC)
+    return np.asarray(matrix, np.float32)
 
 
 def _model() -> bytes:
@@ -73,7 +80,7 @@ def _model() -> bytes:
     # The vectors that tell each patch where it is are stretched from the grid of training.
     trained = weights["embeddings.position_embeddings"]
     square = trained[0, 1:].T.reshape(1, WIDTH, _TRAINED_GRID, _TRAINED_GRID)
-    places = node("Resize", square, "", "", "grid", mode="cubic")
+    places = node("MatMul", node("MatMul", "down", square), node("Transpose", "across"))
     places = node("Transpose", node("Flatten", places, axis=2))
     tokens = node("Add", linear("patches", "embeddings.patch_embeddings.projection"), places)
     tokens = node("Concat", weights["embeddings.cls_token"] + trained[:, :1], tokens, axis=1)
@@ -83,16 +90,11 @@ def _model() -> bytes:
         if layer in LAYERS:
             outputs.append(norm(tokens, "layernorm"))
 
-    def declared(name: str, width: int) -> ValueInfoProto:
-        return helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, None, width])
+    def declared(*names: str) -> list[ValueInfoProto]:
+        return [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
 
-    inputs = [
-        declared("patches", 3 * PATCH**2),
-        helper.make_tensor_value_info("grid", TensorProto.INT64, [4]),
-    ]
-    graph = helper.make_graph(
-        nodes, "DINOv2", inputs, [declared(name, WIDTH) for name in outputs], constants
-    )
+    inputs = declared("patches", "down", "across")
+    graph = helper.make_graph(nodes, "DINOv2", inputs, declared(*outputs), constants)
     operators = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
     return bytes(
         helper.make_model(graph, opset_imports=operators, ir_version=8).SerializeToString()

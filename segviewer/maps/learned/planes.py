@@ -4,43 +4,45 @@ Values are 100 times those of the unit descriptors, which makes them about as la
 """
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
-from segviewer.core.arrays import Floats, Ints
+from segviewer.core.arrays import Doubles, Floats, Ints
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_memory
 from segviewer.maps.catalog import Maps
 from segviewer.maps.cues import resized_copy
-from segviewer.maps.learned.components import Components, principal_components
+from segviewer.maps.learned.components import Components, drifts, principal_components
 from segviewer.maps.learned.description import counted_patches, describe
 from segviewer.maps.learned.upsampling import region_means, upsampled
 
 
 def own_components(maps: Maps) -> Components:
     """Return the first 64 principal components of one image."""
-    return maps.cached("learned components", (), lambda: _fitted(_patches(maps), 64))
+    return maps.cached("learned components", (), lambda: _fitted([_patches(maps)], 64))
 
 
 def shared_components(images: Iterable[Maps], count: int) -> Components:
-    """Return the components of a few images together, holding only one image at a time."""
-    found = [(own_components(maps), _patches(maps)) for maps in images]
-    if not found:
+    """Return the components of a few images together, reading them one after another."""
+    images = iter(images)
+    first, second = next(images, None), next(images, None)
+    if first is None:
         raise Error("no image could be read to fit the learned components to")
-    if len(found) == 1:
-        return found[0][0].first(count)
-    return _fitted(np.concatenate([patches for _, patches in found]), count)
+    if second is None:
+        return own_components(first).first(count)
+    return _fitted([_patches(maps) for maps in chain([first, second], images)], count)
 
 
-def _patches(maps: Maps) -> Floats:
-    """Return a row for each counted patch: its place, from 0 to 1, and then its descriptor."""
-    counted = counted_patches(maps)
-    places = (np.argwhere(counted) + 0.5) / counted.shape
-    return np.hstack([places, describe(maps).descriptors[-1][counted]], dtype=np.float32)
+def _patches(maps: Maps) -> tuple[Floats, Doubles]:
+    """Return the counted patches' descriptors, and their drifts."""
+    descriptors, counted = describe(maps).descriptors[-1], counted_patches(maps)
+    return descriptors[counted], drifts(descriptors, counted)
 
 
-def _fitted(patches: Floats, count: int) -> Components:
-    return principal_components(patches[:, 2:], count, places=patches[:, :2])
+def _fitted(images: list[tuple[Floats, Doubles]], count: int) -> Components:
+    descriptors, each_drift = zip(*images, strict=True)
+    return principal_components(np.concatenate(descriptors), count, np.mean(each_drift, axis=0))
 
 
 def guide_components(maps: Maps, basis: Components) -> Floats:
