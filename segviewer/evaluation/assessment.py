@@ -1,7 +1,6 @@
 """A run, with its time and its scores."""
 
 import time
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -17,7 +16,7 @@ from segviewer.settings.whole import Settings
 
 @dataclass(frozen=True)
 class Assessed:
-    last_step: Step = field(repr=False)
+    steps: Sequence[Step] = field(repr=False)
     result: Result = field(repr=False)
     seconds: float
     scores: dict[str, float]
@@ -25,8 +24,14 @@ class Assessed:
 
 def assess(source: Source, settings: Settings, truths: Sequence[Array], cache: Cache) -> Assessed:
     started = time.perf_counter()
-    (last,) = deque(run(source, settings, cache), maxlen=1)
-    seconds, result = time.perf_counter() - started, last.result
+    steps = list(run(source, settings, cache))
+    return assess_finished(steps, time.perf_counter() - started, truths, cache)
+
+
+def assess_finished(
+    steps: Sequence[Step], seconds: float, truths: Sequence[Array], cache: Cache
+) -> Assessed:
+    result = steps[-1].result
     assert result is not None
     against_truth = score(result, list(truths)).values() if truths else {}
-    return Assessed(last, result, seconds, against_truth | own_scores(result, cache))
+    return Assessed(steps, result, seconds, against_truth | own_scores(result, cache))

@@ -22,6 +22,7 @@ from segviewer.gui.actions.editing import EditActions
 from segviewer.gui.actions.exports import ExportActions
 from segviewer.gui.actions.files import FileActions
 from segviewer.gui.actions.help import HelpActions
+from segviewer.gui.actions.own_method import OwnMethodActions
 from segviewer.gui.actions.toolbar import MethodSwitch, toolbar
 from segviewer.gui.actions.tuning import TuningActions
 from segviewer.gui.appearance import Appearance
@@ -86,7 +87,8 @@ class Window(QMainWindow):
         )
 
         self.files = FileActions(draft, toolbox, storage, messages, self)
-        self.edits = EditActions(draft, viewer, self)
+        self.own = OwnMethodActions(draft, workspace.workers, messages, self)
+        self.edits = EditActions(draft, viewer, self, [self.own.run, self.own.start])
         self.exports = ExportActions(
             draft,
             viewer,
@@ -292,6 +294,7 @@ class Window(QMainWindow):
         self.presenter.stop_presenting()
         self.recovery.discard()
         self.tuning.close_dialogs()
+        self.own.stop()
         self.workspace.workers.cancel()
         self._poller.stop()
         self.appearance.remember()

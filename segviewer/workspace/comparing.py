@@ -9,12 +9,18 @@ from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image, Points, Source
 from segviewer.document.inputs import Inputs
-from segviewer.evaluation.assessment import assess
+from segviewer.evaluation.assessment import assess, assess_finished
+from segviewer.evaluation.parting import parting_text
 from segviewer.evaluation.score_names import MEASURES, OWN_SCORES, score_text
 from segviewer.features.obstacles import without_obstacles
 from segviewer.io.inputs import load_source
+from segviewer.methods.own.run import OwnStep
+from segviewer.methods.steps import Step
 from segviewer.pipeline import segment
+from segviewer.settings.declaration import declared
 from segviewer.settings.differences import differences
+from segviewer.settings.methods import Method
+from segviewer.settings.own import OwnMethod
 from segviewer.settings.registry import methods
 from segviewer.settings.whole import Settings
 from segviewer.tuning.reports import value_text
@@ -37,6 +43,21 @@ class Compared:
     frame: Frame
     seconds: float
     scores: dict[str, float] = field(repr=False)
+    parting: str = ""  # Where the user's own method first differs from this one.
+
+
+class OwnRun(NamedTuple):
+    """The window's finished run of the user's own method."""
+
+    subject: Subject
+    steps: Sequence[Step]
+    seconds: float
+
+
+def own_run(draft: Draft) -> OwnRun | None:
+    if not isinstance(draft.settings.method, OwnMethod) or draft.run.result is None:
+        return None
+    return OwnRun(Subject(draft.inputs, draft.settings), draft.run.steps, draft.run.seconds)
 
 
 def pin_key(index: int) -> str:
@@ -58,20 +79,51 @@ def subjects(draft: Draft) -> dict[str, tuple[str, Subject]]:
         if name != settings.method.name and draft.source is not None:
             other = without_obstacles(
                 draft.source,
-                settings.replace(method=fresh_method(name, settings, draft.source)),
+                settings.replace(method=_counterpart(name, draft)),
             )
         found[name] = model.title, Subject(inputs, other)
     return found
 
 
-def run_subject(subject: Subject, files: Cache, earlier: Frame | None) -> Compared:
+def _counterpart(name: str, draft: Draft) -> Method:
+    """Beside the user's own method, another takes its like-named arguments and its start."""
+    own, method = draft.settings.method, fresh_method(name, draft.settings, draft.source)
+    if not isinstance(own, OwnMethod):
+        return method
+    for parameter in declared(type(own)).keys() & declared(type(method)).keys():
+        with suppress(Error):
+            method = method.replace(**{parameter: vars(own)[parameter]})
+    first = draft.run.steps[0] if draft.run.steps else None
+    if isinstance(first, OwnStep) and first.centers is not None:
+        with suppress(Error):
+            method = method.starting_from(first.centers)
+    return method
+
+
+def likest_method(method: Method) -> str:
+    """Return the main method to compare one with: another, with the most parameters in common."""
+    own = declared(type(method)).keys() if isinstance(method, OwnMethod) else set()
+    others = (name for name in THREE_METHODS if name != method.name)
+    return max(others, key=lambda name: len(own & declared(methods()[name]).keys()))
+
+
+def run_subject(
+    subject: Subject, files: Cache, earlier: Frame | None, own: OwnRun | None
+) -> Compared:
     """Every stage is computed afresh, so that times are comparable."""
     source, settings = load_source(subject.inputs, files), subject.settings
-    with suppress(Error):  # Or the time would include loading the method's code.
-        segment(_corner(source), settings)
-    done = assess(source, settings, load_truths(subject.inputs.truth, source, files), Cache())
-    frame = make_frame(done.last_step, make_backdrop(source, settings.levels), earlier)
-    return Compared(frame, done.seconds, done.scores)
+    truths, parting = load_truths(subject.inputs.truth, source, files), ""
+    if own and own.subject == subject:  # Run again, it might draw other random numbers.
+        done = assess_finished(own.steps, own.seconds, truths, Cache())
+    else:
+        with suppress(Error):  # Or the time would include loading the method's code.
+            segment(_corner(source), settings)
+        done = assess(source, settings, truths, Cache())
+        if own and own.subject.inputs == subject.inputs:
+            titles = own.subject.settings.method.title, settings.method.title
+            parting = parting_text(own.steps, done.steps, titles)
+    frame = make_frame(done.steps[-1], make_backdrop(source, settings.levels), earlier)
+    return Compared(frame, done.seconds, done.scores, parting)
 
 
 def _corner(source: Source) -> Source:

@@ -98,13 +98,19 @@ class Draft:
 
     def choose_method(self, name: str) -> None:
         """Each method comes back as it was left."""
-        self._methods[self.settings.method.name] = without_axes(self.settings).method
         if name != self.settings.method.name:
-            method = self._methods.get(name) or fresh_method(name, self.settings, self.source)
-            settings = self.settings.replace(method=method)
-            self.edit(
-                settings=without_obstacles(self.source, settings) if self.source else settings
+            self.use_method(
+                self._methods.get(name) or fresh_method(name, self.settings, self.source)
             )
+
+    def has_method(self, name: str) -> bool:
+        """Whether a method has been in use since the document was opened."""
+        return name == self.settings.method.name or name in self._methods
+
+    def use_method(self, method: Method) -> None:
+        self._methods[self.settings.method.name] = self.settings.method.without_places()
+        settings = self.settings.replace(method=method)
+        self.edit(settings=without_obstacles(self.source, settings) if self.source else settings)
 
     def replace_dots(self, dots: Dots | Sequence[Sequence[float | None]]) -> None:
         """Take dots that were typed or pasted, and so may lie anywhere."""

@@ -1,23 +1,28 @@
 """Commands that change the document: undoing, clearing, choosing a method and resetting."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from segviewer.gui.widgets.basic import action, menu, one_of
+from segviewer.settings.own import OwnMethod
 from segviewer.settings.registry import methods
 from segviewer.settings.whole import Settings
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.viewer import Viewer
 
 _MAIN_METHODS = 4  # The built-in ones come first, and have buttons of their own.
+_OWN = OwnMethod().name
 _CLEARED = {"strokes": "stro&kes", "region": "re&gion", "dots": "&dots"}
 
 
 class EditActions(QObject):
-    def __init__(self, draft: Draft, viewer: Viewer, window: QWidget) -> None:
+    def __init__(
+        self, draft: Draft, viewer: Viewer, window: QWidget, own: Sequence[QAction]
+    ) -> None:
         super().__init__(window)
         self._draft, self._viewer = draft, viewer
         new, keys = partial(action, window), QKeySequence.StandardKey
@@ -37,10 +42,12 @@ class EditActions(QObject):
             )
             for number, (name, model) in enumerate(methods().items(), start=1)
         }
+        self.methods[_OWN] = new("My method", partial(draft.choose_method, _OWN))
+        self.methods[_OWN].setVisible(False)
         one_of(window, self.methods.values())
         every = list(self.methods.values())
         self.main_methods = every[:_MAIN_METHODS]
-        self.other_methods = menu("More methods", window, *every[_MAIN_METHODS:])
+        self.other_methods = menu("More methods", window, *every[_MAIN_METHODS:], None, *own)
         self.reset = new("&Reset all settings", self._reset, "Ctrl+Shift+R")
         draft.changed.connect(self._refresh)
 
@@ -51,6 +58,7 @@ class EditActions(QObject):
         self._draft.edit(settings=self._defaults())
 
     def _refresh(self) -> None:
+        self.methods[_OWN].setVisible(self._draft.has_method(_OWN))
         self.methods[self._draft.settings.method.name].setChecked(True)
         self.undo.setEnabled(bool(self._draft.history.past))
         self.redo.setEnabled(bool(self._draft.history.future))

@@ -21,7 +21,10 @@ from segviewer.views.wipe import draw_wipe
 from segviewer.workspace.comparing import (
     THREE_METHODS,
     Compared,
+    OwnRun,
     Subject,
+    likest_method,
+    own_run,
     pin_key,
     run_subject,
     score_rows,
@@ -72,6 +75,7 @@ class CompareDialog(ToolDialog):
         self.draw = drawer_for(workspace.draft)
         self._done: dict[Subject, Compared | str] = {}
         self._running: Subject | None = None
+        self._own: OwnRun | None = None
         self._area: Area | None = None
         self._wipe, self._opening = 0.5, workspace.draft.openings
         self.arrangement = Choice("Arrangement", "Show the results side by side, or under a wipe.")
@@ -80,7 +84,7 @@ class CompareDialog(ToolDialog):
         self.mode.show_options(_MODES, workspace.viewer.view.image or "mean")
         for choice in (self.arrangement, self.mode):
             choice.activated.connect(self.refresh)
-        self.hint = Caption("faint")
+        self.hint, self.parting = Caption("faint"), label(role="title", wrap=True)
         fit = button(
             "Fit", "Show everything.", partial(self.show_area, None), "fit-to-screen-outline"
         )
@@ -100,6 +104,7 @@ class CompareDialog(ToolDialog):
             row(self.arrangement, self.mode, self.hint, fit),
             row(*self.slots),
             row(*(slot.canvas for slot in self.slots)),
+            self.parting,
             row(self.settings, self.scores),
             margin=6,
         )
@@ -112,8 +117,8 @@ class CompareDialog(ToolDialog):
         return self.slots if self.arrangement.currentData() == "three" else self.slots[:2]
 
     def choose_latest_pin(self) -> None:
-        pins, method = self.workspace.draft.document.pins, self.workspace.draft.settings.method.name
-        other = next(name for name in THREE_METHODS if name != method)
+        draft = self.workspace.draft
+        pins, other = draft.document.pins, likest_method(draft.settings.method)
         self._choose([pin_key(len(pins) - 1) if pins else other, "current"], "two")
 
     def choose_three_methods(self) -> None:
@@ -147,6 +152,8 @@ class CompareDialog(ToolDialog):
         workspace = self.workspace
         if self._opening != workspace.draft.openings:
             self._opening, self._area = workspace.draft.openings, None
+        if (own := own_run(workspace.draft)) != self._own:
+            self._own, self._done, self._running = own, {}, None
         offered = subjects(workspace.draft)
         for slot in self.slots:
             slot.key = slot.key if slot.key in offered else "current"
@@ -165,6 +172,13 @@ class CompareDialog(ToolDialog):
             )
         compared = [one if isinstance(one, Compared) else None for one in outcomes]
         self._show_pictures(compared)
+        partings = [
+            f"Against {slot.letter}: {one.parting}"
+            for slot, one in zip(self.shown, compared, strict=True)
+            if one and one.parting
+        ]
+        self.parting.setText("\n".join(partings))
+        self.parting.setVisible(bool(partings))
         letters = [slot.letter for slot in self.shown]
         self.settings.show_rows(["Setting", *letters], settings_rows(wanted))
         self.scores.show_rows(["Score", *letters], score_rows(compared))
@@ -184,7 +198,11 @@ class CompareDialog(ToolDialog):
             self._running = missing
             frames = (done.frame for done in self._done.values() if isinstance(done, Compared))
             work = partial(
-                run_subject, missing, workspace.draft.files, next(frames, workspace.draft.run.final)
+                run_subject,
+                missing,
+                workspace.draft.files,
+                next(frames, workspace.draft.run.final),
+                self._own,
             )
             self.worker.call(work, partial(self._receive, missing), partial(self._receive, missing))
 
