@@ -55,6 +55,8 @@ application = QApplication([])
 window = sv.view("in/a.png", settings)
 window.wait()
 assert np.array_equal(window.result.labels, labels)
+window.wait()
+assert "of broken was skipped" in window.workspace.messages.text
 assert window.panel.row_for("components").isVisible()
 assert len(window.space_pane.canvas.drawing.mark("ellipses").paths) == 2
 exec(as_python(window.workspace.draft.document, None))

@@ -129,6 +129,7 @@ def batch(
     (1, [0.25, 0.75])
     """
     settings, (files, others), out = as_settings(method), listed(images), Path(out).absolute()
+    settings.method.refuse_unless_portable("A batch")
     fit = _needs_fitting(settings, shared_centers)
     if frame < 0:
         raise Error(f"frame must be 0 or more, not {frame}")

@@ -8,8 +8,6 @@ from segviewer.settings import registry
 from segviewer.settings.declaration import About, Auto, Parameters
 from segviewer.settings.feature import Feature
 
-FEATURE_NAMES = tuple(registry.features())
-
 
 def _weights_and_parameters() -> dict[str, Any]:
     fields: dict[str, Any] = {}

@@ -113,6 +113,7 @@ def tune(
     ('dice', 0.4, 1.0)
     """
     start = sharing.thawed(as_settings(method))
+    start.method.refuse_unless_portable("A search")
     ranges = [parse_range(text, start) for text in ([vary] if isinstance(vary, str) else vary)]
     if score not in ("auto", *SEARCH_SCORES):
         raise Error(f'score must be "auto" or one of {", ".join(SEARCH_SCORES)}, not {score!r}')

@@ -4,7 +4,7 @@ import numpy as np
 
 from segviewer.core.arrays import spread
 from segviewer.document.view import View
-from segviewer.settings.features import FEATURE_NAMES
+from segviewer.settings import registry
 from segviewer.views.frames import Frame
 
 AXIS_COUNTS = {"plane": 2, "histogram": 1, "principal": 0, "3d": 3}
@@ -21,7 +21,7 @@ def available_axes(frame: Frame) -> dict[str, str]:
     """Return each axis that can be plotted, with its feature. Those in use come first."""
     space = frame.space
     axes = {axis.name: axis.feature for axis in space.axes}
-    for feature in FEATURE_NAMES:
+    for feature in registry.features():
         axes |= dict.fromkeys(space.scene.names(feature, space.features), feature)
     if (vectors := frame.eigenvectors) is not None:
         numbers = range(2, min(vectors.shape[1], _MOST_EIGENVECTORS) + 1)

@@ -207,3 +207,9 @@ def test_the_first_step_at_which_two_runs_part(method, said):
     own = list(sv.steps(sv.Points(POINTS), method))
     ours = list(sv.steps(sv.Points(POINTS), sv.KMeans().starting_from(own[0].centers)))
     assert parting_text(own, ours, ("mine", "ours")).startswith(said)
+
+
+def test_work_that_is_saved_for_later_asks_for_a_plugin(tmp_path):
+    with pytest.raises(sv.Error, match="Make it a plug-in"):
+        sv.batch(resource("samples"), tmp_path / "out", lighter)
+    assert not (tmp_path / "out").exists()

@@ -11,6 +11,7 @@ from segviewer.gui.widgets import questions
 from segviewer.gui.widgets.basic import action
 from segviewer.io.files import reading, write_bytes
 from segviewer.io.own_files import read_own_method
+from segviewer.settings import registry
 from segviewer.settings.own import OwnMethod
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
@@ -36,6 +37,16 @@ class OwnMethodActions(QObject):
         self.run = new("Run m&y method…", self._ask_for_file, tip="Run a Python file of your own.")
         self.start = new(
             "Start my method from a &template…", self._ask_for_template, tip="Write a file to edit."
+        )
+
+        if registry.skipped_plugins:
+            draft.opened.connect(self._name_skipped_plugins)
+
+    def _name_skipped_plugins(self) -> None:
+        """Once, and after the first document has opened, since opening clears the message."""
+        self._draft.opened.disconnect(self._name_skipped_plugins)
+        QTimer.singleShot(
+            0, self, lambda: self._messages.complain("\n".join(registry.skipped_plugins))
         )
 
     def use(self, path: Path) -> None:

@@ -7,7 +7,7 @@ from segviewer.core.arrays import Doubles
 from segviewer.gui.panes.base import Pane
 from segviewer.gui.widgets.basic import button, letters
 from segviewer.gui.widgets.fields import Choice
-from segviewer.settings.features import FEATURE_NAMES
+from segviewer.settings import registry
 from segviewer.views.axes import EIGENVECTOR, available_axes, chosen_axes, telling_axes
 from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import explainer_for
@@ -136,7 +136,9 @@ class SpacePane(Pane):
             return
         kind, names = chosen_axes(frame, self.viewer.view)
         needed = {available_axes(frame)[name] for name in names} if frame.backdrop else set()
-        weights = {name: getattr(features, name) or 1 for name in FEATURE_NAMES if name in needed}
+        weights = {
+            name: getattr(features, name) or 1 for name in registry.features() if name in needed
+        }
         view, layers = self.viewer.view, explainer_for(frame).layers
         gained = {layer.name: layer.is_on for layer in layers if layer.needs_whole_space}
         switched = {*view.switched} - {*gained} | {name for name in gained if not gained[name]}
