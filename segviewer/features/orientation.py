@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 from segviewer.features.texture import Neighbourhood
 
 if TYPE_CHECKING:
+    from segviewer.core.arrays import Floats
     from segviewer.features.scene import ImageScene, Measured
+    from segviewer.maps.catalog import Maps
 
 
 class Orientation(Neighbourhood):
@@ -15,5 +17,11 @@ class Orientation(Neighbourhood):
 
     def measure(self, scene: "ImageScene") -> "Measured":
         if scene.tokens.kind.on_grid:
-            return scene.pooled(self, lambda: scene.maps.direction(self.texture_scale))
+            return super().measure(scene)
         return scene.of_tokens(self, lambda: scene.moments()[1:3])
+
+    def planes(self, maps: "Maps") -> "Floats":
+        from segviewer.maps.texture import direction_planes
+
+        maps.check_room(10, "orientation")
+        return direction_planes(maps.filled_lightness(), self.texture_scale)

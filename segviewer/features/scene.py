@@ -10,7 +10,6 @@ import numpy as np
 from segviewer.core.arrays import Array, Doubles, Floats
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
-from segviewer.core.limits import check_memory
 from segviewer.core.sources import Image, Points, Source
 from segviewer.maps.catalog import Maps
 from segviewer.settings.feature import Feature
@@ -143,7 +142,7 @@ class ImageScene(Scene):
             if not all(np.isfinite(plane.sum()) for plane in planes):
                 raise Error(f"the feature {feature.name} gave values that are not finite")
             if planes.shape[1:] != (rows, columns):
-                check_memory(4 * count * rows * columns, feature.name, "Use a smaller image.")
+                self.maps.check_room(count, feature.name)
                 planes = np.stack([cv2.resize(plane, (columns, rows)) for plane in planes])
             return planes
 

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 from segviewer.features.texture import Neighbourhood
 
 if TYPE_CHECKING:
+    from segviewer.core.arrays import Floats
     from segviewer.features.scene import ImageScene, Measured
+    from segviewer.maps.catalog import Maps
 
 
 class Size(Neighbourhood):
@@ -15,5 +17,11 @@ class Size(Neighbourhood):
 
     def measure(self, scene: "ImageScene") -> "Measured":
         if scene.tokens.kind.on_grid:
-            return scene.pooled(self, lambda: scene.maps.local_scale(self.texture_scale))
+            return super().measure(scene)
         return scene.of_tokens(self, lambda: scene.moments()[:1])
+
+    def planes(self, maps: "Maps") -> "Floats":
+        from segviewer.maps.texture import local_scale_plane
+
+        maps.check_room(7, "size")
+        return local_scale_plane(maps.filled_lightness(), self.texture_scale)[None]

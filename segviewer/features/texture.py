@@ -6,7 +6,8 @@ from segviewer.settings.declaration import About
 from segviewer.settings.feature import Feature
 
 if TYPE_CHECKING:
-    from segviewer.features.scene import ImageScene, Measured
+    from segviewer.core.arrays import Floats
+    from segviewer.maps.catalog import Maps
 
 
 WAVELENGTHS = (3, 6, 12)
@@ -34,5 +35,8 @@ class Texture(Neighbourhood):
     unit, noise, sigma_slider = "log energy", 0.3, (0.02, 10)
     suits_previews = False
 
-    def measure(self, scene: "ImageScene") -> "Measured":
-        return scene.pooled(self, lambda: scene.maps.texture(self.texture_scale))
+    def planes(self, maps: "Maps") -> "Floats":
+        from segviewer.maps.texture import texture_planes
+
+        maps.check_room(len(self.axis_names) + 6, "texture")
+        return texture_planes(maps.filled_lightness(), WAVELENGTHS, ANGLES, self.texture_scale)

@@ -11,7 +11,7 @@ from segviewer.core.errors import Error
 from segviewer.core.limits import check_memory
 from segviewer.core.sources import Image
 from segviewer.core.work import checkpoint
-from segviewer.maps import color, texture
+from segviewer.maps import color
 from segviewer.maps.contours import contour_plane
 from segviewer.maps.cues import cue_planes, filled, resized
 from segviewer.maps.flow import flow_planes
@@ -48,7 +48,7 @@ class Maps:
         return self.cache.get((self.key, what, settings), announced)
 
     def channels(self) -> Floats:
-        self._check_room(len(self.channel_numbers), "the channels", "Choose fewer channels")
+        self.check_room(len(self.channel_numbers), "the channels", "Choose fewer channels")
         return self.cached("channels", (), lambda: channel_planes(self._pixels, self.levels))
 
     def appearance(self) -> Floats:
@@ -58,37 +58,21 @@ class Maps:
         return self.cached("Lab", (), lambda: color.lab_planes(self._pixels, self.levels))
 
     def luv(self) -> Floats:
-        self._check_room(12, "Luv", "Use Lab")
+        self.check_room(12, "Luv", "Use Lab")
         return self.cached("Luv", (), lambda: color.luv_planes(self.channels()))
 
     def hsv(self) -> Floats:
-        self._check_room(12, "HSV", "Use Lab")
+        self.check_room(12, "HSV", "Use Lab")
         return self.cached("HSV", (), lambda: color.hsv_planes(self.channels()))
 
     def stains(self) -> Floats:
-        self._check_room(12, "stain amounts", "Use Lab")
+        self.check_room(12, "stain amounts", "Use Lab")
         return self.cached("stain amounts", (), lambda: color.stain_planes(self.channels()))
 
     def lightness(self) -> Floats:
         if self.rgb or len(self.channel_numbers) == 1:
             return self.appearance()[:1]
         return self.cached("lightness", (), lambda: np.asarray(self.channels().mean(axis=0))[None])
-
-    def texture(self, scale: float) -> Floats:
-        self._check_room(len(texture.WAVELENGTHS) * len(texture.ANGLES) + 6, "texture")
-        return self.cached("texture", scale, lambda: texture.texture_planes(self._filled(), scale))
-
-    def direction(self, scale: float) -> Floats:
-        self._check_room(10, "orientation")
-        return self.cached(
-            "orientation", scale, lambda: texture.direction_planes(self._filled(), scale)
-        )
-
-    def local_scale(self, scale: float) -> Floats:
-        self._check_room(7, "size")
-        return self.cached(
-            "size", scale, lambda: texture.local_scale_plane(self._filled(), scale)[None]
-        )
 
     def contours(self) -> Floats:
         """Edge strength from 0 to 1, and 0 where pixels are left out."""
@@ -114,7 +98,7 @@ class Maps:
     def flow(self) -> Floats:
         if self.image.next_frame is None:
             raise Error("motion needs a next frame, and this image has none")
-        self._check_room(10, "motion")
+        self.check_room(10, "motion")
         return self.cached("motion", (), self._flow)
 
     def _flow(self) -> Floats:
@@ -129,9 +113,9 @@ class Maps:
         same_type = following.pixels.dtype == self.image.pixels.dtype
         levels = self.levels if same_type else self.levels.replace(black="auto", white="auto")
         second = Maps(following.replace(rgb=self.image.rgb), levels, Cache())
-        return flow_planes(self._filled(), second._filled())
+        return flow_planes(self.filled_lightness(), second.filled_lightness())
 
-    def _filled(self) -> Floats:
+    def filled_lightness(self) -> Floats:
         """Lightness for filters: left-out pixels copy the nearest counted one, to have no say."""
         lightness: Floats = self.lightness()[0]
         mask = self.image.mask
@@ -139,6 +123,6 @@ class Maps:
             return lightness
         return self.cached("the left-out pixels", (), lambda: filled(lightness, mask))
 
-    def _check_room(self, planes: int, what: str, way_out: str = "Turn it off") -> None:
+    def check_room(self, planes: int, what: str, way_out: str = "Turn it off") -> None:
         rows, columns = self.image.shape
         check_memory(4 * planes * rows * columns, what, f"{way_out}, or use a smaller image.")

@@ -8,8 +8,6 @@ import numpy as np
 from segviewer.core.arrays import Array, Floats
 from segviewer.core.work import checkpoint, map_chunks
 
-WAVELENGTHS = (3, 6, 12)
-ANGLES = (0, 30, 60, 90, 120, 150)
 _ENVELOPE = 0.56  # σ per wavelength, which gives a Gabor filter a bandwidth of one octave.
 _FAINTEST = 0.1  # Contrast in L* below which a pattern is taken for noise.
 _BAND_ROWS = 192
@@ -33,12 +31,16 @@ def slopes(plane: Array, sigma: float) -> tuple[Array, Array]:
     return cv2.Scharr(smooth, -1, 0, 1, scale=1 / 32), cv2.Scharr(smooth, -1, 1, 0, scale=1 / 32)
 
 
-def texture_planes(lightness: Floats, scale: float) -> Floats:
+def texture_planes(
+    lightness: Floats, wavelengths: tuple[int, ...], angles: tuple[int, ...], scale: float
+) -> Floats:
     """Return the smoothed log energy of a Gabor filter for each wavelength and angle."""
-    planes = np.empty((len(WAVELENGTHS), len(ANGLES), *lightness.shape), np.float32)
-    for by_angle, wavelength in zip(planes, WAVELENGTHS, strict=True):
+    planes = np.empty((len(wavelengths), len(angles), *lightness.shape), np.float32)
+    for by_angle, wavelength in zip(planes, wavelengths, strict=True):
         detail = lightness - blur(lightness, wavelength / 2)  # So that flat areas give nothing.
-        map_chunks(partial(_log_energies, detail, wavelength, by_angle), len(detail), _BAND_ROWS)
+        map_chunks(
+            partial(_log_energies, detail, wavelength, angles, by_angle), len(detail), _BAND_ROWS
+        )
     flat = planes.reshape(-1, *lightness.shape)
     for plane in flat:
         checkpoint()
@@ -46,7 +48,9 @@ def texture_planes(lightness: Floats, scale: float) -> Floats:
     return flat
 
 
-def _log_energies(plane: Floats, wavelength: float, out: Floats, start: int, stop: int) -> None:
+def _log_energies(
+    plane: Floats, wavelength: float, angles: tuple[int, ...], out: Floats, start: int, stop: int
+) -> None:
     """Fill some rows of `out`, which has a plane for each angle."""
     sigma = _ENVELOPE * wavelength
     reach = round(3 * sigma)
@@ -59,7 +63,7 @@ def _log_energies(plane: Floats, wavelength: float, out: Floats, start: int, sto
         return cv2.sepFilter2D(band, -1, along_row.astype("f4"), along_column.astype("f4"))[own]
 
     # The complex filter is separable, and its mirror image is made of the same four parts.
-    for angle in (angle for angle in ANGLES if angle <= 90):
+    for angle in (angle for angle in angles if angle <= 90):
         across, down = (
             envelope / envelope.sum() * np.exp(2j * np.pi * offsets * part / wavelength)
             for part in (np.sin(np.radians(angle)), np.cos(np.radians(angle)))
@@ -72,7 +76,7 @@ def _log_energies(plane: Floats, wavelength: float, out: Floats, start: int, sto
         for each, (real, imaginary) in responses.items():
             # OpenCV's magnitude rounds by where an array lies in memory, and would not repeat.
             energy = np.sqrt(real * real + imaginary * imaginary)
-            np.log(energy + np.float32(_FAINTEST), out=out[ANGLES.index(each), start:stop])
+            np.log(energy + np.float32(_FAINTEST), out=out[angles.index(each), start:stop])
 
 
 def direction_planes(lightness: Floats, scale: float) -> Floats:

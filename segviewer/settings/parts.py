@@ -1,9 +1,10 @@
 """The parts of the settings, and their parameters by name.
 
 Each part has names of its own. A parameter is "part.name", or just "name" where only one of the
-parts in force has it.
+parts in force uses it.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -42,20 +43,30 @@ def usual_group(settings: Settings, part: str) -> Parameters:
     return type(part_of(settings, part))()
 
 
-def find_parameter(settings: Settings, name: str) -> tuple[str, Parameter]:
-    """Return the part that a name belongs to under these settings, and its declaration."""
+def _owners(settings: Settings, name: str) -> list[str]:
+    """Return the parts that a name could belong to."""
     prefix, _, bare = name.rpartition(".")
     groups = {part: part_of(settings, part) for part in PARTS if prefix in ("", part)}
     owners = [part for part, group in groups.items() if bare in declared(type(group))]
+    if len(owners) > 1:
+        return [part for part in owners if bare not in groups[part].unused()] or owners
+    return owners
+
+
+def find_parameter(settings: Settings, name: str) -> tuple[str, Parameter]:
+    """Return the part that a name belongs to under these settings, and its declaration."""
+    owners, bare = _owners(settings, name), name.rpartition(".")[2]
     if len(owners) == 1:
-        return owners[0], declared(type(groups[owners[0]]))[bare]
+        return owners[0], declared(type(part_of(settings, owners[0])))[bare]
     if owners:
         raise Error(
             f"{name} could mean {' or '.join(f'{part}.{name}' for part in owners)}; say which"
         )
-    for part, group in groups.items():
-        if titles := [model.title for model in PARTS[part] if bare in declared(model)]:
-            raise Error(f"{bare} is for {' and '.join(titles)}, not for {group.title}")
+    for part, models in PARTS.items():
+        titles = [model.title for model in models if bare in declared(model)]
+        if titles and name in (bare, f"{part}.{bare}"):
+            chosen = part_of(settings, part).title
+            raise Error(f"{bare} is for {' and '.join(titles)}, not for {chosen}")
     raise Error(f'there is no parameter "{name}"')
 
 
@@ -64,12 +75,13 @@ def parameters_in_force(settings: Settings) -> dict[str, Parameter]:
     each = [
         (part, one) for part in PARTS for one in declared(type(part_of(settings, part))).values()
     ]
-    bare = [one.name for _, one in each]
-    named = (
-        one if bare.count(one.name) == 1 else replace(one, name=f"{part}.{one.name}")
-        for part, one in each
-    )
-    return {one.name: one for one in named}
+    counts = Counter(one.name for _, one in each)
+    found = {}
+    for part, one in each:
+        if counts[one.name] > 1 and _owners(settings, one.name) != [part]:
+            one = replace(one, name=f"{part}.{one.name}")
+        found[one.name] = one
+    return found
 
 
 def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:

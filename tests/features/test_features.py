@@ -7,6 +7,7 @@ import segviewer as sv
 from segviewer import pipeline
 from segviewer.core.cache import Cache
 from segviewer.features.obstacles import without_obstacles
+from segviewer.features.texture import ANGLES, WAVELENGTHS
 from segviewer.maps import texture
 
 COLORS = np.random.default_rng(0).integers(0, 256, (50, 60, 3), np.uint8)
@@ -219,14 +220,14 @@ def test_texture_matches_plain_gabor_filters(shape):
     from scipy.signal import correlate
 
     lightness = 100 * np.random.default_rng(0).random(shape, np.float32)
-    planes = iter(texture.texture_planes(lightness, 1))
-    for wavelength in texture.WAVELENGTHS:
+    planes = iter(texture.texture_planes(lightness, WAVELENGTHS, ANGLES, 1))
+    for wavelength in WAVELENGTHS:
         sigma = 0.56 * wavelength
         reach = round(3 * sigma)
         down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1]
         envelope = np.exp(-(down**2 + across**2) / (2 * sigma**2))
         detail = np.pad(lightness - texture.blur(lightness, wavelength / 2), reach, "reflect")
-        for angle in np.radians(texture.ANGLES):
+        for angle in np.radians(ANGLES):
             wave = np.exp(2j * np.pi * (across * np.sin(angle) + down * np.cos(angle)) / wavelength)
             energy = np.abs(correlate(detail, envelope / envelope.sum() * wave, "valid"))
             np.testing.assert_allclose(

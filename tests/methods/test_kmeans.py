@@ -131,3 +131,26 @@ def test_spread_starts_find_a_few_far_points():
     for seed in range(5):
         start = next(sv.steps(sv.Points(points), sv.KMeans(k=4, seed=seed)))
         assert sorted(start.centers.ravel())[1:] == [1e3, 2e3, 3e3]
+
+
+def test_the_weighted_sample_stands_for_all_the_points():
+    planes = np.random.default_rng(0).normal(size=(1, 200_000)).astype(np.float32)
+    planes[0, :10] = 1e4
+    sample, weights = starts.weighted_sample(planes, 3, 0)
+    assert weights.sum() == pytest.approx(200_000, rel=1e-3)
+    assert np.average(sample[0].clip(-9, 9) ** 2, weights=weights) == pytest.approx(1, rel=0.06)
+
+
+@pytest.mark.parametrize("start", ["k-means++", "random"])
+def test_starts_are_distinct_points_and_follow_the_seed(start):
+    points = sv.Points(np.r_[np.zeros(200), np.arange(1, 30)])
+    each = [next(sv.steps(points, sv.KMeans(k=4, start=start, seed=n))).centers for n in range(6)]
+    assert all(len(np.unique(centres)) == 4 for centres in each)
+    assert len({centres.tobytes() for centres in each}) > 2
+
+
+def test_shared_centres_keep_their_order_under_any_seed():
+    values = np.repeat([[0.0, 1], [50, 0], [100, 2]], 20, axis=0)
+    for seed in range(5):
+        fitted = sv.KMeans(k=3, seed=seed).fitted_to(values, np.array([2.0, 1]))
+        np.testing.assert_allclose(fitted.centers, values[::20])

@@ -213,3 +213,7 @@ def test_work_that_is_saved_for_later_asks_for_a_plugin(tmp_path):
     with pytest.raises(sv.Error, match="Make it a plug-in"):
         sv.batch(resource("samples"), tmp_path / "out", lighter)
     assert not (tmp_path / "out").exists()
+
+
+def test_points_that_are_left_out_cost_nothing():
+    assert sv.cluster([1, 3, 99], lambda points: ([0, 0, -1], [[2]])).cost == 2
