@@ -106,7 +106,10 @@ class Driver:
     def method(self, name):
         buttons = self.window.toolbar.findChildren(QToolButton)
         wanted = self.window.edits.methods[name]
-        self.press(next(one for one in buttons if one.defaultAction() is wanted))
+        if wanted in self.window.edits.other_methods.actions():
+            self.trigger(wanted)
+        else:
+            self.press(next(one for one in buttons if one.defaultAction() is wanted))
 
     def sample(self, name):
         self.window.files.open_sample(name)

@@ -35,7 +35,7 @@ def test_the_pictures_take_most_of_the_window_under_every_method(launch, stripes
 
 
 def test_the_first_screen_has_few_controls(launch, stripes):
-    assert len(controls_in(launch(stripes, sv.MeanShift()).window)) <= 43
+    assert len(controls_in(launch(stripes, sv.MeanShift()).window)) <= 44
 
 
 def test_the_tables_open_with_room_and_cover_nothing(launch, stripes):
