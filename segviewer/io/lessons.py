@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 from pydantic import Field, ValidationError, field_validator
@@ -27,8 +27,17 @@ from segviewer.settings.saved import versioned_content
 
 LESSON_SUFFIX = ".seglesson"
 FORMAT = "segviewer-lesson"
-VERSION = 3  # 2 added "selection", and 3 what workspace version 2 did.
+VERSION = 3  # 2 added "selection". 3 added Markdown, "shows" and more, and workspace version 2.
+_FIRST_WITH_MARKDOWN = 3
 
+Part: TypeAlias = Literal["image", "plot", "timeline", "equations"]
+# What a step can show, beside its words, its controls and its table.
+SHOWN: dict[Part, str] = {
+    "image": "The image",
+    "plot": "The plot",
+    "timeline": "The timeline",
+    "equations": "The method's equations, and why",
+}
 # What a step can offer beside parameters.
 OTHER_CONTROLS = {
     "method": "The choice of method",
@@ -55,26 +64,55 @@ class SavedFocus(Saved):
     threshold: float | None = None
 
 
+class MainSlider(Saved):
+    """The parameter that a step is about, with the values that a web page computes beforehand."""
+
+    name: str
+    values: tuple[int | float, ...] = Field(min_length=2, max_length=12)
+
+    @field_validator("name")
+    @classmethod
+    def _refuse_unknown_parameter(cls, name: str) -> str:
+        if name not in _parameter_names():
+            raise Error(f'there is no parameter "{name}"')
+        return name
+
+
 class Script(Saved):
-    """What a step says and offers. A `timeline` of None is the end of the run."""
+    """What a step says, shows and offers.
+
+    Its words are Markdown with $LaTeX$, unless they are `literal`. The title is always plain.
+    It opens at step `timeline` of the run, or at the end if that is None, and if it `plays`, it
+    plays on from there at once. Dots that the plot shows just as they lie need no "image".
+    """
 
     title: str = ""
     text: str = ""
     task: str = ""
     question: str = ""
     answer: str = ""
+    literal: bool = False
+    shows: tuple[Part, ...] = ("image", "plot", "timeline")
+    plays: bool = False
     controls: tuple[str, ...] = ()
+    slider: MainSlider | None = None
     tool: str = "select"
     timeline: int | None = Field(default=None, ge=0)
     probe: SavedFocus = SavedFocus()
     selection: str = Field(default="", repr=False)  # See `packed_mask`.
     table: str | None = None
 
+    @field_validator("shows")
+    @classmethod
+    def _require_a_picture(cls, parts: tuple[Part, ...]) -> tuple[Part, ...]:
+        if "image" not in parts and "plot" not in parts:
+            raise Error("a step shows the image, the plot or both")
+        return parts
+
     @field_validator("controls")
     @classmethod
     def _refuse_unknown_controls(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        known = {name for models in PARTS.values() for model in models for name in declared(model)}
-        if unknown := set(names) - known - set(OTHER_CONTROLS):
+        if unknown := set(names) - _parameter_names() - set(OTHER_CONTROLS):
             raise Error(f'there is no control "{min(unknown)}"')
         return names
 
@@ -94,14 +132,22 @@ class LessonStep:
 
 @dataclass(frozen=True)
 class Lesson:
+    """`summary` is one plain line, for a list of lessons."""
+
     title: str
     steps: tuple[LessonStep, ...]
+    summary: str = ""
 
 
 class _Content(Saved):
     title: str
+    summary: str = ""
     steps: tuple[dict[str, Any], ...] = Field(min_length=1)
     images: dict[str, str] = Field(default_factory=dict)
+
+
+def _parameter_names() -> set[str]:
+    return {name for models in PARTS.values() for model in models for name in declared(model)}
 
 
 def packed_mask(mask: Bools) -> str:
@@ -124,19 +170,21 @@ def built_in_lessons() -> list[Path]:
 
 def read_lesson(path: FilePath) -> Lesson:
     with reading(path) as file:
-        saved, where = versioned_content(load_json(file), FORMAT, VERSION), ""
+        whole = load_json(file)
+        saved, where = versioned_content(whole, FORMAT, VERSION), ""
+        older = {"literal": True} if whole.get("version", 1) < _FIRST_WITH_MARKDOWN else {}
         try:
             content, steps = _Content.model_validate(saved), []
             for number, step in enumerate(content.steps, start=1):
                 where = f"step {number}: "
                 document = parse_document(step.pop("document", {}), file.parent)
                 document = _map_pictures(document, lambda one: _unpacked(one, content.images))
-                steps.append(LessonStep(Script.model_validate(step), document))
+                steps.append(LessonStep(Script.model_validate(step | older), document))
         except ValidationError as error:
             raise Error(where + first_problem(error)) from error
         except Error as error:
             raise Error(f"{where}{error}") from error
-        return Lesson(content.title, tuple(steps))
+        return Lesson(content.title, tuple(steps), content.summary)
 
 
 def write_lesson(lesson: Lesson, path: FilePath) -> None:
@@ -148,7 +196,7 @@ def write_lesson(lesson: Lesson, path: FilePath) -> None:
         content = document_content(packed, Path(path).parent)
         steps.append({**step.script.model_dump(mode="json"), "document": content})
         originals += [one.file for one in _pictures(step.document) if one.origin == "file"]
-    head = {"format": FORMAT, "version": VERSION, "title": lesson.title}
+    head = {"format": FORMAT, "version": VERSION, "title": lesson.title, "summary": lesson.summary}
     write_json({**head, "steps": steps, "images": images}, path, originals)
 
 

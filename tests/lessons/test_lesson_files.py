@@ -103,6 +103,8 @@ def test_a_changed_image_is_not_saved_in_place_of_the_recorded_one(tmp_path):
         ({"steps": []}, "steps: .*at least 1"),
         ({"steps": [{}, {"controls": ["kk"]}]}, 'step 2: .*no control "kk"'),
         ({"steps": [{"timeline": -1}]}, "step 1: timeline"),
+        ({"steps": [{"shows": ["timeline"]}]}, "the image, the plot or both"),
+        ({"steps": [{"slider": {"name": "kk", "values": [1, 2]}}]}, 'no parameter "kk"'),
         ({"steps": [{"run": "code"}]}, "step 1: run"),
         ({"steps": [{"document": {"inputs": {"image": {"path": "a.png"}}}}]}, "not inside it"),
         ({"images": {}}, "not inside it"),
@@ -120,3 +122,10 @@ def test_the_manuals_example_is_a_lesson(tmp_path):
     (tmp_path / "coins.seglesson").write_text(page.split("```json")[1].split("```")[0])
     document = read_lesson(tmp_path / "coins.seglesson").steps[0].document
     assert sv.segment(load_source(document.inputs, Cache()), document.settings).labels.max() == 2
+
+
+@pytest.mark.parametrize("name", ["lesson-v1", "lesson-v2"])
+def test_an_older_lessons_words_stay_literal_when_it_is_saved_again(tmp_path, name):
+    write_lesson(read_lesson(VERSION_1.with_stem(name)), tmp_path / "again.seglesson")
+    assert all(step.script.literal for step in read_lesson(tmp_path / "again.seglesson").steps)
+    assert not Script().literal
