@@ -28,6 +28,7 @@ SUMMARY = "Explore how an image is segmented. Without FILE, the window opens on 
 
 _FIGURES = {
     "screenshot": ("window", "the finished window"),
+    "figure": ("both", "both views, with a legend"),
     "image_figure": ("image", "the image view"),
     "space_figure": ("space", "the feature space"),
     "chart_figure": ("chart", "the method's charts"),
@@ -50,7 +51,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     drawn.add_argument(
         "--figure-size", type=int, nargs=2, metavar=("WIDTH", "HEIGHT"), help="in pixels"
     )
-    drawn.add_argument("--animation", metavar="OUT", help="the steps: .gif, .webp or .png")
+    drawn.add_argument(
+        "--animation", metavar="OUT", help="the steps: .gif, .webp, .png, .mp4 or .webm"
+    )
+    drawn.add_argument("--animation-view", choices=("both", "image", "space"), default="both")
+    drawn.add_argument("--animation-width", type=int, metavar="WIDTH", help="in pixels")
+    drawn.add_argument(
+        "--animation-speed", type=float, default=1, metavar="FACTOR", help="1 is the speed of Play"
+    )
     add_input_options(parser)
     add_settings_options(parser)
 
@@ -123,7 +131,12 @@ def _draw(window: "Window", arguments: Namespace, figures: dict[str, str]) -> No
     for view, out in figures.items():
         window.save_figure(out, view, None if view == "window" else arguments.figure_size)
     if arguments.animation:
-        window.save_animation(arguments.animation)
+        window.save_animation(
+            arguments.animation,
+            arguments.animation_view,
+            arguments.animation_width,
+            arguments.animation_speed,
+        )
     window.close()
 
 

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from segviewer.core.errors import Error
 from segviewer.gui.actions import figures, menus
+from segviewer.gui.actions.animations import FilmOptions, shoot
 from segviewer.gui.actions.editing import EditActions
 from segviewer.gui.actions.exports import ExportActions
 from segviewer.gui.actions.files import FileActions
@@ -95,7 +96,6 @@ class Window(QMainWindow):
             storage,
             messages,
             self,
-            self.pictures,
             self.view_named,
             self.files.workspaces.file_for_code,
         )
@@ -173,7 +173,10 @@ class Window(QMainWindow):
     def save_figure(
         self, path: FilePath, view: str = "window", size: tuple[int, int] | None = None
     ) -> None:
-        """Save the "window", "image", "space" or "chart" as PNG or SVG of (width, height)."""
+        """Save a view as PNG or SVG of (width, height).
+
+        It is the "window", "image", "space", "chart", or "both" pictures with a legend.
+        """
         self.wait()
         widget = self.view_named(view)
         size = size or ((self.width(), self.height()) if widget is self else None)
@@ -183,25 +186,28 @@ class Window(QMainWindow):
             self.workspace.draft.inputs.files,
         )
 
-    def save_animation(self, path: FilePath) -> None:
-        """Save the run's steps as an animated GIF, WebP or PNG."""
-        figures.check_animation_name(Path(path))
+    def save_animation(
+        self, path: FilePath, view: str = "both", width: int | None = None, speed: float = 1
+    ) -> None:
+        """Save the run as Play shows it, in the "image", "space" or "both" views.
+
+        The file is a GIF, WebP, PNG, MP4 or WebM, `width` pixels wide.
+        """
+        options = FilmOptions(view, width, speed)
         self.wait()
         run, sight = self.workspace.draft.run, self.workspace.viewer.sight
         if run.result is None or sight is None:
             raise Error(run.error or "there is no result to animate")
-        frames = list(
-            figures.film_frames(run, sight, [pane.canvas for pane in self.pictures.distinct])
-        )
-        write_bytes(
-            figures.film_bytes(frames, Path(path).suffix.lower()),
-            path,
-            self.workspace.draft.inputs.files,
-        )
+        canvases = figures.canvases_of(self.view_named(view))
+        film, frames = shoot(run, sight, canvases, options, Path(path))
+        for _ in frames:
+            pass
+        write_bytes(film.finish(), path, self.workspace.draft.inputs.files)
 
     def view_named(self, name: str) -> QWidget:
         views: dict[str, QWidget] = {
             "window": self,
+            "both": self.pictures,
             "image": self.source_pane.canvas,
             "space": self.space_pane.canvas,
             "chart": self.inspectors.currentWidget(),

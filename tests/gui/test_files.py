@@ -219,7 +219,7 @@ def test_every_export_is_that_of_the_api(launch, stripes_file, answers, tmp_path
     )
 
 
-def test_figures_have_the_size_asked_for_and_show_the_view(launch, stripes, answers, tmp_path):
+def test_figures_have_the_size_asked_for_and_show_the_view(launch, stripes, tmp_path):
     ui = launch(stripes, sv.NormalizedCut(regions=3))
     ui.window.save_figure(tmp_path / "image.png", "image", (1800, 1200))
     with PIL.Image.open(tmp_path / "image.png") as figure:
@@ -235,10 +235,6 @@ def test_figures_have_the_size_asked_for_and_show_the_view(launch, stripes, answ
         assert len(list(ElementTree.parse(tmp_path / "figure.svg").iter())) > 5
     ui.trigger(ui.window.exports.copies["space"])
     assert QGuiApplication.clipboard().image().width() == 2 * ui.space.width()
-    answers.path = tmp_path / "steps.gif"
-    ui.trigger(ui.window.exports.animation)
-    with PIL.Image.open(answers.path) as film:
-        assert film.n_frames == len(ui.workspace.draft.run.steps)
 
 
 def with_odd_settings(ui):

@@ -243,10 +243,19 @@ def run_python(*words, **environment):
 
 def test_the_command_draws_figures_with_no_display(stripes_file, tmp_path):
     outputs = "--k", 3, "--screenshot", tmp_path / "w.png", "--space-figure", tmp_path / "s.svg"
-    done = run_python("-m", "segviewer", stripes_file, *outputs, "--animation", tmp_path / "a.gif")
+    done = run_python(
+        "-m",
+        "segviewer",
+        stripes_file,
+        *outputs,
+        "--animation",
+        tmp_path / "a.gif",
+        "--animation-speed",
+        5,
+    )
     assert (done.returncode, done.stderr) == (0, "")
     with PIL.Image.open(tmp_path / "w.png") as shot, PIL.Image.open(tmp_path / "a.gif") as film:
-        assert shot.size == (1366, 768) and film.n_frames > 3
+        assert shot.size == (1366, 768) and film.n_frames >= 40
         assert (
             np.abs(np.asarray(shot.convert("RGB"), int) - (40, 170, 60)).max(axis=2) < 15
         ).mean() > 0.02

@@ -1,29 +1,24 @@
 """The Export menu: results, figures, animations, and text that repeats the run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import PIL.Image
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QGuiApplication, QImage
 from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
     QMenu,
-    QProgressDialog,
-    QSpinBox,
     QWidget,
 )
 
 from segviewer.gui.actions import figures
-from segviewer.gui.panes.pictures import Pictures
+from segviewer.gui.actions.animations import VIEWS, Shooting, ask_film_options, shoot
 from segviewer.gui.widgets import questions
-from segviewer.gui.widgets.basic import action, described
+from segviewer.gui.widgets.basic import action
 from segviewer.io.exports import Kind, export, export_suffixes
 from segviewer.io.files import write_bytes
+from segviewer.render.films import FILM_SUFFIXES
 from segviewer.workspace import snippets
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
@@ -41,7 +36,7 @@ _RESULTS: dict[Kind, str] = {
     "objects": "Object table",
     "outlines": "Outlines as GeoJSON",
 }
-_VIEWS = {"image": "Image", "space": "Feature space", "chart": "Chart under them"}
+_VIEWS = {**VIEWS, "chart": "Chart under them"}
 
 
 class ExportActions(QObject):
@@ -52,13 +47,12 @@ class ExportActions(QObject):
         storage: Storage,
         messages: Messages,
         window: QWidget,
-        pictures: Pictures,
         view_named: Callable[[str], QWidget],
         file_for_code: Callable[[], Path],
     ) -> None:
         super().__init__(window)
         self._draft, self._viewer, self._storage, self._messages = draft, viewer, storage, messages
-        self._window, self._view_named, self._pictures = window, view_named, pictures
+        self._window, self._view_named = window, view_named
         self._file_for_code = file_for_code
         self.menu = QMenu("Ex&port", window)
         self.results = {
@@ -120,7 +114,7 @@ class ExportActions(QObject):
 
     def _save_figure(self, name: str) -> None:
         view = self._view_named(name)
-        size = _ask_size(self._window, view)
+        size = figures.ask_size(self._window, view)
         if size and (
             path := questions.ask_save(
                 self._window, "Save figure", f"{self._storage.stem}-{name}", figures.FIGURE_SUFFIXES
@@ -140,33 +134,20 @@ class ExportActions(QObject):
             self._messages.say("Copied the picture.")
 
     def _save_animation(self) -> None:
-        run, sight = self._draft.run, self._viewer.sight
-        path = questions.ask_save(
-            self._window,
-            "Save animation",
-            f"{self._storage.stem}-steps",
-            figures.ANIMATION_SUFFIXES,
-        )
-        if path is None or sight is None:
+        options = ask_film_options(self._window)
+        stem = f"{self._storage.stem}-steps"
+        path = options and questions.ask_save(self._window, "Save animation", stem, FILM_SUFFIXES)
+        run, sight, protect = self._draft.run, self._viewer.sight, self._draft.inputs.files
+        if not (options and path and sight):
             return
         with self._messages.complaining():
-            figures.check_animation_name(path)
-            canvases = [pane.canvas for pane in self._pictures.distinct]
-            filming = _Filming(
-                self._window,
-                figures.film_frames(run, sight, canvases),
-                len(figures.film_steps(run)),
-            )
-            filming.exec()
-            frames, protect = filming.frames, self._draft.inputs.files
-            if len(frames) == filming.maximum():
-                self._storage.write(
-                    lambda: write_bytes(
-                        figures.film_bytes(frames, path.suffix.lower()), path, protect
-                    ),
-                    path,
-                )
-            filming.deleteLater()
+            canvases = figures.canvases_of(self._view_named(options.view))
+            film, frames = shoot(run, sight, canvases, options, path)
+            shooting = Shooting(self._window, frames, film.count)
+            shooting.exec()
+            if shooting.drawn == film.count:
+                self._storage.write(lambda: write_bytes(film.finish(), path, protect), path)
+            shooting.deleteLater()
 
     def _copy_text(self, language: str) -> None:
         write = snippets.as_python if language == "python" else snippets.as_command
@@ -175,42 +156,3 @@ class ExportActions(QObject):
             file = self._file_for_code() if needs_file else None
             QGuiApplication.clipboard().setText(write(self._draft.document, file))
             self._messages.say("Copied.")
-
-
-class _Filming(QProgressDialog):
-    """Draws one frame at each turn of the event loop, so that it can be cancelled."""
-
-    def __init__(self, parent: QWidget, source: Iterator[PIL.Image.Image], count: int) -> None:
-        super().__init__("Drawing the steps…", "Cancel", 0, count, parent)
-        self.setWindowModality(Qt.WindowModality.WindowModal)
-        self.frames: list[PIL.Image.Image] = []
-        self._source = source
-        QTimer.singleShot(0, self, self._draw_next)
-
-    def _draw_next(self) -> None:
-        if self.isVisible():
-            self.frames.append(next(self._source))
-            self.setValue(len(self.frames))
-            QTimer.singleShot(0, self, self._draw_next)
-
-
-def _ask_size(parent: QWidget, view: QWidget) -> tuple[int, int] | None:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle("Figure size")
-    form = QFormLayout(dialog)
-    boxes = [
-        described(QSpinBox(minimum=16, maximum=figures.LARGEST_SIDE, suffix=" px"), name)
-        for name in ("Width", "Height")
-    ]
-    for box, side in zip(boxes, figures.natural_size(view, 3), strict=True):
-        box.setValue(side)
-        form.addRow(box.accessibleName(), box)
-    buttons = QDialogButtonBox(
-        QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-    )
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    form.addRow(buttons)
-    size = (boxes[0].value(), boxes[1].value()) if dialog.exec() else None
-    dialog.deleteLater()
-    return size

@@ -1,0 +1,34 @@
+"""The key to a figure: each numbered segment's colour, and its share."""
+
+import numpy as np
+
+from segviewer.render.drawing import Mark, Markers, Texts
+from segviewer.views.explanation import Sketch
+from segviewer.views.frames import Frame
+from segviewer.views.segments import numbered_labels
+
+
+def legend(frame: Frame, columns: int) -> Sketch:
+    """Return rows of `columns` entries. Segments with no number are counted in the last."""
+    labels = numbered_labels(frame)
+    texts = [_share_text(share) for share in frame.shares[labels - 1]]
+    if others := frame.count - len(labels):
+        texts.append(f"and {others:,} more")
+    rows, places = np.divmod(np.arange(len(texts)), columns)
+    points = np.column_stack([places + 0.2, rows + 0.5])
+    numbers = [str(label) for label in labels]
+    marks: list[Mark] = [
+        Markers("key", points[: len(labels)], frame.colors[labels], 19, texts=numbers),
+        Texts(
+            "shares", points[: len(labels)] + np.array([0.2, 0]), texts[: len(labels)], align="left"
+        ),
+        Texts(
+            "others", points[len(labels) :] - np.array([0.1, 0]), texts[len(labels) :], align="left"
+        ),
+    ]
+    height = max(1, -(-len(texts) // columns))
+    return Sketch(marks, (0, columns + 0.4, 0, height), 1.7 * height)
+
+
+def _share_text(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.0995 else f"{share:.1%}" if share >= 0.0005 else "< 0.1%"
