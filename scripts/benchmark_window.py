@@ -14,18 +14,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import PIL.Image
 from bsds import enlarged
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 import segviewer as sv
 from segviewer.gui.app import new_window
-from segviewer.gui.panes.painting import DrawingItem
 from segviewer.gui.window import Window
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -163,23 +161,29 @@ def playing(small: Path, large: Path) -> None:
         print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
 
+class Painted(QObject):
+    """Notes when each moment of a run is first painted on a canvas."""
+
+    def __init__(self, canvas: Any) -> None:
+        super().__init__()
+        self.times: dict[object, float] = {}
+        self._canvas = canvas
+        canvas.viewport().installEventFilter(self)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint:
+            sight = self._canvas.drawing.sight
+            self.times.setdefault((id(sight.frame.step), sight.phase), time.perf_counter())
+        return False
+
+
 def play(window: Window) -> tuple[float, float]:
     """Play a whole run. Return the slower view's painted frames a second, and its longest gap."""
-    painted: dict[Any, dict[object, float]] = {}
-    paint = DrawingItem.paint
-
-    def timed(item: DrawingItem, *arguments: Any) -> None:
-        paint(item, *arguments)
-        sight = item.getViewWidget().drawing.sight
-        moment = id(sight.frame.step), sight.phase
-        painted.setdefault(item, {}).setdefault(moment, time.perf_counter())
-
-    with patch.object(DrawingItem, "paint", timed):
-        window.timeline.play.trigger()
-        took = until(lambda: not window.timeline.is_playing, time.perf_counter())[0]
-        window.wait()
-    panes = window.source_pane, window.space_pane
-    times = min((list(painted[pane.canvas.item].values()) for pane in panes), key=len)
+    views = Painted(window.source_pane.canvas), Painted(window.space_pane.canvas)
+    window.timeline.play.trigger()
+    took = until(lambda: not window.timeline.is_playing, time.perf_counter())[0]
+    times = min((list(view.times.values()) for view in views), key=len)
+    window.wait()
     return len(times) / took, float(np.diff(times).max())
 
 
