@@ -57,12 +57,13 @@ def cloud_raster(
 @inlined
 def lay_over(pixels: Bytes, row: int, column: int, colors: Bytes, which: int, alpha: float) -> None:
     """Put a colour over one pixel of an RGBA picture."""
-    below = pixels[row, column, 3] * (1 - alpha) / 255
-    share = alpha / (alpha + below)
+    own = np.float32(alpha)
+    total = own + pixels[row, column, 3] * (np.float32(1) - own) * np.float32(1 / 255)
+    share = np.int32(256 * own / total)
     for channel in range(3):
-        old = np.float32(pixels[row, column, channel])
-        pixels[row, column, channel] = old + share * (colors[which, channel] - old) + 0.5
-    pixels[row, column, 3] = 255 * (alpha + below) + 0.5
+        old = np.int32(pixels[row, column, channel])
+        pixels[row, column, channel] = old + (share * (colors[which, channel] - old) + 128 >> 8)
+    pixels[row, column, 3] = np.int32(255 * total + 0.5)
 
 
 @jit

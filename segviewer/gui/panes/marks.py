@@ -110,15 +110,8 @@ class MarkPainter:
         if mark.shape == "dot" and len(self._few_dots) < len(points) <= _MOST_DOTS_AVOIDED:
             self._few_dots = points
         for color, batch in self._batches(points, mark.colors):
-            ink, paper = (_faded(one, color.alphaF()) for one in (self.ink, self.paper))
-            pens = {
-                "dot": [QPen(_faded(ink, 0.5), 1)],
-                "diamond": [QPen(paper, 4 * scale), QPen(ink, 1.5 * scale)],
-                "ring": [QPen(paper, 4 * scale), QPen(color, 2 * scale)],
-                "pin": [QPen(_against(color), 5 * scale), QPen(color, 2.4 * scale)],
-            }[mark.shape]
             painter.setBrush(Qt.BrushStyle.NoBrush if mark.shape in ("ring", "pin") else color)
-            for pen in pens:
+            for pen in self._edges(mark.shape, color):
                 painter.setPen(pen)
                 for x, y in batch.tolist():
                     if mark.shape == "diamond":
@@ -133,6 +126,18 @@ class MarkPainter:
                 points + (radius + size + scale) * _clear_sides(points, self._few_dots, scale),
                 size,
             )
+
+    def _edges(self, shape: str, color: QColor) -> list[QPen]:
+        """Return the pens that outline a marker, the widest first."""
+        scale, alpha = self.enlargement, color.alphaF()
+        if shape == "dot":
+            return [QPen(_faded(self.ink, alpha / 2), 1)]
+        if shape == "pin":
+            return [QPen(_against(color), 5 * scale), QPen(color, 2.4 * scale)]
+        halo = QPen(_faded(self.paper, alpha), 4 * scale)
+        if shape == "ring":
+            return [halo, QPen(color, 2 * scale)]
+        return [halo, QPen(_faded(self.ink, alpha), 1.5 * scale)]
 
     def _badges(self, mark: Markers, points: Array, radius: float) -> None:
         """Discs in the marks' colours, each with its text in black or white."""
