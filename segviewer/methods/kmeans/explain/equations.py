@@ -6,19 +6,26 @@ from segviewer.methods.kmeans.run import KMeansStep
 from segviewer.views.explanation import Equation, Value, place_text, rgb_of
 
 _MOST_CENTRES = 6
-_COST = r"J = \sum_k \sum_{x \in C_k} \Vert x - \mu_k \Vert^2"
-_UPDATE = (
-    r"\frac{\partial J}{\partial \mu_k} = 2 \sum_{x \in C_k} (\mu_k - x) = 0"
-    r" \;\Rightarrow\; \mu_k = \frac{1}{n_k} \sum_{x \in C_k} x"
-)
 
 
-def equations(step: KMeansStep, colors: Bytes) -> list[Equation]:
-    """The same equations at every step, so that they can be read while the run plays."""
+def equations(step: KMeansStep, colors: Bytes, cluster: int) -> list[Equation]:
+    """The same two at every step, so that they can be read while the run plays.
+
+    The update is written out for one cluster, in its colour.
+    """
+    number = f"{{{cluster + 1}}}"
+    centre, members, size = (
+        colored(f"{one}_{number}", colors[cluster]) for one in (r"\mu", "C", "n")
+    )
+    update = (
+        rf"\frac{{\partial J}}{{\partial {centre}}} = 2 \sum_{{x \in {members}}} ({centre} - x) = 0"
+        rf" \Rightarrow {centre} = \frac{{1}}{{{size}}} \sum_{{x \in {members}}} x"
+    )
     cost = f"J = {number_text(step.progress or 0, 4)}"
     centres = [
         Value(f"μ{_subscript(index + 1)} = {place_text(centre)}", rgb_of(colors[index]))
-        for index, centre in enumerate(step.centers[:_MOST_CENTRES])
+        for index, place in enumerate(step.centers)
+        if index < _MOST_CENTRES or index == cluster
     ]
     return [
         Equation(
@@ -26,7 +33,7 @@ def equations(step: KMeansStep, colors: Bytes) -> list[Equation]:
             (Value(cost + ", from a sample" * step.sampled),),
             "Joining the nearest centre lowers the cost J.",
         ),
-        Equation(_UPDATE, tuple(centres), "So does moving to the mean, where J is least."),
+        Equation(update, tuple(centres), "So does the mean, where J is least."),
     ]
 
 

@@ -78,7 +78,10 @@ class KMeansExplainer(Explainer):
 
     def equations(self, sight: Sight) -> list[Equation]:
         step = _step(sight)
-        return equations(step, cluster_colors(sight, len(step.trail[-1])))
+        token = sight.focus.token
+        asked = np.ascontiguousarray(step.space.planes[:, [token or 0]])
+        cluster = 0 if token is None else int(nearest_centres(asked, step.assigned_to)[0])
+        return equations(step, cluster_colors(sight, len(step.trail[-1])), cluster)
 
     def why(self, sight: Sight, token: int) -> Why:
         step = _step(sight)
@@ -122,7 +125,7 @@ class KMeansExplainer(Explainer):
         if projection.kind == "histogram":
             cells = replace(viewport, step_y=viewport.step_y * viewport.height, height=1)
         else:
-            cells = viewport.coarser(max(1, round(viewport.density)))
+            cells = viewport.coarser(max(1, int(viewport.density)))
         zones = nearest_centres(projection.places_under(cells), centres)
         return [zone_raster(zones, _colors_now(sight), cells)]
 
