@@ -3,9 +3,10 @@
 from segviewer.core.arrays import Bytes
 from segviewer.core.text import number_text
 from segviewer.methods.kmeans.run import KMeansStep
-from segviewer.views.explanation import Equation, Value, place_text, rgb_of
+from segviewer.views.explanation import Equation, Value, colored, place_text, rgb_of
 
 _MOST_CENTRES = 6
+_COST = r"J = \sum_k \sum_{x \in C_k} \Vert x - \mu_k \Vert^2"
 
 
 def equations(step: KMeansStep, colors: Bytes, cluster: int) -> list[Equation]:
@@ -23,7 +24,7 @@ def equations(step: KMeansStep, colors: Bytes, cluster: int) -> list[Equation]:
     )
     cost = f"J = {number_text(step.progress or 0, 4)}"
     centres = [
-        Value(f"μ{_subscript(index + 1)} = {place_text(centre)}", rgb_of(colors[index]))
+        Value(f"μ{_subscript(index + 1)} = {place_text(place)}", rgb_of(colors[index]))
         for index, place in enumerate(step.centers)
         if index < _MOST_CENTRES or index == cluster
     ]
