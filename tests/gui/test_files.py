@@ -230,11 +230,11 @@ def test_figures_have_the_size_asked_for_and_show_the_view(launch, stripes, tmp_
             ).max()
             < 30
         )
-    for view in ("image", "space", "chart", "window"):
-        ui.window.save_figure(tmp_path / "figure.svg", view)
-        assert len(list(ElementTree.parse(tmp_path / "figure.svg").iter())) > 5
     ui.trigger(ui.window.exports.copies["space"])
     assert QGuiApplication.clipboard().image().width() == 2 * ui.space.width()
+    for view in ("image", "space", "both", "chart", "window"):
+        ui.window.save_figure(tmp_path / "figure.svg", view)
+        assert len(list(ElementTree.parse(tmp_path / "figure.svg").iter())) > 5
 
 
 def with_odd_settings(ui):
