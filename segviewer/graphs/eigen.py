@@ -3,17 +3,17 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from scipy.linalg import eigh
 from scipy.sparse import csr_array
 from threadpoolctl import ThreadpoolController
 
 from segviewer.core.arrays import Doubles
 from segviewer.core.limits import check_memory
 from segviewer.core.work import checkpoint, map_chunks
+from segviewer.graphs.dense import cancellable, lowest_eigenpairs
 from segviewer.graphs.multigrid import Level, Multigrid
 from segviewer.graphs.sparse import degrees
 
@@ -38,10 +38,12 @@ def smallest_eigenpairs(weights: csr_array, count: int) -> tuple[Doubles, Double
     own = degrees(weights)
     values, vectors = np.empty(0), np.empty((nodes, 0))
     if count > 1:
-        with _serial_blas():
-            if nodes <= max(_DENSE_NODES, 8 * count):
-                values, vectors = _dense(Level(weights, own, own), count - 1)
-            else:
+        if nodes <= _DENSE_NODES:
+            values, vectors = _dense(Level(weights, own, own), count - 1)
+        elif nodes <= 8 * count:
+            values, vectors = cancellable(partial(_dense, Level(weights, own, own), count - 1))
+        else:
+            with _serial_blas():
                 values, vectors = _multilevel(weights, count - 1)
     vectors = np.column_stack([np.full(nodes, own.sum() ** -0.5), vectors])
     vectors *= np.where(vectors.max(axis=0) >= -vectors.min(axis=0), 1, -1)
@@ -53,7 +55,8 @@ def _dense(level: Level, count: int) -> tuple[Doubles, Doubles]:
     root = np.sqrt(level.masses)
     matrix = (np.diag(level.degrees) - level.weights.toarray()) / root / root[:, None]
     matrix += 3 * np.outer(root, root) / level.masses.sum()
-    values, vectors = eigh(matrix, subset_by_index=(0, count - 1), check_finite=False)
+    with _serial_blas():
+        values, vectors = lowest_eigenpairs(matrix, count)
     return values, vectors / root[:, None]
 
 

@@ -1,9 +1,12 @@
+import threading
+
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.linalg import eigh
 
-from segviewer.graphs import multigrid
+from segviewer.core.work import Cancelled, Job
+from segviewer.graphs import eigen, multigrid
 from segviewer.graphs.eigen import smallest_eigenpairs
 
 NODES = 576
@@ -62,3 +65,18 @@ def test_eigenpairs_match_a_dense_solver(name, direct_nodes, count, monkeypatch)
     unit = vectors * root[:, None]
     np.testing.assert_allclose(unit.T @ unit, np.eye(count), atol=1e-6)
     assert np.linalg.norm(laplacian @ unit - unit * values, axis=0).max() < 1e-4
+
+
+def test_a_large_dense_solve_can_be_cancelled_before_it_ends(monkeypatch):
+    job, may_end = Job(), threading.Event()
+
+    def endless(matrix, count):
+        job.cancelled = True
+        assert may_end.wait(60)
+        return np.zeros(count), np.zeros((len(matrix), count))
+
+    monkeypatch.setattr(eigen, "lowest_eigenpairs", endless)
+    path = sparse.diags_array([1.0, 1.0], offsets=[-1, 1], shape=(400, 400), dtype="f4").tocsr()
+    with pytest.raises(Cancelled), job.running():
+        smallest_eigenpairs(path, 100)
+    may_end.set()
