@@ -15,6 +15,10 @@ def size_text(shape: tuple[int, ...]) -> str:
     return f"{shape[1]:,}×{shape[0]:,}" if len(shape) > 1 else f"shape {shape}"
 
 
+def subscript(number: int) -> str:
+    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
 def number_text(value: float, digits: int = 3) -> str:
     """Keep `digits` digits, and write the number out unless it is vast or minute."""
     if 10**digits - 0.5 <= abs(value) < 1e15:

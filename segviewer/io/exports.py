@@ -74,7 +74,7 @@ def export(
         of `measure`: "table" for segments, and "objects", which can also be a label image; or
         "outlines", as GeoJSON.
     segment : int, optional
-        The label that a mask or a cut-out is of.
+        The label that a mask or a cut-out is of. After a cut between strokes, it is the object's.
     selection : array, optional
         (rows, columns), True at the pixels that a mask or a cut-out is of, in place of a segment.
     protect : iterable of paths
@@ -116,10 +116,17 @@ def encode_export(
         encode_picture(result_picture(result, kind, inside), suffix, stream, like)
 
 
+def object_label(result: Result) -> int | None:
+    """Return the label of the one object that was cut out, unless merging has renumbered it."""
+    settings = result.settings
+    return None if settings.chosen_merging else settings.method.object_label(result.source)
+
+
 def _chosen_pixels(
     result: Result, kind: str, segment: int | None, selection: ArrayLike | None
 ) -> Bools:
     if selection is None:
+        segment = object_label(result) if segment is None else segment
         if segment not in range(1, len(result.centers) + 1):
             raise Error(f"a {kind} needs a segment from 1 to {len(result.centers)}, not {segment}")
         return np.asarray(result.labels == segment)

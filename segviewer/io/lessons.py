@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from segviewer.core.arrays import Bools
 from segviewer.core.errors import Error
@@ -60,8 +60,15 @@ class SavedFocus(Saved):
     token: Spot | None = None
     place: tuple[float, ...] | None = None
     shift: int = Field(default=0, ge=0)
-    split: int | None = Field(default=None, ge=0)
     threshold: float | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_what_is_not_kept(cls, saved: object) -> object:
+        """The timeline says which split is in view, and a click before the last is forgotten."""
+        if not isinstance(saved, dict):
+            return saved
+        return {name: value for name, value in saved.items() if name not in ("split", "earlier")}
 
 
 class MainSlider(Saved):

@@ -18,6 +18,8 @@ from segviewer.tokens.sets import Stage, Tokens
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+    from segviewer.graphs.affinity import Graph
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
@@ -116,6 +118,9 @@ class Step:
     space: FeatureSpace = field(repr=False)
     progress: float | None = None
     result: Result | None = field(default=None, repr=False)
+    # What a method that works on a graph has built and solved for so far.
+    graph: "Graph | None" = field(default=None, repr=False)
+    eigenvectors: Doubles | None = field(default=None, repr=False)
 
     @property
     def cost(self) -> float | None:
@@ -133,6 +138,10 @@ class Step:
         clusters = self.clusters()
         clusters += 1
         return self.space.tokens.paint(clusters)
+
+    def token_labels(self, labels: Ints) -> Ints:
+        """Return each token's label, given this step's `labels`."""
+        return self.space.tokens.pick(labels)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

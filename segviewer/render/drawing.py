@@ -14,6 +14,7 @@ from segviewer.render.viewport import Viewport
 Color: TypeAlias = tuple[int, ...] | None
 
 HIGHLIGHT = (255, 64, 160)
+STROKE_COLORS = np.array([(0, 0, 0), (255, 90, 40), (40, 130, 255)], np.uint8)  # By kind.
 _HEAT = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[None], cv2.COLORMAP_VIRIDIS)[0, :, ::-1]
 
 
@@ -111,6 +112,17 @@ def heat_colors(fractions: Array) -> Bytes:
     colors: Bytes = _HEAT[(np.nan_to_num(fractions).clip(0, 1) * 255).astype(np.uint8)]
     colors[np.isnan(fractions)] = 48
     return colors
+
+
+def boxes(
+    left: Array | float, right: Array | float, top: Array | float, bottom: Array | float
+) -> Array:
+    """Return (boxes, 4, 2): the corners of rectangles whose sides broadcast together."""
+    left, right, top, bottom = (
+        one.ravel() for one in np.broadcast_arrays(left, right, top, bottom)
+    )
+    corners = [[left, top], [right, top], [right, bottom], [left, bottom]]
+    return np.array(corners).transpose(2, 0, 1)
 
 
 def ellipse(centre: Array, axes: Array) -> Array:

@@ -29,6 +29,17 @@ def blended(start: Bytes, end: Bytes, share: float) -> Bytes:
     return np.asarray(cv2.addWeighted(start, 1 - share, end, share, 0)) if end.size else end
 
 
+def tinted(colors: Bytes, tints: Bytes) -> Bytes:
+    """Lay RGBA over RGB of the same shape."""
+    if not colors.size:
+        return colors
+    over = tints.reshape(1, -1, 4)
+    shares = over[..., 3] * np.float32(1 / 255)
+    rgb = cv2.cvtColor(over, cv2.COLOR_RGBA2RGB)
+    mixed = cv2.blendLinear(rgb, colors.reshape(1, -1, 3), shares, 1 - shares)
+    return np.asarray(mixed, np.uint8).reshape(colors.shape)
+
+
 def export_line_width(shape: tuple[int, ...]) -> int:
     """Thick enough to see when the whole picture is on a screen."""
     return max(shape) // 900

@@ -9,6 +9,7 @@ from segviewer.settings.tokens import AnyTokens, Pixels
 
 if TYPE_CHECKING:
     from segviewer.core.arrays import Doubles
+    from segviewer.core.sources import Source
     from segviewer.features.space import FeatureSpace
     from segviewer.methods.steps import Run
     from segviewer.settings.whole import Settings
@@ -112,6 +113,10 @@ class Method(Parameters):
     def fitted_to(self, values: "Doubles", factors: "Doubles") -> Self:
         """Return a model of some tokens, (tokens, axes), whose axes `factors` weight."""
         raise NotImplementedError
+
+    def object_label(self, source: "Source") -> int | None:
+        """Return the label of the one object that it cuts out of a source, if it does."""
+        return None
 
     def with_spectrum(self, count: int) -> Self | None:
         """Return a variant whose result has the eigenvalues for up to `count` clusters, if any."""

@@ -20,6 +20,8 @@ def from_version_1(saved: Json) -> Json:
         migrated["levels"] = kept | _past_black_and_white(levels) | levels
     if isinstance(tokens := saved.get("tokens"), dict) and tokens.get("name") == "blobs":
         migrated["tokens"] = {"background": "surface"} | tokens
+    if isinstance(method := saved.get("method"), dict) and method.get("name") == "mincut":
+        migrated["method"] = {"learn_sides": False} | method
     return migrated
 
 

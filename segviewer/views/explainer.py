@@ -52,6 +52,7 @@ class Explainer:
     image_tools: tuple[Tool, ...] = ()
     scatters = True  # Whether a segment's pixels may lie all over the image.
     uses_strokes = False
+    plots_beside_dots = False  # Whether its own plots need a pane beside the canvas of dots.
     tab = ""  # The method's own tab of tables and charts in the window, as "module:Class".
     histogram_floor = -0.07  # In heights of the tallest bar.
     progress_name = "cost"
@@ -132,8 +133,8 @@ class Explainer:
     def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
         return []
 
-    def heat(self, sight: Sight) -> Array | None:
-        """Return a value from 0 to 1 for each token, to colour it by in both pictures."""
+    def tints(self, sight: Sight) -> Bytes | None:
+        """Return (tokens, 4): RGBA to lay over each token at this moment, in both pictures."""
         return None
 
     def lit(self, sight: Sight) -> Bools | None:

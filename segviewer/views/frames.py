@@ -109,11 +109,11 @@ class Frame:
     @property
     def eigenvectors(self) -> Doubles | None:
         """(tokens, vectors), where the method has solved for some."""
-        return getattr(self.method_step, "eigenvectors", None)
+        return self.method_step.eigenvectors
 
     @cached_property
     def token_labels(self) -> Ints:
-        return self.tokens.pick(self.labels)
+        return self.step.token_labels(self.labels)
 
     @cached_property
     def uses_palette(self) -> bool:

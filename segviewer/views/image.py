@@ -12,6 +12,7 @@ from segviewer.features.scene import ImageScene
 from segviewer.methods.steps import StageStep
 from segviewer.render.drawing import (
     HIGHLIGHT,
+    STROKE_COLORS,
     Lines,
     Mark,
     Markers,
@@ -19,7 +20,7 @@ from segviewer.render.drawing import (
     heat_colors,
     wipe_marks,
 )
-from segviewer.render.overlays import blended, boundaries, feature_colors, thickened
+from segviewer.render.overlays import blended, boundaries, feature_colors, thickened, tinted
 from segviewer.render.viewport import Viewport
 from segviewer.tokens.sets import Regions, Stage
 from segviewer.views.borders import kept_border_marks
@@ -44,7 +45,6 @@ IMAGE_MODES = {
 }
 _UNSEGMENTED = ("original", NEXT_FRAME, "edges", "tokens", *CAPTIONS)
 _FADED = (84, 86, 90)
-_STROKE_COLORS = np.array([(0, 0, 0), (255, 90, 40), (40, 130, 255)], np.uint8)
 _ARROW_SPACING = 26
 
 
@@ -63,7 +63,7 @@ def draw_source(sight: Sight, viewport: Viewport, instead: Backdrop | None = Non
         marks += wipe_marks(sight.view.wipe * columns - 0.5, -0.5, rows - 0.5)
     source = sight.frame.space.scene.source
     marks += scale_bar(source.pixel_size, cells) if isinstance(source, Image) else []
-    pixels = instead.sample(cells) if instead else _pixels_now(sight, cells)
+    pixels = instead.sample(cells) if instead else _painted_over(sight, cells)
     bounds = -0.5, columns - 0.5, -0.5, rows - 0.5
     return Drawing(sight, viewport, bounds, (Raster(pixels, cells),), tuple(marks))
 
@@ -88,6 +88,20 @@ def _stage_shown(sight: Sight) -> Stage | None:
     step = sight.frame.step
     is_shown = sight.view.image not in _UNSEGMENTED
     return step.stage if isinstance(step, StageStep) and is_shown else None
+
+
+def _painted_over(sight: Sight, cells: Viewport) -> Bytes:
+    """The picture under the method's tints, and under the strokes."""
+    frame, explainer = sight.frame, explainer_for(sight.frame)
+    pixels, source = _pixels_now(sight, cells), frame.space.scene.source
+    if (tints := explainer.tints(sight)) is not None:
+        rows, columns = cells.pixels_under(frame.labels.shape, frame.reduction)
+        tokens = frame.tokens.at(rows[:, None], columns)
+        pixels = tinted(pixels, np.pad(tints, ((0, 1), (0, 0))).take(tokens, axis=0))
+    if isinstance(source, Image) and source.strokes is not None and explainer.uses_strokes:
+        strokes = cells.sample(source.strokes)
+        pixels[strokes > 0] = STROKE_COLORS[strokes[strokes > 0]]
+    return pixels
 
 
 def _pixels_now(sight: Sight, cells: Viewport) -> Bytes:
@@ -149,15 +163,13 @@ def _image_pixels(
     assert frame.backdrop is not None and isinstance(scene, ImageScene)
     labels = cells.sample(frame.labels, frame.reduction)
     rows, columns = cells.pixels_under(frame.labels.shape, frame.reduction)
-    heat, lit = explainer.heat(sight), lit_tokens(sight, explainer)
-    needs_tokens = heat is not None or lit is not None or mode in ("filtered", "tokens")
+    lit = lit_tokens(sight, explainer)
+    needs_tokens = lit is not None or mode in ("filtered", "tokens")
     tokens = frame.tokens.at(rows[:, None], columns) if needs_tokens else labels
     line_width = round(cells.density)
 
     if stage := _stage_shown(sight):
         pixels = stage_pixels(stage, cells)
-    elif heat is not None:
-        pixels = heat_colors(np.where(tokens >= 0, heat[tokens], np.nan))
     elif mode == "edges":
         pixels = heat_colors(cells.sample(scene.maps.contours()[0], frame.reduction))
     elif mode in CAPTIONS:
@@ -186,9 +198,6 @@ def _image_pixels(
         border = boundaries(inside)
         if np.count_nonzero(border) * line_width < 0.12 * np.count_nonzero(inside):  # Not speckled.
             _stain(pixels, thickened(border, line_width), HIGHLIGHT, 0.8)
-    if scene.source.strokes is not None and explainer.uses_strokes:
-        strokes = cells.sample(scene.source.strokes)
-        pixels[strokes > 0] = _STROKE_COLORS[strokes[strokes > 0]]
     return pixels
 
 

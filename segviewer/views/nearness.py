@@ -5,7 +5,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Doubles
 from segviewer.core.text import number_text
 from segviewer.features.space import FeatureSpace
-from segviewer.render.drawing import HIGHLIGHT, Lines, Mark, Markers, Polygons, Texts
+from segviewer.render.drawing import HIGHLIGHT, Lines, Mark, Markers, Polygons, Texts, boxes
 from segviewer.views.explanation import Equation, Sketch, Value, Why, colored, rgb_of
 from segviewer.views.projection import Projection
 from segviewer.views.sight import Sight
@@ -99,7 +99,7 @@ def _bars(names: list[str], squares: Array, clusters: Array, colors: Array) -> S
     marks: list[Mark] = [
         Polygons(
             "bars",
-            _boxes(edges[:, :-1], edges[:, 1:], rows[:, None], 0.3),
+            boxes(edges[:, :-1], edges[:, 1:], rows[:, None] - 0.3, rows[:, None] + 0.3),
             np.tile(shades, (len(rows), 1)),
         ),
         Markers(
@@ -115,16 +115,7 @@ def _bars(names: list[str], squares: Array, clusters: Array, colors: Array) -> S
             [number_text(total) for total in totals],
             align="left",
         ),
-        Polygons("key", _boxes(key_xs, key_xs + 0.04, np.array(key_y), 0.22), shades),
+        Polygons("key", boxes(key_xs, key_xs + 0.04, key_y - 0.22, key_y + 0.22), shades),
         Texts("parts", key + np.array([0.055, 0]), names, align="left"),
     ]
     return Sketch(marks, (-0.13, 1.25, 0, key_y + 0.45), 1.25 * (len(rows) + 1))
-
-
-def _boxes(left: Array, right: Array, middle: Array, half_height: float) -> Array:
-    left, right, top = (
-        one.ravel() for one in np.broadcast_arrays(left, right, middle - half_height)
-    )
-    bottom = top + 2 * half_height
-    corners = [[left, top], [right, top], [right, bottom], [left, bottom]]
-    return np.array(corners).transpose(2, 0, 1)

@@ -87,7 +87,7 @@ def film_sights(
     def frame_at(index: int) -> Frame:
         return frame_on_the_way(step_at(steps, index), final)
 
-    schedule, focus = schedule_of(steps), replace(like.focus, split=None, threshold=None)
+    schedule, focus = schedule_of(steps), replace(like.focus, threshold=None)
     for time in np.linspace(0, schedule.seconds, count):
         moment = schedule.moment(time)
         before = frame_at(moment.before) if moment.phase < 1 else None

@@ -147,7 +147,8 @@ def project(frame: Frame, view: View) -> Projection:
     kind, names = chosen_axes(frame, view)
     space = frame.space
     on_graph = any(name.startswith(EIGENVECTOR) for name in names)
-    graph_key = getattr(frame.method_step, "graph").key if on_graph else None  # noqa: B009
+    graph = frame.method_step.graph
+    graph_key = graph.key if graph and on_graph else None
     key = space.key, graph_key, kind, names, view.turn if kind == "3d" else None
 
     def compute() -> Projection:

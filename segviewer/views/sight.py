@@ -20,14 +20,15 @@ class Focus:
 
     token, place: what was clicked, as a token or as values in the features' own units.
     shift: how far along the probe's path its window is drawn.
-    split, threshold: the split of a cut being looked at, and a threshold being tried on it.
+    earlier: the token that was clicked before `token`.
+    threshold: one that is being tried on a cut.
     """
 
     pair: tuple[int, ...] = ()
     token: int | None = None
     place: tuple[float, ...] | None = None
     shift: int = 0
-    split: int | None = None
+    earlier: int | None = None
     threshold: float | None = None
 
 

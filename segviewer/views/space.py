@@ -9,8 +9,8 @@ import numpy as np
 from segviewer.core.arrays import Array, Bools, Bytes, sample_indices
 from segviewer.document.view import Area, View
 from segviewer.render.cloud import cloud_raster
-from segviewer.render.drawing import Label, Lines, Mark, Markers, Polygons, Raster, heat_colors
-from segviewer.render.overlays import blended
+from segviewer.render.drawing import Label, Lines, Mark, Markers, Polygons, Raster
+from segviewer.render.overlays import blended, tinted
 from segviewer.render.points import Pile, pile_up
 from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing, focus_marks
@@ -92,19 +92,27 @@ def _points_now(sight: Sight, projection: Projection, tokens: Array) -> Array | 
 
 
 def _colors_now(sight: Sight, tokens: Array) -> Bytes:
+    colors, tints = _untinted_colors(sight, tokens), explainer_for(sight.frame).tints(sight)
+    if tints is None:
+        return colors
+    # A point has no detail to show through, and what did would only muddy its colour.
+    over = tints.take(tokens, axis=0)
+    over[:, 3] = np.minimum(over[:, 3] * 1.45, 255)
+    return tinted(colors, over)
+
+
+def _untinted_colors(sight: Sight, tokens: Array) -> Bytes:
     frame, explainer = sight.frame, explainer_for(sight.frame)
-    if (heat := explainer.heat(sight)) is not None:
-        colors = heat_colors(heat[tokens])
-    elif sight.view.point_colors == "own":
+    if sight.view.point_colors == "own":
         return frame.own_colors(tokens)
-    elif (reached := explainer.token_colors(sight, tokens)) is not None:
+    if (reached := explainer.token_colors(sight, tokens)) is not None:
         return reached
-    elif frame.count and point_colors(frame, sight.view) != "own":
+    if frame.count and point_colors(frame, sight.view) != "own":
         colors = frame.segment_colors(tokens)
     else:
         colors = frame.own_colors(tokens)
     if start := sight.start:
-        return blended(_colors_now(start, tokens), colors, sight.eased)
+        return blended(_untinted_colors(start, tokens), colors, sight.eased)
     return colors
 
 

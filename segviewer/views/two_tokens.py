@@ -15,7 +15,7 @@ def compare_pair(sight: Sight) -> tuple[list[list[object]], str]:
     space, pair = sight.frame.space, list(sight.focus.pair)
     places = space.planes[:, pair].T.astype(float)
     values, squares = space.unweighted(places), (places[0] - places[1]) ** 2
-    graph = getattr(sight.frame.method_step, "graph", None)
+    graph = sight.frame.method_step.graph
     sigma = space.spread / 3 or 1  # Methods with no graph get the σ of an all-pairs graph.
     if graph is None:
         factors = {

@@ -19,6 +19,7 @@ SHELVES: dict[Shelf, tuple[str, str]] = {
     "lessons": ("Lessons", "A few steps each, with something to try and a question."),
 }
 _PRESETS = {
+    "cutout": "One object, to the pixel, from a stroke on it and a stroke around it.",
     "nuclei": "Each bright nucleus in a fluorescence image, to count and measure.",
     "nuclei-stained": "Each dark nucleus in stained tissue, to count and measure.",
     "photo-learned": "Objects much as people outline them, with a network (an 88 MB download).",

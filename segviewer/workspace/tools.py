@@ -16,7 +16,7 @@ _random = np.random.default_rng()
 def _select_segment(editor: Editor, gesture: Gesture) -> None:
     frame, token = gesture.frame, gesture.token
     if token is not None:
-        editor.set_focus(token=token, place=None, shift=0)
+        editor.set_focus(token=token, earlier=editor.focus.token, place=None, shift=0)
         editor.select(
             frame, lambda: frame.token_labels == frame.token_labels[token], gesture.combine
         )

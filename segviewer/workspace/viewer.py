@@ -105,4 +105,4 @@ class Viewer:
         self.selection, self.focus, self.frame = None, Focus(), None
 
     def _leave_split(self) -> None:
-        self.focus = replace(self.focus, split=None, threshold=None)
+        self.focus = replace(self.focus, threshold=None)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 import segviewer as sv
+from segviewer.methods.cuts.explain.colors import signed_colors
 from segviewer.render.drawing import heat_colors
 
 TWO_CLOUDS = np.random.default_rng(0).normal(np.repeat([[2, 2], [8, 6]], 30, axis=0), 0.5)
@@ -173,7 +174,7 @@ def test_affinities_and_eigenvectors_show_as_heat(cut):
     result, tokens = cut.window.result, cut.window.result.token_map
     cut.choose(cut.window.source_pane.mode, "eigenvector 2")
     vector = result.eigenvectors[:, 1]
-    expected = heat_colors((vector - vector.min()) / np.ptp(vector))[tokens[30, 20]]
+    expected = signed_colors(vector)[tokens[30, 20]]
     assert np.array_equal(cut.color_at(cut.image, (20, 30)), expected)
     cut.choose(cut.window.space_pane.axes[0], "eigenvector 2")
     assert np.allclose(cut.space.drawing.projection.x, vector / np.abs(vector).max())
@@ -188,10 +189,10 @@ def test_affinities_and_eigenvectors_show_as_heat(cut):
 def test_dragging_the_threshold_shows_that_cuts_values(cut):
     charts, result = cut.inspector("ncut"), cut.window.result
     assert np.array_equal(charts.eigenvalues.yData, result.eigenvalues)
-    assert not charts.matrix.image.isNull()
-    plot, vector = charts.histogram, result.eigenvectors[:, 1]
+    assert charts.matrix.sketch.rasters
+    plot, vector = charts.thresholds, result.eigenvectors[:, 1]
     start, goal = (
-        QPointF(plot.box.mapViewToScene(QPointF(x, 0.5)))
+        QPointF(plot.box.mapViewToScene(QPointF(x, -0.5)))
         for x in (charts.line.value(), 0.6 * vector.max())
     )
     cut.send(plot, QEvent.Type.MouseMove, start, Qt.MouseButton.NoButton)
@@ -207,9 +208,11 @@ def test_dragging_the_threshold_shows_that_cuts_values(cut):
         result.affinity.toarray().astype(float),
     )
     weight, first, second = weights[side][:, ~side].sum(), weights[side].sum(), weights[~side].sum()
-    shown = [float(line.split()[-1]) for line in charts.values.text().splitlines()[1:]]
+    values = cut.window.explanation.explanation.content.equations[0].values
+    shown = [float(value.text.split()[-1]) for value in values]
+    assert values[-1].text in charts.thresholds_title.text()
     assert shown == pytest.approx(
-        [weight, first, second, weight / first + weight / second], rel=1e-3
+        [weight, first, second, weight / first + weight / second], rel=1e-2
     )
 
 

@@ -172,7 +172,7 @@ def test_the_threshold_the_sorting_and_the_dividers_have_keys(launch):
     ui = launch(None, sv.NormalizedCut(sigma_color=15))
     charts = ui.inspector("ncut")
     start = charts.line.value()
-    tab_to(ui, charts.histogram)
+    tab_to(ui, charts.thresholds)
     press(ui, Key.Key_Right, Key.Key_Right)
     assert ui.workspace.viewer.focus.threshold > start
 

@@ -2,7 +2,6 @@ import networkx as nx
 import numpy as np
 import pytest
 from examples import agreement, assert_valid, bands, small_photo
-from scipy.linalg import eigh
 from scipy.sparse import diags_array
 from scipy.sparse.linalg import eigsh
 from scipy.spatial.distance import cdist
@@ -10,6 +9,8 @@ from scipy.spatial.distance import cdist
 import segviewer as sv
 from segviewer.methods.mincut.global_cut import global_minimum_cut
 from segviewer.methods.mincut.max_flow import minimum_cut_between
+from segviewer.methods.mincut.reference import cut_between, minimum_cut
+from segviewer.methods.ncut import reference
 from segviewer.methods.ncut.thresholds import threshold_cuts
 
 CUTS = {
@@ -40,20 +41,19 @@ def random_graph(seed):
     return graph, weights
 
 
-def plain_cut(weights, side):
-    return weights.toarray().astype(float)[side][:, ~side].sum()
+def dense(weights):
+    return weights.toarray().astype(float)
 
 
-def plain_ncut(weights, side):
-    degrees = weights.astype(float).sum(axis=1)
-    return plain_cut(weights, side) * (1 / degrees[side].sum() + 1 / degrees[~side].sum())
+def weight_across(weights, side):
+    return dense(weights)[side][:, ~side].sum()
 
 
 @pytest.mark.parametrize("seed", range(54))
 def test_the_global_cut_matches_networkx(seed):
     graph, weights = random_graph(seed)
     side, value = global_minimum_cut(weights)
-    assert value == pytest.approx(plain_cut(weights, side))
+    assert value == pytest.approx(weight_across(weights, side))
     assert value == pytest.approx(nx.stoer_wagner(graph)[0])
 
 
@@ -66,7 +66,31 @@ def test_the_cut_between_strokes_matches_networkx(seed):
     graph.add_edges_from(("source", int(node)) for node in np.flatnonzero(sources))
     graph.add_edges_from(("sink", int(node)) for node in np.flatnonzero(sinks))
     assert side[sinks].all() and not side[sources].any()
-    assert plain_cut(weights, side) == nx.minimum_cut_value(graph, "source", "sink", "weight")
+    assert weight_across(weights, side) == nx.minimum_cut_value(graph, "source", "sink", "weight")
+
+
+@pytest.mark.parametrize("seed", range(6, 12))
+def test_both_minimum_cuts_match_the_reference(seed):
+    graph, weights = random_graph(seed)
+    assert global_minimum_cut(weights)[1] == minimum_cut(dense(weights))[1]
+    source, sink = np.eye(len(graph), dtype=bool)[[0, -1]]
+    expected = cut_between(dense(weights), len(graph) - 1, 0)
+    assert np.array_equal(minimum_cut_between(weights, source, sink), expected)
+
+
+@pytest.mark.parametrize("seed", range(6, 18))
+def test_pulls_and_ties_are_edges_of_one_network(seed):
+    graph, weights = random_graph(seed)
+    random, count = np.random.default_rng(seed), len(graph)
+    pulls = random.integers(-6, 7, count).astype(float)
+    ties = np.array(graph.edges)[random.choice(len(graph.edges), 5, replace=False)].T
+    # The reference's flow runs the other way: from the sink, which is node `count`.
+    network = np.pad(dense(weights), (0, 2))
+    network[count, :count], network[:count, count + 1] = pulls.clip(0), (-pulls).clip(0)
+    network[ties[1], ties[0]] = 1e15
+    nobody = np.zeros(count, bool)
+    found = minimum_cut_between(weights, nobody, nobody, pulls, ties)
+    assert np.array_equal(found, cut_between(network, count, count + 1)[:count])
 
 
 def test_a_photographs_minimum_cut_matches_networkx():
@@ -95,7 +119,7 @@ def test_strokes_separate_their_object(tokens):
 def test_every_thresholds_cut_matches_plain_sums():
     _, weights = random_graph(6)
     vector = np.random.default_rng(0).normal(size=weights.shape[0])
-    expected = [plain_ncut(weights, vector <= value) for value in np.sort(vector)[:-1]]
+    expected = [reference.ncut(dense(weights), vector <= value) for value in np.sort(vector)[:-1]]
     np.testing.assert_allclose(threshold_cuts(weights, vector).ncut, expected)
 
 
@@ -104,13 +128,40 @@ def test_each_threshold_rule_cuts_the_second_eigenvector_where_it_says(rule):
     points = np.random.default_rng(3).exponential(size=(60, 2))
     method = sv.NormalizedCut(regions=2, split=rule, graph="all", sigma_distance=1)
     result = sv.cluster(points, method)
-    weights = result.affinity.toarray().astype(float)
-    degrees = np.diag(weights.sum(axis=1))
-    vector = eigh(degrees - weights, degrees)[1][:, 1]
-    best = min(np.sort(vector)[:-1], key=lambda t: plain_ncut(result.affinity, vector <= t))
-    side = vector <= {"sign": 0, "median": np.median(vector), "least-ncut": best}[rule]
+    weights = dense(result.affinity)
+    vector = reference.eigenpairs(weights)[1][:, 1]
+    sides = {"sign": vector <= 0, "median": vector <= np.median(vector)}
+    side = sides.get(rule, reference.split(weights))
     assert agreement(result.labels, side) == 1
-    assert result.cost == pytest.approx(plain_ncut(result.affinity, side), rel=1e-5)
+    assert result.cost == pytest.approx(reference.ncut(weights, side), rel=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_recursion_makes_the_cheapest_of_the_references_splits(seed):
+    points = np.random.default_rng(seed).exponential(size=(70, 2))
+    result = sv.cluster(points, sv.NormalizedCut(regions=5, graph="all", sigma_distance=1))
+    weights, labels = dense(result.affinity), np.zeros(len(points), int)
+    for made in range(1, 5):
+        offers = []
+        for region in np.flatnonzero(np.bincount(labels) > 1):
+            nodes = np.flatnonzero(labels == region)
+            side = reference.split(own := weights[np.ix_(nodes, nodes)])
+            offers.append((reference.ncut(own, side), nodes[side].tolist()))
+        labels[min(offers)[1]] = made
+    assert agreement(result.labels, labels) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_k_way_clusters_the_references_rows_of_unit_length(seed):
+    points = np.random.default_rng(seed).exponential(size=(90, 2))
+    method = sv.NormalizedCut(regions=4, mode="k-way", graph="all", sigma_distance=0.5, seed=seed)
+    result = sv.cluster(points, method)
+    weights, k_means = dense(result.affinity), sv.KMeans(k=4, restarts=5, seed=seed)
+    values, vectors = reference.eigenpairs(weights)
+    np.testing.assert_allclose(result.eigenvalues, values[:5], atol=1e-6)
+    expected = sv.cluster(reference.k_way_points(weights, 4), k_means).labels
+    assert agreement(result.labels, expected) == 1
+    assert agreement(sv.cluster(vectors[:, :4], k_means).labels, expected) < 0.97
 
 
 def test_the_ncut_limit_stops_the_recursion():

@@ -37,6 +37,9 @@ class Pictures(Splitter):
         if (frame := self._viewer.frame) is not None:
             plotted = chosen_axes(frame, self._viewer.view)[1]
             is_same = frame.backdrop is None and plotted == dot_axes(frame)
+            is_same = (
+                is_same and not frame.space.scene.settings.method.explainer().plots_beside_dots
+            )
             self.distinct = [self._space] if is_same else [self._source, self._space]
         shown = [self._filling] if self._filling else self.distinct
         panes = self._source, self._space

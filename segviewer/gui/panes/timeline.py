@@ -78,7 +78,7 @@ class Timeline(QWidget):
         self._jump(self._draft.run.index - 1)
 
     def _step_forward(self) -> None:
-        self._viewer.set_focus(split=None, threshold=None)
+        self._viewer.set_focus(threshold=None)
         self.player.glide()
 
     def _tick(self) -> None:
@@ -94,7 +94,7 @@ class Timeline(QWidget):
         if self.is_playing:
             self.player.pause()
         else:
-            self._viewer.set_focus(split=None, threshold=None)
+            self._viewer.set_focus(threshold=None)
             self.player.play()
 
     def _set_speed(self) -> None:

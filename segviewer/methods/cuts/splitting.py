@@ -3,12 +3,13 @@
 import heapq
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from segviewer.core.arrays import Array, Bools, Doubles, Ints
-from segviewer.core.text import counted
+from segviewer.core.text import counted, number_text
 from segviewer.core.work import checkpoint
 from segviewer.graphs.affinity import Graph
 from segviewer.graphs.sparse import members_by_group, pieces, subgraph
@@ -33,13 +34,34 @@ class Split:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CutStep(Step):
-    """Split i of `splits` made region i + 1. A k-way cut has a `partition` instead."""
+    """A step of a cut. Split i of `splits` made region i + 1.
 
+    partition: in place of splits, the regions of a k-way cut or of a cut between strokes.
+    clustered: how many eigenvectors a k-way cut clusters.
+    painted: 1 for the tokens under object strokes, and −1 under background ones.
+    leanings, pulls: what the strokes taught, as in `mincut.sides.Sides`.
+    outline: the object's pixels, once its edge no longer follows the tokens.
+    """
+
+    kind: Literal["graph", "spectrum", "sides", "split", "done"] = "graph"
     graph: Graph = field(repr=False)
     splits: tuple[Split, ...] = field(default=(), repr=False)
     partition: Ints | None = field(default=None, repr=False)
     eigenvalues: Doubles | None = field(default=None, repr=False)
-    eigenvectors: Doubles | None = field(default=None, repr=False)
+    clustered: int = 0
+    painted: Array | None = field(default=None, repr=False)
+    leanings: Doubles | None = field(default=None, repr=False)
+    pulls: Doubles | None = field(default=None, repr=False)
+    outline: Bools | None = field(default=None, repr=False)
+
+    def labels(self) -> Ints:
+        labels = super().labels()
+        if self.outline is None or self.result is not None:
+            return labels
+        return np.subtract(2, self.outline, dtype=np.int32) * (labels > 0)
+
+    def token_labels(self, labels: Ints) -> Ints:
+        return self.clusters() + 1
 
     def clusters(self) -> Ints:
         if self.partition is not None:
@@ -91,17 +113,20 @@ def split_repeatedly(
             split = replace(split, leaving=~split.leaving)
         made = len(step.splits) + 1
         unsplit = [(split.region, split.nodes[~split.leaving]), (made, split.nodes[split.leaving])]
-        how = f"at {value_name} {split.value:.3g}" if split.value else "which no edge held"
+        how = f"at {value_name} {number_text(split.value)}" if split.value else "which no edge held"
         leavers = counted(len(unsplit[1][1]), step.space.tokens.noun)
         text = f"Split {made}: region {split.region + 1} loses {leavers}, {how}."
-        yield (step := replace(step, text=text, splits=(*step.splits, split), progress=split.value))
+        step = replace(step, kind="split", splits=(*step.splits, split))
+        yield (step := replace(step, text=text, progress=split.value))
 
     found = counted(len(step.splits) + 1, "region")
     notes: tuple[str, ...] = ()
     if regions and len(step.splits) + 1 < regions:
         reason = "no other split is under the Ncut limit" if offers else "there are no more tokens"
         notes = (f"{found}, not {regions}: {reason}.",)
-    return replace(step, text=f"Done: {found}."), notes + pieces_note(step.graph, wanted)
+    return replace(step, kind="done", text=f"Done: {found}."), notes + pieces_note(
+        step.graph, wanted
+    )
 
 
 def pieces_note(graph: Graph, regions: int) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ Indices are unsigned throughout, which spares the compiled loops a test on every
 """
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import block_array, csr_array
 
 from segviewer.core.arrays import Array, Bools, Doubles, Ints
 from segviewer.core.jit import jit
@@ -13,11 +13,37 @@ from segviewer.core.work import checkpoint
 _VISITS_PER_NODE = 1.5  # After this much pushing, heights are stale and worth measuring again.
 
 
-def minimum_cut_between(weights: csr_array, sources: Bools, sinks: Bools) -> Bools:
-    """Return the smallest sinks' side of a minimum cut. `weights` must have sorted indices."""
-    starts, indices = weights.indptr.astype(np.uint64), weights.indices.astype(np.uint32)
-    network = starts, indices, _opposite_edges(starts, indices), weights.data.astype(np.float64)
+def minimum_cut_between(
+    weights: csr_array,
+    sources: Bools,
+    sinks: Bools,
+    pulls: Doubles | None = None,
+    ties: Array | None = None,
+) -> Bools:
+    """Return the smallest sinks' side of a minimum cut. `weights` must have sorted indices.
+
+    A node's pull is the weight of an edge to the sinks, or if it is negative, to the sources.
+    `ties` is (2, pairs) of joined nodes: if the first is on the sources' side, so is the second.
+    """
     excess = np.where(sources, np.inf, 0.0)
+    weights = weights.astype(np.float64, copy=True)
+    if ties is not None and ties.size:
+        # No cut can afford one. It is finite, since flows are taken from it.
+        weights[ties[0], ties[1]] = 1 + 2 * (
+            weights.sum() + (0 if pulls is None else np.abs(pulls).sum())
+        )
+    if pulls is not None:
+        # The sources' edges are full from the start. The sinks' lead to one more node.
+        to_sink = csr_array(np.maximum(pulls, 0)[None])
+        weights = block_array([[weights, to_sink.T], [to_sink, None]], format="csr")
+        weights.sort_indices()
+        excess, sinks = np.append(excess + np.maximum(-pulls, 0), 0), np.append(sinks, True)
+    return _cut_network(weights, excess, sinks)[: len(sources)]
+
+
+def _cut_network(weights: csr_array, excess: Doubles, sinks: Bools) -> Bools:
+    starts, indices = weights.indptr.astype(np.uint64), weights.indices.astype(np.uint32)
+    network = starts, indices, _opposite_edges(starts, indices), weights.data
     heights = np.empty(len(excess), np.int32)
     while True:
         checkpoint()

@@ -1,6 +1,7 @@
 """Normalized cut (Shi and Malik, 2000): minimise cut/assoc(A, V) + cut/assoc(B, V).
 
 Relaxed to real values, the best partition is the second eigenvector of (D − W)x = λDx.
+`reference.py` says it plainly.
 """
 
 import hashlib
@@ -45,7 +46,9 @@ def run(space: FeatureSpace, method: NormalizedCut) -> Run:
     parts = largest_pieces(graph, count)
     values, vectors, owners = _spectrum(step, parts, count)
     text = "Solve (D − W)x = λDx. The first eigenvectors change only across weak edges."
-    yield (step := replace(step, text=text, eigenvalues=values, eigenvectors=vectors))
+    clustered = min(count - 1, len(values)) if method.mode == "k-way" else 0
+    step = replace(step, eigenvalues=values, eigenvectors=vectors, clustered=clustered)
+    yield (step := replace(step, kind="spectrum", text=text))
 
     if method.mode == "k-way":
         step, notes = _k_way(step, parts, owners, method)
@@ -103,12 +106,18 @@ def _k_way(
         reason = "there are no more tokens that the eigenvectors tell apart"
         notes += (f"{counted(found, 'region')}, not {method.regions}: {reason}.",)
     text = f"Done: k-means on the first {len(used)} eigenvectors gives {counted(found, 'region')}."
-    return replace(step, text=text, partition=partition), notes
+    return replace(step, kind="done", text=text, partition=partition), notes
+
+
+def directions(rows: Doubles) -> Doubles:
+    """Return the rows at unit length. Those of a piece that has no eigenvector stay at 0."""
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return np.asarray(rows / np.where(lengths > 0, lengths, 1))
 
 
 def _cluster_rows(embedding: Doubles, seed: int) -> Ints:
     """k-means on the rows' directions (Ng, Jordan and Weiss, 2002)."""
-    space = space_of_points(embedding / np.linalg.norm(embedding, axis=1, keepdims=True))
+    space = space_of_points(directions(embedding))
     return drain(KMeans(k=embedding.shape[1], restarts=5, seed=seed).run(space)).step.clusters()
 
 

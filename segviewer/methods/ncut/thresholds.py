@@ -41,10 +41,15 @@ def threshold_cuts(weights: csr_array, vector: Doubles) -> ThresholdCuts:
     return ThresholdCuts(order, vector[order], np.maximum(cut, 0), assoc_a, assoc_b)
 
 
+def cuts_and_assocs(weights: csr_array, clusters: Ints) -> tuple[Doubles, Doubles]:
+    """Return cut(A, V − A) and assoc(A, V) for each cluster A."""
+    leaving = degrees(contract(weights, clusters, int(clusters.max()) + 1))
+    return leaving, np.asarray(np.bincount(clusters, degrees(weights)), float)
+
+
 def cut_values(weights: csr_array, clusters: Ints) -> tuple[float, float]:
     """Return the weight between all clusters, and Ncut: the sum of each one's cut / assoc."""
-    leaving = degrees(contract(weights, clusters, int(clusters.max()) + 1))
-    assoc = np.bincount(clusters, degrees(weights))
+    leaving, assoc = cuts_and_assocs(weights, clusters)
     return float(leaving.sum() / 2), float((leaving[assoc > 0] / assoc[assoc > 0]).sum())
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from segviewer.core.work import checkpoint
 from segviewer.views.playback import Moment, Schedule, schedule_of
 from segviewer.workspace.events import Event
 from segviewer.workspace.running.runner import Runner
@@ -11,7 +12,15 @@ from segviewer.workspace.running.workers import Workers
 
 _LONGEST_TICK = 0.1  # After a stall, go on from where the picture is.
 _GLIDE_SECONDS = 0.35
+_LONG_STEP = 1.5  # A step that Play gives more seconds has stages, which a glide must not blur.
 _LOOK_AHEAD = 3
+
+
+def _wait(seconds: float) -> None:
+    end = time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        checkpoint()
+        time.sleep(0.01)
 
 
 class Player:
@@ -25,7 +34,7 @@ class Player:
         self.is_playing = False
         self._runner, self._clock = runner, clock
         self._glider = workers.add("cancel")
-        self._time = self._ticked = self._glide_start = 0.0
+        self._time = self._ticked = self._glide_start = self._glide_seconds = 0.0
         self._scheduled: tuple[float, int, Schedule] | None = None
         runner.interrupted.connect(self._stop)
 
@@ -58,15 +67,18 @@ class Player:
         runner, index = self._runner, self._runner.run.index + 1
         if index < len(runner.run.steps):
             self.is_playing, self._glide_start = False, self._clock()
+            schedule = self._schedule()
+            played = schedule.time_after(index) - schedule.time_after(index - 1)
+            self._glide_seconds = played / self.speed if played > _LONG_STEP else _GLIDE_SECONDS
             runner.go_to(index)
             # A worker keeps the time, so that whoever waits for the window waits for the glide.
-            self._glider.call(partial(time.sleep, _GLIDE_SECONDS), lambda _: runner.seek(index))
+            self._glider.call(partial(_wait, self._glide_seconds), lambda _: runner.seek(index))
             self.changed.emit()
 
     def tick(self) -> None:
         runner, now = self._runner, self._clock()
         if self._glider.busy:
-            index, phase = runner.run.index, (now - self._glide_start) / _GLIDE_SECONDS
+            index, phase = runner.run.index, (now - self._glide_start) / self._glide_seconds
             runner.show_moment(Moment(index, index - 1, min(phase, 1)))
         elif self.is_playing:
             schedule = self._schedule()

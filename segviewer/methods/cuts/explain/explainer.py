@@ -1,59 +1,71 @@
-"""Cuts made visible: the graph, one token's affinities, eigenvectors, and painted hints."""
+"""Cuts made visible: the stages of `story` in both views, over the graph's edges."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Literal, cast
+from dataclasses import replace
 
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools, sample_indices
-from segviewer.document.inputs import Stroke
-from segviewer.methods.cuts.explain.spectra import profile_of, split_in_view
+from segviewer.core.arrays import Array, Bytes, Doubles
+from segviewer.methods.cuts.explain import equations
+from segviewer.methods.cuts.explain.charts import faded
+from segviewer.methods.cuts.explain.colors import NEUTRAL, signed_colors, with_alpha
+from segviewer.methods.cuts.explain.edges import (
+    MOST_NODES,
+    edge_marks,
+    edges_among,
+    is_small,
+    node_names,
+    strongest_marks,
+)
+from segviewer.methods.cuts.explain.spectra import cut_step, split_in_view
+from segviewer.methods.cuts.explain.stages import Page
+from segviewer.methods.cuts.explain.story import MATRIX_PLOT, Moment, moment_of, seconds_of
+from segviewer.methods.cuts.explain.tools import AFFINITIES, BRUSHES
+from segviewer.methods.cuts.explain.why import why_here
 from segviewer.methods.cuts.splitting import CutStep
-from segviewer.render.drawing import Label, Lines, Mark
+from segviewer.methods.steps import Step
+from segviewer.render.drawing import Label, Lines, Mark, Markers, heat_colors
 from segviewer.render.viewport import Viewport
-from segviewer.tokens.sets import Singles
 from segviewer.views.axes import EIGENVECTOR, available_axes
+from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import Explainer, Layer
+from segviewer.views.explanation import Equation, Why
 from segviewer.views.frames import Frame
-from segviewer.views.projection import Projection
+from segviewer.views.projection import Projection, plain_projection, project
 from segviewer.views.sight import Sight
-from segviewer.views.tools import Editor, Gesture, Tool, image_places
+from segviewer.views.space import draw_points
 
-_MOST_EDGES = 5000
-_MOST_NODES = 6000
-_CUT_COLOR = (255, 60, 60)
-
-
-def _show_affinities(editor: Editor, gesture: Gesture) -> None:
-    editor.set_focus(token=gesture.token)
-
-
-def _paint(kind: Literal[0, 1, 2], editor: Editor, gesture: Gesture) -> None:
-    radius = max(0.5, round(editor.brush_radius * gesture.drawing.viewport.pixel[0], 1))
-    stroke = Stroke(kind=kind, radius=min(radius, 10_000), places=image_places(gesture))
-    editor.edit_inputs(strokes=(*editor.inputs.strokes, stroke))
+_STAGE_PLOT = "stages of a cut"
+_MOST_PIXELS_WITH_EDGES = 1500
+_AXES_ROOM = np.array([[52, 42], [9, 9]])  # In pixels: left and bottom, then right and top.
 
 
 class CutExplainer(Explainer):
     tab = "segviewer.gui.inspectors.cuts:SpectrumInspector"
-    layers = (Layer("graph", "Graph", "Edges, shaded by weight. Those that are cut are red."),)
-    tools = (
-        Tool(
-            "affinity",
-            "Affinities",
-            "blur-radial",
-            "A",
-            "Click a token to see the weights of its edges.",
-            _show_affinities,
-            "live",
+    layers = (
+        Layer(
+            "graph",
+            "Graph",
+            "Show the edges at every step, shaded by weight. Those that are cut are red.",
         ),
     )
+    tools = (AFFINITIES,)
     scatters = False
+    plots_beside_dots = True
     progress_name = "Ncut"
 
-    def point_colors(self, frame: Frame) -> str:
-        return "segment"
+    def seconds(self, step: Step) -> float:
+        assert isinstance(step, CutStep)
+        return seconds_of(step)
+
+    def equations(self, sight: Sight) -> list[Equation]:
+        return equations.of_normalized_cut(sight)
+
+    def why(self, sight: Sight, token: int) -> Why:
+        return why_here(sight, token)
+
+    def plots(self, frame: Frame) -> dict[str, str]:
+        return {MATRIX_PLOT: "Matrix W"}
 
     def image_modes(self, frame: Frame) -> dict[str, str]:
         return {
@@ -62,127 +74,146 @@ class CutExplainer(Explainer):
             if kind == EIGENVECTOR
         }
 
-    def heat(self, sight: Sight) -> Array | None:
-        step, focus = cast(CutStep, sight.frame.method_step), sight.focus
-        heat = np.full(step.space.tokens.count, np.nan, np.float32)
-        if focus.token is not None:
-            row = step.graph.weights[[focus.token]]
-            heat[row.indices], heat[focus.token] = row.data, 1
-        elif focus.threshold is not None and (profile := profile_of(sight)):
-            heat[profile.nodes] = np.where(profile.vector > focus.threshold, 0.95, 0.3)
-        elif sight.view.image in self.image_modes(sight.frame) and step.eigenvectors is not None:
-            column, split = int(sight.view.image.split()[-1]) - 1, split_in_view(sight)
-            nodes, vectors = np.arange(len(heat)), step.eigenvectors
-            if (
-                split is not None
-                and split.eigenvectors is not None
-                and column < split.eigenvectors.shape[1]
-            ):
-                nodes, vectors = split.nodes, split.eigenvectors
-            vector = vectors[:, column]
-            heat[nodes] = (vector - vector.min()) / (np.ptp(vector) or 1)
-        else:
-            return None
-        return heat
+    def tints(self, sight: Sight) -> Bytes | None:
+        step, token, mode = cut_step(sight), sight.focus.token, sight.view.image
+        if token is not None and not _is_asking_why(sight):
+            heat = np.full(sight.frame.tokens.count, np.nan, np.float32)
+            row = step.graph.weights[[token]]
+            heat[row.indices], heat[token] = row.data, 1
+            return with_alpha(heat_colors(heat), 1)
+        is_chosen = mode.startswith(EIGENVECTOR) and mode in self.image_modes(sight.frame)
+        if is_chosen and sight.focus.threshold is None and split_in_view(sight) is None:
+            assert step.eigenvectors is not None
+            return with_alpha(signed_colors(step.eigenvectors[:, int(mode.split()[-1]) - 1]), 1)
+        return None if mode == "original" else moment_of(sight).tints()
 
-    def lit(self, sight: Sight) -> Bools | None:
-        split = split_in_view(sight)
-        if split is None or sight.focus.split is None:
+    def own_plot(self, sight: Sight, viewport: Viewport) -> Drawing | None:
+        moment = moment_of(sight)
+        on_eigenvectors = any(name.startswith(EIGENVECTOR) for name in sight.view.axes)
+        if moment.is_home or (on_eigenvectors and sight.view.plot != MATRIX_PLOT):
             return None
-        lit = np.zeros(sight.frame.tokens.count, np.bool_)
-        lit[split.nodes] = True
-        return lit
-
-    def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
-        tokens = sight.frame.tokens
-        nodes = np.arange(tokens.count)
-        if isinstance(tokens, Singles) and self.shows(sight, "graph"):
-            rows, columns = map(np.unique, viewport.pixels_under(tokens.shape))
-            if rows.size * columns.size > _MOST_NODES / 4:
-                corner = np.array([viewport.xs[0], viewport.top + 24 * viewport.pixel[1]])
-                return [Label("Zoom in to see the edges between pixels.", corner)]
-            nodes = tokens.at(rows[:, None], columns).ravel()
-        return self._graph_marks(
-            sight,
-            nodes[nodes >= 0],
-            lambda some: tokens.positions(some).T[:, ::-1],
-            (255, 255, 255),
+        size = np.array([viewport.width, viewport.height]) / viewport.density
+        page = Page(size, _home_places(project(sight.frame, sight.view), size))
+        points = plain_projection(_STAGE_PLOT, moment.places(page), kind="bare")
+        drawing, marks = draw_points(sight, viewport, points), moment.marks(page)
+        edges = [one for one in drawing.marks if isinstance(one, Lines) and one.under]
+        charts = [one for one in marks if not isinstance(one, Markers)]
+        others = [one for one in (*drawing.marks, *marks) if one not in edges + charts]
+        return replace(
+            drawing,
+            bounds=(0, 1, 0, 1),
+            rasters=(*moment.rasters(page), *drawing.rasters),
+            marks=(*edges, *charts, *others),
+            caption=moment.stage.caption or " ",
         )
 
     def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
-        tokens = sight.frame.tokens
-        drawable = tokens.count <= _MOST_NODES and projection.kind != "histogram"
-        return self._graph_marks(
-            sight, np.arange(tokens.count if drawable else 0), projection.of_tokens, (130, 135, 145)
-        )
+        frame, moment = sight.frame, moment_of(sight)
+        if projection.kind == "histogram":
+            return []
+        if projection.names == (_STAGE_PLOT,):
+            before, after = (float(one.has_edges) for one in (moment.earlier, moment.stage))
+            presence = before + moment.arrived * (after - before)
+            if not presence:
+                return []
+            strength = 1 if frame.tokens.count < 80 else 0.45
+            edges = _edges(sight, moment, projection.of_tokens, strength, is_stretched=True)
+            marks = [faded(mark, presence) for mark in edges]
+        else:
+            strength = 1 if is_small(frame) else self._strength(sight)
+            nodes = np.arange(frame.tokens.count if strength else 0)
+            marks = _edges(sight, moment, projection.of_tokens, strength, nodes=nodes)
+        return marks + _node_marks(sight, projection.of_tokens)
 
-    def _graph_marks(
-        self,
-        sight: Sight,
-        nodes: Array,
-        points_of: Callable[[Array], Array],
-        color: tuple[int, ...],
-    ) -> list[Mark]:
-        marks: list[Mark] = []
-        if self.shows(sight, "graph") and nodes.size:
-            nodes = nodes[sample_indices(nodes.size, _MOST_NODES)]
-            edges = cast(CutStep, sight.frame.method_step).graph.weights[nodes].tocoo()
-            once = np.flatnonzero(nodes[edges.row] < edges.col)
-            first, second, weights = nodes[edges.row[once]], edges.col[once], edges.data[once]
-            is_cut = sight.frame.token_labels[first] != sight.frame.token_labels[second]
-            for name, among, rgb, least in (
-                ("edges", ~is_cut, color, 18),
-                ("cut edges", is_cut, _CUT_COLOR, 70),
-            ):
-                drawn = np.flatnonzero(among)
-                drawn = drawn[np.argsort(weights[drawn])[-_MOST_EDGES:]]
-                least //= 1 + len(drawn) // 800  # Many faint edges would add up to a smear.
-                # A few shades, so that edges can be drawn in batches.
-                shades = least + np.ceil(6 * weights[drawn] / weights.max(initial=1e-30)) / 6 * (
-                    235 - least
-                )
-                ends = np.stack([points_of(first[drawn]), points_of(second[drawn])], axis=1)
-                marks.append(
-                    Lines(
-                        name,
-                        ends,
-                        np.column_stack([np.tile(rgb, (len(drawn), 1)), shades]).astype(np.uint8),
-                        under=name == "edges",
-                    )
-                )
-        return marks
+    def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
+        tokens, moment, strength = sight.frame.tokens, moment_of(sight), self._strength(sight)
+
+        def points_of(some: Array) -> Array:
+            return tokens.positions(some).T[:, ::-1]
+
+        nodes = np.arange(tokens.count) if strength else moment.stage.nodes
+        if tokens.kind.on_grid:
+            rows, columns = map(np.unique, viewport.pixels_under(tokens.shape))
+            if rows.size * columns.size > _MOST_PIXELS_WITH_EDGES:
+                corner = np.array([viewport.xs[0], viewport.top + 24 * viewport.pixel[1]])
+                hint = "Zoom in to see the edges between pixels."
+                hint = "Yellow pixels are well joined. " * (cut_step(sight).kind == "graph") + hint
+                return [Label(hint, corner)] if strength == 1 else []
+            nodes = np.intersect1d(nodes, tokens.at(rows[:, None], columns))
+        if not strength and cut_step(sight).kind != "split" and sight.focus.threshold is None:
+            return _node_marks(sight, points_of)
+        marks = _edges(sight, moment, points_of, strength, nodes=nodes, color=(255, 255, 255))
+        return marks + _node_marks(sight, points_of)
+
+    def _strength(self, sight: Sight) -> float:
+        """Unless asked for, whole edges last for one step on an image, and to the end on dots."""
+        kind, start = cut_step(sight).kind, sight.start
+        if self.shows(sight, "graph"):
+            return 1
+        if kind == "graph":
+            return sight.eased
+        if sight.frame.backdrop is None:
+            return 1 if kind != "done" else min(5 * (1 - sight.phase), 1)
+        step = start.frame.step if start else None
+        was_graph = isinstance(step, CutStep) and step.kind == "graph"
+        return max(1 - 5 * sight.phase, 0) if was_graph else 0
 
 
 class MinCutExplainer(CutExplainer):
     tab = "segviewer.gui.inspectors.cuts:GraphInspector"
-    image_tools = (
-        Tool(
-            "object",
-            "Object",
-            "brush",
-            "O",
-            "Paint on the object. [ and ] size the brush.",
-            partial(_paint, 1),
-            "brush",
-        ),
-        Tool(
-            "background",
-            "Background",
-            "brush-outline",
-            "B",
-            "Paint on the background. [ and ] size the brush.",
-            partial(_paint, 2),
-            "brush",
-        ),
-        Tool(
-            "erase",
-            "Erase",
-            "eraser",
-            "E",
-            "Rub out strokes. [ and ] size the brush.",
-            partial(_paint, 0),
-            "brush",
-        ),
-    )
+    image_tools = BRUSHES
     uses_strokes = True
     progress_name = "cut"
+
+    def equations(self, sight: Sight) -> list[Equation]:
+        return equations.of_minimum_cut(sight)
+
+
+def _edges(
+    sight: Sight,
+    moment: Moment,
+    points_of: Callable[[Array], Array],
+    strength: float,
+    is_stretched: bool = False,
+    nodes: Array | None = None,
+    color: tuple[int, ...] = NEUTRAL,
+) -> list[Mark]:
+    """Draw the edges among some nodes: by default, those in play."""
+    chosen = moment.stage.nodes if nodes is None else nodes
+    if not 0 < len(chosen) <= MOST_NODES:
+        return []
+    weights = cut_step(sight).graph.weights
+    edges = sight.remembered(("edges", chosen.tobytes()), lambda: edges_among(weights, chosen))
+    parts = moment.stage.parts(moment.progress)
+    return edge_marks(edges, parts, points_of, color, strength, is_stretched)
+
+
+def _is_asking_why(sight: Sight) -> bool:
+    """A click that asks why also selects its token. One that asks for affinities does not."""
+    token, selected = sight.focus.token, sight.selected
+    return token is not None and selected is not None and bool(selected[token])
+
+
+def _node_marks(sight: Sight, points_of: Callable[[Array], Array]) -> list[Mark]:
+    """The strongest edges of the token that was clicked, and the names of a few nodes."""
+    marks: list[Mark] = []
+    if (token := sight.focus.token) is not None and _is_asking_why(sight):
+        marks += strongest_marks(cut_step(sight).graph.weights, token, points_of)
+    if is_small(sight.frame):
+        count = sight.frame.tokens.count
+        marks += map(Label, node_names(count), points_of(np.arange(count)))
+    return marks
+
+
+def _home_places(projection: Projection, size: Doubles) -> Doubles:
+    """Return where the plot of the feature space would put each token, as shares of its size."""
+    ends = np.reshape(projection.bounds, (2, 2))
+    room = np.maximum(size - _AXES_ROOM.sum(axis=0), 1)
+    scales = room / np.diff(ends)[:, 0]
+    if projection.aspect is not None:
+        stretch = np.array([projection.aspect, 1])
+        scales = stretch * (scales / stretch).min()
+    if projection.kind == "plane" and projection.names[1:] == ("row",):
+        scales[1] *= -1
+    points = projection.of_tokens(np.arange(len(projection.x))) - ends.mean(axis=1)
+    return np.asarray(((_AXES_ROOM[0] + room / 2 + points * scales) / size).clip(0, 1))

@@ -1,17 +1,18 @@
-"""The numbers behind a cut's charts: one split's thresholds, and the affinity matrix."""
+"""The numbers behind a cut's charts: every cut along one eigenvector, and a split's parts."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
-from segviewer.core.arrays import Array, Bytes, Doubles, sample_indices
+from segviewer.core.arrays import Array, Doubles
 from segviewer.graphs.sparse import pieces, subgraph
 from segviewer.methods.cuts.splitting import CutStep, Split
 from segviewer.methods.ncut.thresholds import ThresholdCuts, threshold_cuts
-from segviewer.render.drawing import heat_colors
 from segviewer.views.sight import Sight
 
-_MATRIX_SIDE = 220
+_CURVE_BINS = 250
+_LEAST_DRAWN_NCUT = 1e-12
 
 
 @dataclass(frozen=True)
@@ -28,18 +29,42 @@ class Profile:
     def nbytes(self) -> int:
         return 7 * self.vector.nbytes
 
+    def sums_at(self, threshold: float) -> tuple[float, float, float, float]:
+        """Return cut(A, B), assoc(A, V), assoc(B, V) and Ncut."""
+        at = self.cuts.position(threshold)
+        cut, first, second = self.cuts.cut[at], self.cuts.assoc_a[at], self.cuts.assoc_b[at]
+        return cut, first, second, cut / first + cut / second
+
+    def decades(self) -> Doubles:
+        """Return a few powers of ten, from 1 down to one under the least Ncut."""
+        lowest = min(np.floor(np.log10(max(self.cuts.ncut.min(), _LEAST_DRAWN_NCUT))), -1)
+        step = np.ceil(-lowest / 4)
+        return np.asarray(10 ** -np.arange(0, step - lowest, step))
+
+    def staircase(self) -> Doubles:
+        """Return (corners, 2) of threshold and Ncut. Where stairs crowd, the lowest is kept."""
+        thresholds, ncuts = self.cuts.thresholds, self.cuts.ncut
+        shares = (thresholds[:-1] - thresholds[0]) / (np.ptp(thresholds) or 1)
+        bins = ((shares + np.linspace(0, 1, len(shares))) * _CURVE_BINS).astype(np.intp)
+        firsts = np.flatnonzero(np.diff(bins, prepend=-1))
+        lowest = np.repeat(np.minimum.reduceat(ncuts, firsts), np.diff(firsts, append=len(bins)))
+        kept = np.flatnonzero((ncuts == lowest) | (np.diff(bins, append=-1) != 0))
+        across = np.column_stack([thresholds[kept], thresholds[kept + 1]]).ravel()
+        return np.column_stack([across, np.maximum(ncuts[kept], _LEAST_DRAWN_NCUT).repeat(2)])
+
+
+def cut_step(sight: Sight) -> CutStep:
+    return cast(CutStep, sight.frame.method_step)
+
 
 def split_in_view(sight: Sight) -> Split | None:
-    """The split that was clicked, or that the step has just made. A finished run shows none."""
-    step = sight.frame.method_step
-    if not isinstance(step, CutStep) or not step.splits:
-        return None
-    if sight.focus.split is not None and sight.focus.split < len(step.splits):
-        return step.splits[sight.focus.split]
-    return None if sight.frame.step.result else step.splits[-1]
+    """Return the split that this step has just made."""
+    step = sight.frame.step
+    return step.splits[-1] if isinstance(step, CutStep) and step.kind == "split" else None
 
 
 def profile_of(sight: Sight) -> Profile | None:
+    """Return the profile of the split in view, or else of the first, or of the whole graph."""
     step = sight.frame.method_step
     if not isinstance(step, CutStep):
         return None
@@ -61,38 +86,7 @@ def profile_of(sight: Sight) -> Profile | None:
         else:
             title, nodes = "Whole graph", np.arange(len(step.eigenvectors))
             vector, threshold = step.eigenvectors[:, 1], 0.0
-        return Profile(
-            title,
-            nodes,
-            vector,
-            threshold_cuts(subgraph(step.graph.weights, nodes), vector),
-            threshold,
-        )
+        cuts = threshold_cuts(subgraph(step.graph.weights, nodes), vector)
+        return Profile(title, nodes, vector, cuts, threshold)
 
-    return sight.remembered(("profile", split), compute)
-
-
-def affinity_picture(sight: Sight) -> Bytes | None:
-    """W with rows and columns ordered by segment, and the segments' colours along two sides."""
-    frame, step = sight.frame, sight.frame.method_step
-    if not isinstance(step, CutStep):
-        return None
-
-    def compute() -> Bytes:
-        count = frame.tokens.count
-        order, side = np.argsort(frame.token_labels, kind="stable"), min(count, _MATRIX_SIDE)
-        cells = np.empty(count, np.intp)
-        cells[order] = np.arange(count) * side // count
-        # Where several tokens share a cell, it shows their strongest edge.
-        rows = sample_indices(count, 8000)
-        edges, strongest = step.graph.weights[rows].tocoo(), np.zeros((side, side), np.float32)
-        np.maximum.at(strongest, (cells[rows[edges.row]], cells[edges.col]), edges.data)
-        margin = max(1, side // 28)
-        picture = np.pad(
-            heat_colors(np.maximum(strongest, strongest.T)), ((margin, 0), (margin, 0), (0, 0))
-        )
-        colors = frame.segment_colors(order[np.arange(side) * count // side])
-        picture[:margin, margin:], picture[margin:, :margin] = colors, colors[:, None]
-        return picture
-
-    return sight.remembered("matrix", compute)
+    return sight.remembered("profile", compute)
