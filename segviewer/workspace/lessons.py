@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -17,6 +16,8 @@ from segviewer.io.lessons import (
     unpacked_mask,
 )
 from segviewer.tokens.sets import Tokens
+from segviewer.views.frames import Frame
+from segviewer.views.sight import Focus
 from segviewer.workspace.events import Event
 from segviewer.workspace.workspace import Workspace
 
@@ -147,17 +148,12 @@ class Player:
             step.document.inputs,
             step.document.settings,
         ):
-            focus = _focus_of(step.script.probe, workspace.draft.run.final.tokens)
-            if len(focus["place"] or ()) != len(workspace.draft.run.final.space.axes):
-                focus["place"] = None
+            final = workspace.draft.run.final
             if step.script.timeline is not None:
                 workspace.viewer.seek(step.script.timeline)
-            workspace.viewer.set_focus(**focus)
+            workspace.viewer.set_focus(**vars(focus_of(step.script, final)))
             if step.script.selection:
-                final = workspace.draft.run.final
-                workspace.viewer.select(
-                    final, partial(_selected, step.script.selection, final.tokens)
-                )
+                workspace.viewer.select(final, partial(selected_by, step.script, final.tokens))
 
 
 def _spot_of(tokens: Tokens, token: int) -> Spot:
@@ -172,10 +168,14 @@ def _token_at(tokens: Tokens, spot: Spot | None) -> int | None:
     return token if token >= 0 else None
 
 
-def _focus_of(probe: SavedFocus, tokens: Tokens) -> dict[str, Any]:
+def focus_of(script: Script, frame: Frame) -> Focus:
+    """Return what a step asks about, among a run's tokens. Published pages ask the same."""
+    probe, tokens = script.probe, frame.tokens
     pair = tuple(token for spot in probe.pair if (token := _token_at(tokens, spot)) is not None)
-    return dict(probe) | {"pair": pair, "token": _token_at(tokens, probe.token)}
+    place = probe.place if len(probe.place or ()) == len(frame.space.axes) else None
+    token = _token_at(tokens, probe.token)
+    return Focus(pair, token, place, probe.shift, probe.split, probe.threshold)
 
 
-def _selected(packed: str, tokens: Tokens) -> Bools:
-    return tokens.covered_by(unpacked_mask(packed, tokens.shape))
+def selected_by(script: Script, tokens: Tokens) -> Bools:
+    return tokens.covered_by(unpacked_mask(script.selection, tokens.shape))
