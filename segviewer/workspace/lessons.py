@@ -174,7 +174,7 @@ def focus_of(script: Script, frame: Frame) -> Focus:
     pair = tuple(token for spot in probe.pair if (token := _token_at(tokens, spot)) is not None)
     place = probe.place if len(probe.place or ()) == len(frame.space.axes) else None
     token = _token_at(tokens, probe.token)
-    return Focus(pair, token, place, probe.shift, probe.split, probe.threshold)
+    return Focus(pair, token, place, probe.shift, threshold=probe.threshold)
 
 
 def selected_by(script: Script, tokens: Tokens) -> Bools:
