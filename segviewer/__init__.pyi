@@ -4,6 +4,7 @@ from .batches.outcome import BatchProgress as BatchProgress
 from .batches.run import batch as batch
 from .core.calibration import MapPosition as MapPosition
 from .core.calibration import PixelSize as PixelSize
+from .core.corrections import Correction as Correction
 from .core.errors import Error as Error
 from .core.sources import Image as Image
 from .core.sources import Points as Points

@@ -1,4 +1,4 @@
-"""The pipeline: source → tokens → features → method → merging → result."""
+"""The pipeline: source → tokens → features → method → merging → corrections → result."""
 
 from __future__ import annotations  # So that help() shows the aliases by name.
 
@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 
 from segviewer.core.arrays import Doubles, Floats, Ints, read_only
 from segviewer.core.cache import Cache
+from segviewer.core.corrections import Correction
 from segviewer.core.errors import Error
 from segviewer.core.groups import group_means
 from segviewer.core.overlaps import overlaps
@@ -33,6 +34,7 @@ from segviewer.io.settings_files import read_settings
 from segviewer.maps.catalog import Maps
 from segviewer.methods.recording import run_key, run_or_replay
 from segviewer.methods.steps import Outcome, Result, StageStep, Step
+from segviewer.postprocess.corrections import correct
 from segviewer.postprocess.merge import MergeTree, build_tree, merge
 from segviewer.settings import registry
 from segviewer.settings.features import Features
@@ -72,6 +74,18 @@ class MergeStep(Step):
             return self.result.labels
         assert self.tree is not None
         return self.tree.labels(self.merges)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CorrectedStep(Step):
+    """The last step of a run with corrections. `before` is how it would have ended without."""
+
+    before: Step
+    corrections: tuple[Correction, ...]
+    had_effect: tuple[bool, ...]
+
+    def clusters(self) -> Ints:
+        return self.space.tokens.pick(self.labels()) - np.int32(1)
 
 
 def segment(
@@ -293,7 +307,42 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
         _fitted_method=outcome.fitted_method,
         token_modes=modes,
     )
-    yield replace(last, result=result)
+    yield corrected(replace(last, result=result), source)
+
+
+def corrected(last: Step, source: Source) -> Step:
+    """Return the last step of a run once a source's corrections are made, if it has any."""
+    if not (isinstance(source, Image) and source.corrections):
+        return last
+    result, corrections = last.result, source.corrections
+    assert result is not None
+    are_classes = result.settings.method.is_fitted and result.kinds is None
+    centers = last.space.weighted(result.centers)
+    done = correct(result.labels, centers, last.space, corrections, are_classes)
+    made = f"{counted(len(corrections), 'correction')} by hand"
+    idle = done.had_effect.count(False)
+    note = f"{made}, {idle:,} with no effect at these settings." if idle else f"{made}."
+    if done.space.tokens is not result.tokens:  # The graph was of the tokens as they were.
+        result = replace(result, affinity=None, eigenvalues=None, eigenvectors=None)
+    result = replace(
+        result,
+        labels=done.labels,
+        centers=done.space.unweighted(done.centers),
+        notes=(note, *result.notes),
+        kinds=None if result.kinds is None else result.kinds[done.parents - 1],
+        source=source,
+        points=read_only(done.space.planes.T),
+        tokens=done.space.tokens,
+        token_modes=None,
+    )
+    return CorrectedStep(
+        text=f"With {made}: {counted(len(done.centers), 'segment')}, from {len(centers):,}.",
+        space=done.space,
+        result=result,
+        before=last,
+        corrections=corrections,
+        had_effect=done.had_effect,
+    )
 
 
 def _merged(

@@ -13,12 +13,14 @@ from numpy.typing import ArrayLike
 from segviewer.core.arrays import Array, Bools, Bytes, Doubles, read_only
 from segviewer.core.axes import has_planes_first
 from segviewer.core.calibration import MapPosition, PixelSize, parse_pixel_size
+from segviewer.core.corrections import Correction
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_pixel_count
 from segviewer.core.text import counted, size_text
 
 OBJECT, BACKGROUND = 1, 2
-_SHARED = {"mask", "extra", "strokes", "pixel_size", "map_position"}  # With `every_band`.
+_DRAWN = {"strokes", "corrections"}
+_SHARED = {"mask", "extra", "pixel_size", "map_position", *_DRAWN}  # With `every_band`.
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -37,6 +39,8 @@ class Image:
         (rows, columns) or (rows, columns, features), the user's own features.
     strokes : array, optional
         (rows, columns); 0 none, 1 object, 2 background. The minimum cut separates them.
+    corrections : sequence of Correction, optional
+        Marks that join, split, remove or paint segments, made in order after any method.
     rgb : bool, optional
         Whether the channels are sRGB. By default, three channels are.
     pixel_size : PixelSize or str, optional
@@ -69,6 +73,7 @@ class Image:
     next_frame: Array | None
     extra: Array | None
     strokes: Bytes | None
+    corrections: tuple[Correction, ...]
     rgb: bool
     pixel_size: PixelSize | None
     channel_names: tuple[str, ...] | None
@@ -79,7 +84,7 @@ class Image:
     every_band: "Image | None"
     path: Path | None
     notes: tuple[str, ...]
-    key: object  # Stands for everything but the strokes in cache keys.
+    key: object  # Stands for everything but the strokes and corrections in cache keys.
 
     def __init__(
         self,
@@ -89,6 +94,7 @@ class Image:
         next_frame: "Image | ArrayLike | None" = None,
         extra: ArrayLike | None = None,
         strokes: ArrayLike | None = None,
+        corrections: Sequence[Correction] = (),
         rgb: bool | None = None,
         pixel_size: PixelSize | str | None = None,
         channel_names: Sequence[str] | None = None,
@@ -128,6 +134,7 @@ class Image:
             next_frame=next_frame,
             extra=extra,
             strokes=_checked_strokes(strokes, shape),
+            corrections=_checked_corrections(corrections),
             rgb=pixels.shape[2] == 3 if rgb is None else rgb,
             pixel_size=pixel_size,
             channel_names=_checked_names(channel_names, pixels.shape[2], "channel"),
@@ -175,12 +182,14 @@ class Image:
         every_band = None if "pixels" in changes else self.every_band
         if every_band and "every_band" not in changes:
             every_band = every_band.replace(**{n: changes[n] for n in changes.keys() & _SHARED})
-        if changes.keys() <= {"strokes"}:  # Keeps the key, and so every cached stage.
-            stroked = copy.copy(self)
-            vars(stroked)["every_band"] = every_band
-            strokes = changes.get("strokes", self.strokes)
-            vars(stroked)["strokes"] = _checked_strokes(strokes, self.shape)
-            return stroked
+        if changes.keys() <= _DRAWN:  # Keeps the key, and so every cached stage.
+            drawn = copy.copy(self)
+            vars(drawn).update(
+                every_band=every_band,
+                strokes=_checked_strokes(changes.get("strokes", self.strokes), self.shape),
+                corrections=_checked_corrections(changes.get("corrections", self.corrections)),
+            )
+            return drawn
         arguments = {name: value for name, value in vars(self).items() if name != "key"}
         pixels = changes.get("pixels", self.pixels)
         if np.atleast_3d(pixels).shape[2] != self.channel_count:
@@ -310,6 +319,12 @@ def _counted_pixels(mask: ArrayLike | None, pixels: Array, extra: Array | None) 
             tests.append(np.isfinite(layers).all(axis=2))
     kept = np.logical_and.reduce(tests)
     return None if kept.all() else read_only(np.ascontiguousarray(kept))
+
+
+def _checked_corrections(corrections: Sequence[Correction]) -> tuple[Correction, ...]:
+    if isinstance(corrections, Sequence) and all(isinstance(c, Correction) for c in corrections):
+        return tuple(corrections)
+    raise Error("corrections must be a list of sv.Correction")
 
 
 def _checked_strokes(strokes: ArrayLike | None, shape: tuple[int, ...]) -> Bytes | None:

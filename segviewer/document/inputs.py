@@ -1,5 +1,6 @@
 """A source, described by the files and edits that it is made from."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -7,6 +8,7 @@ from pydantic import Field
 
 from segviewer.core.axes import Axes
 from segviewer.core.calibration import PixelSize
+from segviewer.core.corrections import Correction
 from segviewer.core.resources import resource
 from segviewer.document.dots import Dots
 from segviewer.document.saved import Saved
@@ -46,6 +48,13 @@ class Stroke(Saved):
     places: tuple[Place, ...] = Field(min_length=1)
 
 
+@dataclass(frozen=True)
+class FrameCorrection(Correction):
+    """A correction, and the frame of a stack or video that it belongs to."""
+
+    frame: int = 0
+
+
 class Inputs(Saved):
     """Either an image, with all that belongs to it, or dots."""
 
@@ -55,6 +64,7 @@ class Inputs(Saved):
     truth: Picture | None = None
     region: tuple[Place, ...] = ()
     strokes: tuple[Stroke, ...] = ()
+    corrections: tuple[FrameCorrection, ...] = ()
     pixel_size: PixelSize | None = None  # As typed. It takes the place of the file's own.
     channel_names: tuple[str, ...] | None = None  # Likewise.
     dots: Dots = Field(default_factory=Dots)
@@ -62,6 +72,12 @@ class Inputs(Saved):
     @property
     def pictures(self) -> dict[str, Picture]:
         return {role: picture for role, picture in self if isinstance(picture, Picture)}
+
+    @property
+    def frame_corrections(self) -> tuple[FrameCorrection, ...]:
+        """The corrections of the frame that is open."""
+        frame = self.image.frame if self.image else None
+        return tuple(one for one in self.corrections if one.frame == frame)
 
     @property
     def files(self) -> list[Path]:

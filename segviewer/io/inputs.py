@@ -25,7 +25,7 @@ from segviewer.core.limits import check_memory, check_pixel_count
 from segviewer.core.sources import Image, Points, Source
 from segviewer.core.work import checkpoint
 from segviewer.document.dots import Dots
-from segviewer.document.inputs import Inputs, Picture, Place, Stroke
+from segviewer.document.inputs import FrameCorrection, Inputs, Picture, Place, Stroke
 from segviewer.io.decoded import LoadedPicture, Part
 from segviewer.io.files import FilePath, reading
 from segviewer.io.images import read_part
@@ -53,6 +53,7 @@ def embedded_inputs(source: Source) -> Inputs:
     npz = base64.b64encode(stream.getbuffer()).decode()
     return Inputs(
         image=Picture(path=str(source.path or "array"), origin="array", npz=npz),
+        corrections=tuple(FrameCorrection(c.action, c.places, c.radius) for c in source.corrections),
         pixel_size=source.pixel_size,
         channel_names=source.channel_names,
     )
@@ -156,7 +157,7 @@ def load_picture(picture: Picture, cache: Cache) -> LoadedPicture:
 
 
 def load_source(inputs: Inputs, cache: Cache) -> Source:
-    """Sources that differ only in their strokes share a key, and so every cached stage."""
+    """Sources that differ only in strokes and corrections share a key, and so every stage."""
     if inputs.image is None:
         return inputs.dots.points
     image = load_picture(inputs.image, cache).image
@@ -173,6 +174,8 @@ def load_source(inputs: Inputs, cache: Cache) -> Source:
 
     key = image.key, inputs.next_frame, inputs.extra, inputs.region, *typed.values()
     whole = cache.get(key, assemble)
+    if corrections := inputs.frame_corrections:
+        whole = whole.replace(corrections=corrections)
     return whole.replace(strokes=_stroke_map(inputs.strokes, image)) if inputs.strokes else whole
 
 

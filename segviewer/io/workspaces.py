@@ -37,7 +37,7 @@ def read_document(path: FilePath) -> Document:
 
 
 def read_workspace(path: FilePath) -> tuple[Source, Settings]:
-    """Return a saved workspace's source, with its strokes and region, and its settings."""
+    """Return a saved workspace's source, with all that was drawn on it, and its settings."""
     document = read_intact_document(path)
     return load_source(document.inputs, Cache()), document.settings
 

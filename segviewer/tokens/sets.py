@@ -75,6 +75,10 @@ class Tokens(ABC):
     def pick(self, values: Array) -> Array:
         """Undo `paint`: give each token the value that its pixels share."""
 
+    @abstractmethod
+    def cut_to(self, regions: Ints) -> "Tokens":
+        """Return tokens that each lie in one region and cover all but region 0: these, if they do."""
+
     def covered_by(self, mask: Bools) -> Bools:
         """Mark the tokens that lie at least half inside a mask of the source's shape."""
         return np.asarray(self.pool(mask[None])[0] >= 0.5)
@@ -124,6 +128,11 @@ class Singles(Tokens):
     def pick(self, values: Array) -> Array:
         return values.reshape(-1) if self.mask is None else values[self.mask]
 
+    def cut_to(self, regions: Ints) -> Tokens:
+        if self.mask is None or not regions[~self.mask].any():
+            return self
+        return Singles(self.kind, self.shape, self.mask | (regions > 0))
+
     def covered_by(self, mask: Bools) -> Bools:
         return self.pick(mask)
 
@@ -169,3 +178,13 @@ class Regions(Tokens):
         picked = np.empty(self.count + 1, values.dtype)
         picked[self._regions] = values
         return picked[:-1]
+
+    def cut_to(self, regions: Ints) -> Tokens:
+        moved = np.flatnonzero(self.paint(self.pick(regions)) != regions)
+        if moved.size == 0:
+            return self
+        token_map = self._regions.copy()
+        pairs = token_map.flat[moved].astype(np.int64) << 32 | regions.flat[moved]
+        distinct, numbers = np.unique(pairs, return_inverse=True)
+        token_map.flat[moved] = self.count + numbers
+        return Regions(self.kind, token_map, self.count + len(distinct))

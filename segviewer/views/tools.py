@@ -16,7 +16,7 @@ from segviewer.views.frames import Frame
 from segviewer.views.selection import Combine
 from segviewer.views.sight import Focus
 
-Drag = Literal["pan", "live", "lasso", "rectangle", "brush"]
+Drag = Literal["pan", "live", "lasso", "rectangle", "line", "brush"]
 
 
 ALT_KEY = "Option" if sys.platform == "darwin" else "Alt"

@@ -21,7 +21,7 @@ def needs_workspace(inputs: Inputs, language: str) -> bool:
         and inputs.next_frame.frame
         and inputs.next_frame != inputs.image.at_frame(inputs.image.frame + 1)
     )
-    return bool(inputs.strokes or inputs.region or pasted or stack)
+    return bool(inputs.strokes or inputs.region or inputs.frame_corrections or pasted or stack)
 
 
 def as_python(document: Document, saved_at: Path | None) -> str:

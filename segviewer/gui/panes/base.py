@@ -114,7 +114,7 @@ class Pane(QWidget):
     def _act(self, gesture: Gesture) -> None:
         if self._own_drag and gesture.phase != "click":
             self.own_drag(gesture)
-        elif gesture.frame.reduction == 1 or self.toolbox.active.drag == "brush":
+        elif gesture.frame.reduction == 1 or self.toolbox.active.drag in ("line", "brush"):
             self.toolbox.act(gesture)
 
     def _remember_area(self, canvas: PointerCanvas) -> None:

@@ -223,6 +223,8 @@ class PointerCanvas(Canvas):
         marks, press = list(self._hover_marks), self._press
         if press is not None and press.drag == "brush":
             marks = [Lines("stroke", press.shape()[None], HIGHLIGHT, 2 * self.brush_radius)]
+        elif press is not None and press.drag == "line":
+            marks = [Lines("line", press.shape()[None], HIGHLIGHT, 2, halo=True)]
         elif press is not None and press.drag in ("lasso", "rectangle"):
             outline = np.concatenate([press.shape(), press.shape()[:1]])
             marks = [Lines("outline", outline[None], HIGHLIGHT, 1.5, halo=True)]
