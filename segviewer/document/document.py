@@ -23,6 +23,11 @@ class Document:
         others = {"inputs", "settings", "view", *self.inputs.pictures}
         return {name: part for name, part in parts.items() if part and name not in others}
 
+    def differs_only_in_corrections(self, other: "Document") -> bool:
+        """Whether the two differ in their corrections, and in nothing else that a run reads."""
+        changed = {name for name, part in self.inputs if part != getattr(other.inputs, name)}
+        return changed == {"corrections"} and self.settings == other.settings
+
 
 def with_pictures(document: Document, changes: dict[Picture, Picture]) -> Document:
     """Swap some pictures for others, in the pins too."""

@@ -7,6 +7,7 @@ from segviewer.core.arrays import Array, Doubles, Floats, Ints, sample_indices
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.groups import group_means
+from segviewer.core.sources import Image
 from segviewer.core.work import map_chunks
 from segviewer.features.scene import build_scene
 from segviewer.features.space import FeatureSpace, build_space
@@ -26,11 +27,17 @@ def own_scores(result: Result, cache: Cache | None = None) -> dict[str, float]:
         return {}
     scene = build_scene(result.source, result.settings, cache or Cache())
     space = build_space(scene, result.settings.features)
+    if isinstance(result.source, Image) and result.source.corrections:
+        space = space.of_tokens(result.tokens)
     clusters = result.tokens.pick(result.labels) - np.int32(1)
-    sample = sample_indices(len(clusters), SILHOUETTE_TOKENS)
+    counted = slice(None) if clusters.min() >= 0 else clusters >= 0
+    planes, members = space.planes[:, counted], clusters[counted]
+    if members.size == 0:
+        return {}
+    sample = sample_indices(len(members), SILHOUETTE_TOKENS)
     found = {
-        "cost": squared_error(space.planes, clusters),
-        "silhouette": silhouette(space.planes[:, sample].T, clusters[sample]),
+        "cost": squared_error(np.ascontiguousarray(planes), members),
+        "silhouette": silhouette(planes[:, sample].T, members[sample]),
         "ncut": _ncut(result, space, clusters),
     }
     return {name: value for name, value in found.items() if value is not None}
@@ -77,4 +84,6 @@ def _ncut(result: Result, space: FeatureSpace, clusters: Ints) -> float | None:
             weights = build_graph(space, NormalizedCut(radius=1 if is_grid else "auto"))[0].weights
         except Error:  # The graph would not fit in memory.
             return None
+    if clusters.min() < 0:
+        weights, clusters = weights[clusters >= 0][:, clusters >= 0], clusters[clusters >= 0]
     return cut_values(weights, clusters)[1]

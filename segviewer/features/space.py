@@ -1,5 +1,6 @@
 """The feature space: every token as a weighted point."""
 
+import copy
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -66,6 +67,14 @@ class FeatureSpace:
 
     def weighted(self, values: Array) -> Doubles:
         return np.asarray((values - np.array([axis.origin for axis in self.axes])) * self.factors)
+
+    def of_tokens(self, tokens: Tokens) -> "FeatureSpace":
+        """Measure the same features, at the same scales, for other tokens of the same source."""
+        if tokens is self.tokens:
+            return self
+        scene = copy.copy(self.scene)
+        scene.tokens, scene.key = tokens, object()
+        return build_space(scene, self.features)
 
     def axes_by_feature(self) -> dict[str, slice]:
         features = [axis.feature for axis in self.axes]

@@ -53,7 +53,9 @@ def embedded_inputs(source: Source) -> Inputs:
     npz = base64.b64encode(stream.getbuffer()).decode()
     return Inputs(
         image=Picture(path=str(source.path or "array"), origin="array", npz=npz),
-        corrections=tuple(FrameCorrection(c.action, c.places, c.radius) for c in source.corrections),
+        corrections=tuple(
+            FrameCorrection(c.action, c.places, c.radius) for c in source.corrections
+        ),
         pixel_size=source.pixel_size,
         channel_names=source.channel_names,
     )

@@ -53,7 +53,9 @@ def reread(before: Inputs, after: Inputs, cache: Cache) -> Inputs:
     assert before.image is not None and after.image is not None
     if after.image != before.image:
         if before.strokes or before.region or before.corrections:
-            raise Error("Clear the strokes, region and corrections before changing the level or the axes.")
+            raise Error(
+                "Clear the strokes, region and corrections before changing the level or the axes."
+            )
         frame = before.image.frame if after.image.axes == before.image.axes else 0
         fresh = Inputs(
             image=after.image, pixel_size=after.pixel_size, channel_names=after.channel_names

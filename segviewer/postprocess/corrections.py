@@ -4,7 +4,6 @@ They change regions: objects where the tokens are objects, the connected pieces 
 otherwise segments. The tokens are then cut to fit, so that each still lies in one segment.
 """
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +14,7 @@ from segviewer.core.corrections import Correction
 from segviewer.core.groups import group_means, group_sizes, look_up
 from segviewer.core.sources import Image
 from segviewer.core.work import checkpoint
-from segviewer.features.space import FeatureSpace, build_space
+from segviewer.features.space import FeatureSpace
 from segviewer.maps.regions import connected_pieces
 from segviewer.postprocess.retouching import RegionMap
 from segviewer.tokens.sets import Regions, Tokens
@@ -55,7 +54,7 @@ def correct(
         had_effect.append(edited.apply(correction))
 
     tokens = _as_objects(regions, space.tokens) if are_objects else space.tokens.cut_to(regions)
-    space = _with_tokens(space, tokens)
+    space = space.of_tokens(tokens)
     token_regions, count = tokens.pick(regions), len(edited.origins)
     means, sizes = group_means(space.planes, token_regions, count)
     parents = first_labels[edited.origins]
@@ -107,12 +106,3 @@ def _as_objects(regions: Ints, like: Tokens) -> Tokens:
     is_living[0] = False
     numbers = np.where(is_living, is_living.cumsum() - 1, -1).astype(np.int32)
     return Regions(like.kind, look_up(numbers, regions), int(is_living.sum()))
-
-
-def _with_tokens(space: FeatureSpace, tokens: Tokens) -> FeatureSpace:
-    """Measure the same features, at the same scales, for other tokens."""
-    if tokens is space.tokens:
-        return space
-    scene = copy.copy(space.scene)
-    scene.tokens, scene.key = tokens, object()
-    return build_space(scene, space.features)

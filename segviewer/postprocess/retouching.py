@@ -1,6 +1,7 @@
 """Joins, splits, removes and paints the regions of a map, each within its bounding box."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -91,7 +92,7 @@ class RegionMap:
                 yield ray[np.logical_and.accumulate(self.regions[ray[:, 0], ray[:, 1]] == region)]
 
     def _cut(self, region: int, line: Array) -> bool:
-        """Cut the piece of a region that holds most of a line. Its largest part keeps the number."""
+        """Cut the piece of a region that holds most of a line. Its largest part stays."""
         box, inside, on_line = self._look_at(region, line)
         pieces = _pieces(inside)
         piece = pieces == np.bincount(pieces[on_line]).argmax()
@@ -155,7 +156,9 @@ class RegionMap:
     def _give(self, box: Box, pixels: Bools, heir: int) -> None:
         if not pixels.any():
             return
-        self.changed.update([heir, *np.flatnonzero(np.bincount(self.regions[box][pixels])).tolist()])
+        self.changed.update(
+            [heir, *np.flatnonzero(np.bincount(self.regions[box][pixels])).tolist()]
+        )
         self.regions[box][pixels] = heir
         left, top, width, height = cv2.boundingRect(pixels.view(np.uint8))
         start, bounds = np.array([box[0].start + top, box[1].start + left]), self._bounds_of(heir)
@@ -167,7 +170,7 @@ class RegionMap:
 def _line_pixels(corners: Array, shape: tuple[int, ...]) -> Array:
     """Return the (row, column) of each pixel of the image on a line, in order."""
     parts = [corners[:1]]
-    for start, stop in zip(corners[:-1], corners[1:], strict=True):
+    for start, stop in pairwise(corners):
         parts.append(np.rint(np.linspace(start, stop, int(np.abs(stop - start).max()) + 1)[1:]))
     pixels = np.concatenate(parts).astype(np.intp)
     return np.asarray(pixels[((pixels >= 0) & (pixels < shape)).all(axis=1)])
@@ -185,7 +188,9 @@ def _grow(owners: Ints, within: Bools) -> None:
     while rows.size:
         found = np.zeros(rows.size, np.int32)
         for down, across in (1, 0), (0, 1), (-1, 0), (0, -1):
-            beside = owners[(rows + down).clip(0, last_row), (columns + across).clip(0, last_column)]
+            beside = owners[
+                (rows + down).clip(0, last_row), (columns + across).clip(0, last_column)
+            ]
             found = np.where(beside > 0, beside, found)
         if not found.any():
             return

@@ -77,7 +77,7 @@ class Tokens(ABC):
 
     @abstractmethod
     def cut_to(self, regions: Ints) -> "Tokens":
-        """Return tokens that each lie in one region and cover all but region 0: these, if they do."""
+        """Return tokens that each lie in one region, and cover all but 0: these, if they do."""
 
     def covered_by(self, mask: Bools) -> Bools:
         """Mark the tokens that lie at least half inside a mask of the source's shape."""

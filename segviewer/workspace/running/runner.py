@@ -43,10 +43,13 @@ class Runner:
         self._colors_from: Frame | None = None
         self._framed: Step | None = None
         self._has_new_steps = False
+        self._document = Document()
+        self._uncorrected_steps: Sequence[Step] = ()  # Of a finished run of that document.
 
     def begin_afresh(self, source: Source) -> None:
         """Forget the stages and the segments' colours of an earlier document."""
         self.source, self.stages, self._colors_from = source, Cache(), None
+        self._uncorrected_steps = ()
 
     def start(self, document: Document, files: Cache) -> None:
         self._framer.cancel()
@@ -54,7 +57,10 @@ class Runner:
         self._prepared, self.before, self.phase = {}, None, 1
         self.interrupted.emit()
         self.run, self._framed, self._has_new_steps = RunState(), None, False
-        arguments = document, files, self.stages, self._backdrop, self._colors_from
+        if not document.differs_only_in_corrections(self._document):
+            self._uncorrected_steps = ()
+        self._document, known = document, self._uncorrected_steps
+        arguments = document, files, self.stages, self._backdrop, self._colors_from, known
         self.worker.stream(lambda: perform(*arguments), self._receive, self._fail)
 
     def seek(self, index: int) -> None:
@@ -113,6 +119,8 @@ class Runner:
                 self.source_changed.emit()
         elif isinstance(answer, Step):
             run.steps.append(answer)
+            if answer.result and not self._uncorrected_steps:
+                self._uncorrected_steps = tuple(run.steps)
             self._has_new_steps = True
         else:
             self._colors_from, run.is_previewed = answer, answer.reduction > 1

@@ -1,7 +1,7 @@
 """One run of the pipeline as the window sees it: its steps so far, and the one that is shown."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from segviewer import pipeline
@@ -52,9 +52,17 @@ class RunState:
 
 
 def perform(
-    document: Document, files: Cache, cache: Cache, backdrop: Backdrop | None, earlier: Frame | None
+    document: Document,
+    files: Cache,
+    cache: Cache,
+    backdrop: Backdrop | None,
+    earlier: Frame | None,
+    known_steps: Sequence[Step] = (),
 ) -> Iterator[Loaded | Step | Frame]:
-    """Yield the source, a preview's frame if there is one, every step, and the last frame."""
+    """Yield the source, a preview's frame if there is one, every step, and the last frame.
+
+    `known_steps` are those of the same document without its corrections, which need no new run.
+    """
     checkpoint("Reading the image")
     inputs, settings = document.inputs, document.settings
     source = load_source(inputs, files)
@@ -66,8 +74,11 @@ def perform(
     pixels = source.pixels[..., 0].size if isinstance(source, Image) else 0
     usual = min(max(_SMALLEST_CACHE, _CACHED_BYTES_PER_PIXEL * pixels), _LARGEST_CACHE)
     cache.max_bytes = usual + _TEXTURE_BYTES_PER_PIXEL * pixels * bool(settings.features.texture)
-    if quick := preview(source, settings, cache):
+    plain = source.replace(corrections=()) if isinstance(source, Image) else source
+    if not known_steps and (quick := preview(plain, settings, cache)):
         yield (earlier := make_frame(quick[0], backdrop, earlier, quick[1]))
-    for step in pipeline.run(source, settings, cache):
+    for step in known_steps or pipeline.run(plain, settings, cache):
         yield step
-    yield make_frame(step, backdrop, earlier)
+    if (last := pipeline.corrected(step, source)) is not step:
+        yield last
+    yield make_frame(last, backdrop, earlier)
