@@ -1,4 +1,4 @@
-"""The marks of corrections by hand, and the step that makes them."""
+"""The marks of corrections by hand, and the result as it was without them."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from segviewer.core.corrections import Correction
 from segviewer.pipeline import CorrectedStep
 from segviewer.render.drawing import Lines, Mark, Markers
 from segviewer.render.viewport import Viewport
+from segviewer.views.frames import Frame, make_frame
 from segviewer.views.sight import Sight
 
 _INK, _IDLE_INK = (255, 214, 64), (176, 180, 188)
@@ -32,6 +33,14 @@ def correction_marks(sight: Sight, viewport: Viewport) -> list[Mark]:
         elif name == "join":
             marks.append(Markers(name, path[[0, -1]], ink, 8))
     return marks
+
+
+def uncorrected(frame: Frame) -> Frame:
+    """Return the last frame of a run as it would be without corrections, in the same colours."""
+    step = frame.step
+    if not isinstance(step, CorrectedStep):
+        return frame
+    return frame.memory.get("uncorrected", lambda: make_frame(step.before, frame.backdrop, frame))
 
 
 def path_of(correction: Correction) -> Doubles:

@@ -18,8 +18,10 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Bytes
 from segviewer.methods.steps import StageStep, Step
+from segviewer.pipeline import CorrectedStep
 from segviewer.render.drawing import Mark, Raster
 from segviewer.render.viewport import Viewport
+from segviewer.views.corrections import uncorrected
 from segviewer.views.drawing import Drawing
 from segviewer.views.explanation import Equation, Why
 from segviewer.views.frames import Frame
@@ -155,10 +157,38 @@ class Explainer:
         return why_nearest(sight, token, segment_means(sight.frame), "mean")
 
 
+class CorrectedExplainer(Explainer):
+    """Explains a corrected result by its labels, over what the method draws under the points."""
+
+    def __init__(self, own: Explainer) -> None:
+        self._own, self.scatters, self.uses_strokes = own, own.scatters, own.uses_strokes
+
+    def plot_rasters(
+        self, sight: Sight, projection: Projection, viewport: Viewport
+    ) -> list[Raster]:
+        plain = Sight(uncorrected(sight.frame), sight.view)
+        return self._own.plot_rasters(plain, projection, viewport)
+
+    def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
+        if sight.frame.count == sight.frame.tokens.count:  # Each point is its own mean.
+            return []
+        return super().plot_marks(sight, projection, viewport)
+
+    def why(self, sight: Sight, token: int) -> Why:
+        label, noun = sight.frame.token_labels[token], sight.frame.tokens.noun
+        place = f"segment {label}" if label else "no segment"
+        return Why(
+            f"With your corrections, this {noun} is in {place}. "
+            "Go back a step to see the method's own reason."
+        )
+
+
 def explainer_of(step: Step) -> Explainer:
     """Return the explainer of the method that made a step. Some steps come before any method."""
     if type(step) in (Step, StageStep):
         return Explainer()
+    if isinstance(step, CorrectedStep):
+        return CorrectedExplainer(explainer_of(step.before))
     return step.space.scene.settings.method.explainer()
 
 

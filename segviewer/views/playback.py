@@ -11,7 +11,7 @@ from segviewer.methods.steps import Step
 from segviewer.pipeline import MergeStep
 from segviewer.views.explainer import explainer_of
 from segviewer.views.frames import Frame, frame_on_the_way
-from segviewer.views.sight import Sight
+from segviewer.views.sight import Focus, Sight
 
 _MERGING_SECONDS = 0.9
 _LEAST_LAST_SECONDS = 0.3
@@ -92,7 +92,8 @@ def film_sights(
         moment = schedule.moment(time)
         before = frame_at(moment.before) if moment.phase < 1 else None
         frame = frame_at(moment.index)
+        asked = focus if frame.tokens is like.frame.tokens else Focus(place=focus.place)
         yield (
             moment.index,
-            replace(like, frame=frame, focus=focus, before=before, phase=moment.phase),
+            replace(like, frame=frame, focus=asked, before=before, phase=moment.phase),
         )

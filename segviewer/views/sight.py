@@ -45,6 +45,8 @@ class Sight:
     pointed: int | None = None  # The token under the pointer, for a view that follows it.
 
     def __post_init__(self) -> None:
+        if self.before and self.before.tokens is not self.frame.tokens:  # Corrections cut them.
+            object.__setattr__(self, "before", None)
         # The user's choice of colours is applied here, so that no view can miss it.
         for name, frame in ("frame", self.frame), ("before", self.before):
             object.__setattr__(self, name, frame and frame.recolored(self.view.palette))

@@ -137,7 +137,7 @@ def settings_rows(each: Sequence[Subject]) -> list[list[str]]:
         [label, *("" if value is ... else value_text(value) for value in values)]
         for label, values in differences([one.settings for one in each]).items()
     ]
-    for part in ("strokes", "region", "dots"):
+    for part in ("strokes", "corrections", "region", "dots"):
         if len({getattr(one.inputs, part) for one in each}) > 1:
             rows.append([part.capitalize(), *(str(len(getattr(o.inputs, part))) for o in each)])
     return rows or [["No differences", *[""] * len(each)]]

@@ -16,7 +16,12 @@ from segviewer.workspace.viewer import Viewer
 
 _MAIN_METHODS = 4  # The built-in ones come first, and have buttons of their own.
 _OWN = OwnMethod().name
-_CLEARED = {"strokes": "stro&kes", "region": "re&gion", "dots": "&dots"}
+_CLEARED = {
+    "strokes": "stro&kes",
+    "region": "re&gion",
+    "corrections": "&corrections",
+    "dots": "&dots",
+}
 
 
 class EditActions(QObject):
