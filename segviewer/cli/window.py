@@ -14,10 +14,10 @@ from segviewer.cli.options import (
     add_settings_options,
     chosen_inputs,
     chosen_settings,
-    with_typed_calibration,
     workspace_document,
 )
 from segviewer.core.errors import Error
+from segviewer.settings.flags import flag
 
 if TYPE_CHECKING:
     from segviewer.core.cache import Cache
@@ -65,6 +65,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     chosen_settings(arguments)  # A bad flag is reported before any window opens.
+    _refuse_unused_flags(arguments)
     try:
         from segviewer.gui.app import new_window
     except ImportError as error:
@@ -79,6 +80,23 @@ def run(arguments: Namespace) -> int:
     _draw(new_window(on_screen=False), arguments, figures)
     print(f"wrote {', '.join(filter(None, [*figures.values(), arguments.animation]))}")
     return 0
+
+
+def _refuse_unused_flags(arguments: Namespace) -> None:
+    """Only an image file takes the input flags, and a lesson has its own settings too."""
+    from segviewer.io.lessons import LESSON_SUFFIX
+    from segviewer.io.workspaces import SUFFIX
+
+    suffix, unused = Path(arguments.file or "").suffix.lower(), ArgumentParser()
+    if arguments.file and suffix not in (SUFFIX, LESSON_SUFFIX):
+        return
+    add_input_options(unused)
+    if suffix == LESSON_SUFFIX:
+        add_settings_options(unused)
+    for name, default in vars(unused.parse_args([])).items():
+        if getattr(arguments, name) != default:
+            reason = f"{arguments.file} holds its own" if arguments.file else "there is no FILE"
+            raise Error(f"{flag(name.split()[-1])} cannot be used: {reason}")
 
 
 def _show(window: "Window", arguments: Namespace) -> NoReturn:
@@ -147,7 +165,6 @@ def _document(arguments: Namespace, cache: "Cache", may_guess: bool = False) -> 
 
     if arguments.file is None:
         document = SAMPLES[FIRST_SAMPLE].document()
-        document = replace(document, inputs=with_typed_calibration(arguments, document.inputs))
     elif Path(arguments.file).suffix.lower() == SUFFIX:
         document = workspace_document(arguments, arguments.file)
     else:

@@ -55,7 +55,7 @@ class WorkspaceFiles:
     def may_discard(self) -> bool:
         if not self._storage.has_unsaved_work:
             return True
-        text = "The strokes, corrections, dots, region or pins have not been saved. Save them as a workspace?"
+        text = "What you drew, corrected or pinned has not been saved. Save it as a workspace?"
         answer = questions.ask(self._window, text, _Button.Save | _Button.Discard | _Button.Cancel)
         return self.save() if answer == _Button.Save else answer == _Button.Discard
 
