@@ -1,6 +1,7 @@
 from .batches.classes import ClassCount as ClassCount
 from .batches.outcome import Batch as Batch
 from .batches.outcome import BatchProgress as BatchProgress
+from .batches.outcome import Overlay as Overlay
 from .batches.run import batch as batch
 from .core.calibration import MapPosition as MapPosition
 from .core.calibration import PixelSize as PixelSize
@@ -25,6 +26,7 @@ from .methods.mincut.parameters import MinCut as MinCut
 from .methods.ncut.parameters import NormalizedCut as NormalizedCut
 from .methods.steps import Result as Result
 from .methods.steps import Step as Step
+from .methods.taught.parameters import Taught as Taught
 from .pipeline import cluster as cluster
 from .pipeline import optical_flow as optical_flow
 from .pipeline import segment as segment
@@ -45,6 +47,7 @@ from .tuning.suggestions import Suggestion as Suggestion
 from .tuning.suggestions import suggest as suggest
 from .tuning.sweeps import Tile as Tile
 from .tuning.sweeps import sweep as sweep
+from .tuning.teaching import teach as teach
 
 __version__: str
 from .methods.own.run import Clustering as Clustering

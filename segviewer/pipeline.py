@@ -1,4 +1,4 @@
-"""The pipeline: source → tokens → features → method → merging → corrections → result."""
+"""The pipeline: source → tokens → features → method → classes → merging → corrections → result."""
 
 from __future__ import annotations  # So that help() shows the aliases by name.
 
@@ -19,8 +19,7 @@ from segviewer.core.arrays import Doubles, Floats, Ints, read_only
 from segviewer.core.cache import Cache
 from segviewer.core.corrections import Correction
 from segviewer.core.errors import Error
-from segviewer.core.groups import group_means
-from segviewer.core.overlaps import overlaps
+from segviewer.core.groups import group_means, look_up
 from segviewer.core.sources import Image, Points, Source
 from segviewer.core.text import counted
 from segviewer.core.work import checkpoint
@@ -34,6 +33,7 @@ from segviewer.io.settings_files import read_settings
 from segviewer.maps.catalog import Maps
 from segviewer.methods.recording import run_key, run_or_replay
 from segviewer.methods.steps import Outcome, Result, StageStep, Step
+from segviewer.postprocess.classes import class_centers, class_numbers, commonest_kinds
 from segviewer.postprocess.corrections import correct
 from segviewer.postprocess.merge import MergeTree, build_tree, merge
 from segviewer.settings import registry
@@ -74,6 +74,16 @@ class MergeStep(Step):
             return self.result.labels
         assert self.tree is not None
         return self.tree.labels(self.merges)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClassStep(MergeStep):
+    """The joining of a model's labels into classes. `numbers` gives each label's class."""
+
+    numbers: Ints = field(repr=False)
+
+    def labels(self) -> Ints:
+        return self.result.labels if self.result else look_up(self.numbers, self.before.labels())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -267,21 +277,32 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
         outcome = Outcome(step=Step(text=text, space=space), method=settings.method, notes=(text,))
 
     last, centers, kinds = outcome.step, outcome.centers, None
+    classes = settings.replace(method=outcome.method).chosen_classes
+    numbers = class_numbers(classes)
+    if np.any(numbers != np.arange(len(numbers))):
+        yield last
+        text = f"Their names join {len(numbers) - 1} labels into {len(classes)} classes."
+        last = ClassStep(text=text, space=space, before=last, numbers=numbers)
+    labels = last.labels()
     if merging and space.tokens.count:
         yield last
         checkpoint("Merging")
-        last, labels, centers = yield from _merged(last, settings.method, merging)
-        if outcome.fitted_method or settings.classes:
-            table = overlaps(outcome.step.labels(), labels)
-            kinds = table.best_ids(table.counts)[table.true_ids > 0]
-    else:
-        labels = last.labels()
-        if centers is None:
-            clusters = last.clusters()
-            centers = group_means(space.planes, clusters, int(clusters.max(initial=-1)) + 1)[0]
+        # A class lies all over the image, so it is its pieces that can be small.
+        tidying, unmerged = merging.replace(connected=True) if classes else merging, labels
+        last, labels, centers = yield from _merged(last, settings.method, tidying)
+        if outcome.fitted_method or classes:
+            kinds = commonest_kinds(unmerged, labels)
+        if classes and kinds is not None and not merging.makes_pieces:
+            labels, kinds = look_up(np.append(0, kinds).astype(np.int32), labels), None
+            last = replace(last, text="Merging tidies the pieces of each class.")
+    if classes and kinds is None:
+        centers = class_centers(space, labels, len(classes))
+    elif centers is None:
+        clusters = last.clusters()
+        centers = group_means(space.planes, clusters, int(clusters.max(initial=-1)) + 1)[0]
 
     notes = source.notes + space.scene.notes + _left_out_notes(space) + outcome.notes
-    if settings.classes and not settings.method.is_fitted:
+    if settings.classes and not classes:
         notes += (
             "The classes are not used: they name fitted centres, and these are found afresh.",
         )
@@ -297,6 +318,7 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
         ),
         notes=notes,
         cost=outcome.step.cost,
+        unsure=outcome.unsure,
         kinds=kinds,
         affinity=outcome.affinity,
         eigenvalues=outcome.eigenvalues,
@@ -349,19 +371,20 @@ def _merged(
     last: Step, method: Method, merging: Merging
 ) -> Generator[Step, None, tuple[MergeStep, Ints, Doubles]]:
     """Return the last step, the label image and the segments' mean weighted features."""
-    space = last.space
+    space, own = last.space, last.before if isinstance(last, ClassStep) else last
     if merging.detail is None:
         labels = last.labels()
         before = counted(int(labels.max()), "segment")
         labels, centers = merge(labels, space, merging)
         text = f"Merging turns {before} into {len(centers):,}."
-        return MergeStep(text=text, space=space, before=last), labels, centers
+        return MergeStep(text=text, space=space, before=own), labels, centers
 
-    key = run_key(space, method), "merge tree", merging.replace(detail=None, connected=True)
+    joined = last.numbers.tobytes() if isinstance(last, ClassStep) else None
+    key = run_key(space, method), joined, "merge tree", merging.replace(detail=None, connected=True)
     tree = space.scene.cache.get(key, lambda: build_tree(last.labels(), space, merging))
     pieces, merges = tree.hierarchy.leaf_count, tree.hierarchy.merges_at(merging.detail)
     start = f"Removing the least likely borders first turns {counted(pieces, 'piece')} into"
-    step = partial(MergeStep, space=space, before=last, tree=tree)
+    step = partial(MergeStep, space=space, before=own, tree=tree)
     for made in tree.stages(merges):
         yield step(text=f"{start} {pieces - made:,} so far.", merges=made)
     text = f"{start} {pieces - merges:,}."

@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from segviewer.batches.sharing import shared_label_count
 from segviewer.core.arrays import Array
 from segviewer.core.errors import Error
-from segviewer.settings.classes import LabelClass
+from segviewer.settings.classes import LabelClass, every_class
 from segviewer.settings.whole import Settings
 
 TALLIED = "pixels", "objects", "red", "green", "blue"
@@ -22,7 +20,7 @@ class ClassCount(NamedTuple):
     name : str
         As given, or "label 3".
     labels : tuple of int
-        The shared labels that it joins.
+        The shared centres that it joins, from 1.
     pixels, objects : int
         Its size, and its number of blobs or segments.
     fraction : float or None
@@ -56,8 +54,8 @@ class ClassCount(NamedTuple):
 
 
 def shared_kinds(settings: Settings) -> int:
-    """Return how many of the method's labels, before any merging, mean the same in every image."""
-    return shared_label_count(settings.replace(merging=None))
+    """Return how many classes, or labels before any merging, mean the same in every image."""
+    return len(settings.chosen_classes) or shared_label_count(settings.replace(merging=None))
 
 
 def check_classes(settings: Settings) -> None:
@@ -67,34 +65,16 @@ def check_classes(settings: Settings) -> None:
             "classes need shared centres, or a label would differ from image to image. Keep the "
             "centres that they name, or drop the classes (--no-classes)"
         )
-    every_class(settings.classes, shared_kinds(settings))
 
 
-def every_class(named: Sequence[LabelClass], count: int) -> list[LabelClass]:
-    """Join classes of the same name, and give each other label a class of its own."""
-    owners: dict[int, LabelClass] = {}
-    for one in named:
-        for label in one.labels:
-            if label > count:
-                raise Error(f'class "{one.name}" has label {label}, but the last is {count}')
-            if owners.setdefault(label, one).name != one.name:
-                raise Error(f'label {label} is in both "{owners[label].name}" and "{one.name}"')
-    members: dict[str, list[int]] = {}
-    for label in range(1, count + 1):
-        members.setdefault(owners[label].name if label in owners else f"label {label}", []).append(
-            label
-        )
-    left_out = {one.name for one in named if not one.counted}
-    return [
-        LabelClass(name=name, labels=tuple(labels), counted=name not in left_out)
-        for name, labels in members.items()
-    ]
+def count_classes(
+    tally: Array, image_pixels: int, classes: Sequence[LabelClass]
+) -> list[ClassCount]:
+    """Row i of `tally` has class i + 1's sums: those that `TALLIED` names, then each channel's.
 
-
-def count_classes(tally: Array, image_pixels: int, named: Sequence[LabelClass]) -> list[ClassCount]:
-    """Row i of `tally` has label i + 1's sums: those that `TALLIED` names, then each channel's."""
-    classes = every_class(named, len(tally))
-    sums = [tally[np.array(one.labels) - 1].sum(axis=0).tolist() for one in classes]
+    With no `classes`, each label is one.
+    """
+    classes, sums = classes or every_class((), len(tally)), tally.tolist()
     total = sum(row[0] for one, row in zip(classes, sums, strict=True) if one.counted)
     return [
         ClassCount(
@@ -134,4 +114,5 @@ def parse_classes(
         classes = [one.replace(counted=False) if one in found else one for one in classes]
         if not found and label is not None:
             classes.append(LabelClass(name=f"label {label}", labels=(label,), counted=False))
-    return tuple(classes)
+    # The order numbers the classes, and naming a label should not change its number.
+    return tuple(sorted(classes, key=lambda one: min(one.labels)) if taken or len(classes) > len(earlier) else classes)

@@ -30,6 +30,28 @@ class BatchProgress(NamedTuple):
     total: int
 
 
+class Overlay(NamedTuple):
+    """One image of a batch, to look over.
+
+    Attributes
+    ----------
+    image, file : Path
+        The image, and the picture of its result.
+    unsure : float or None
+        As in its `Result`.
+
+    Examples
+    --------
+    >>> import pathlib, segviewer as sv
+    >>> sv.Overlay(pathlib.Path("a.tif"), pathlib.Path("overlays/a.jpg"), 0.2).image.name
+    'a.tif'
+    """
+
+    image: Path
+    file: Path
+    unsure: float | None
+
+
 @dataclass(frozen=True)
 class Batch:
     """What a batch did.
@@ -50,8 +72,10 @@ class Batch:
         The files that are not images.
     notes : tuple of str
         Anything else that might surprise.
-    label_totals, class_totals : tuple of ClassCount
-        With shared centres, the counts over all the images.
+    class_totals : tuple of ClassCount
+        With shared centres or taught classes, the counts over all the images, from label 1.
+    overlays : tuple of Overlay
+        One for each image. With taught classes, the least sure come first.
 
     Examples
     --------
@@ -71,5 +95,5 @@ class Batch:
     problems: tuple[str, ...]
     skipped: tuple[Path, ...]
     notes: tuple[str, ...]
-    label_totals: tuple[ClassCount, ...]
     class_totals: tuple[ClassCount, ...]
+    overlays: tuple[Overlay, ...]

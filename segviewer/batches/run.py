@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from segviewer.batches import sharing, tasks
-from segviewer.batches.classes import check_classes, count_classes, every_class, shared_kinds
+from segviewer.batches.classes import check_classes, count_classes, shared_kinds
 from segviewer.batches.executors import run_each
 from segviewer.batches.folders import listed
 from segviewer.batches.ledger import Kept, Ledger, fingerprint, record_name
-from segviewer.batches.outcome import Batch, BatchProgress
+from segviewer.batches.outcome import Batch, BatchProgress, Overlay
 from segviewer.batches.tables import NAMES, Tables
 from segviewer.batches.tasks import Item, Recipe
 from segviewer.core.axes import Axes
@@ -27,6 +27,7 @@ from segviewer.io.files import FilePath, same_file
 from segviewer.io.labels import LABEL_SUFFIXES
 from segviewer.io.settings_files import read_settings
 from segviewer.pipeline import MethodLike, as_settings, segment
+from segviewer.settings.classes import every_class
 from segviewer.settings.levels import Levels
 from segviewer.settings.saved import from_saved, to_saved
 from segviewer.settings.whole import Settings
@@ -149,13 +150,14 @@ def batch(
     named = _named(files)
     items = list(passes.require(passes.over(named, "Checking", tasks.with_digest)).values())
     recipe, plan = _planned(asked, fit, items, passes)
-    every_class(settings.classes, shared_kinds(recipe.settings))
+    if settings.classes:  # Fewer centres may have been found than were asked for.
+        every_class(settings.classes, recipe.settings.method.label_count)
     done = passes.require(passes.over(items, "Segmenting", partial(tasks.process, recipe, ledger)))
 
     saved = sharing.with_levels(recipe.settings, recipe.levels)
     measured = {item.file.name: one.kept.root / item.measurements for item, one in done.items()}
-    tables = Tables(measured, saved.classes, shared_kinds(saved))
-    objects, tally, pixels = tables.totals()
+    tables = Tables(measured, saved.chosen_classes, shared_kinds(saved))
+    objects, tally, pixels, unsure = tables.totals()
     entries = {_PLAN: plan} | {item.entry: one.kept for item, one in done.items()}
     entries |= _stage_summaries(ledger, saved, tables)
     checkpoint()
@@ -165,6 +167,7 @@ def batch(
     )
     orphans = ledger.entries(".png") - {item.entry for item in named}
     reused = sum(one.was_reused for one in done.values())
+    overlays = [Overlay(item.file, out / item.overlay, unsure[item.file.name]) for item in done]
     return Batch(
         out=out,
         settings=saved,
@@ -174,13 +177,15 @@ def batch(
         problems=tuple(passes.failed[file] for file in files if file in passes.failed),
         skipped=tuple(others),
         notes=tuple(_notes(recipe, done, earlier, orphans)),
-        label_totals=tuple(count_classes(tally, pixels, ())),
-        class_totals=tuple(count_classes(tally, pixels, saved.classes)),
+        class_totals=tuple(count_classes(tally, pixels, saved.chosen_classes)),
+        overlays=tuple(sorted(overlays, key=lambda one: -(one.unsure or 0))),
     )
 
 
 def _needs_fitting(settings: Settings, wanted: bool | None) -> bool:
     """Whether shared centres are to be fitted. Merged segments keep their centre as their kind."""
+    if settings.method.is_teachable and not settings.method.is_fitted:
+        raise Error("nothing is taught yet; teach some classes first")
     counts_kinds = wanted or settings.classes
     unmerged = settings.replace(merging=None) if counts_kinds else settings
     fit = sharing.shares_centers(unmerged, wanted) and not sharing.is_frozen(settings)
@@ -233,7 +238,8 @@ def _named(files: list[Path]) -> list[Item]:
 
 def _planned(asked: Recipe, fit: bool, items: list[Item], passes: _Passes) -> tuple[Recipe, Kept]:
     """Find the shared levels and centres, unless these same images have given them before."""
-    made_from = fingerprint(asked.key, fit, [item.digest for item in items])
+    unnamed = replace(asked, settings=asked.settings.replace(classes=()))
+    made_from = fingerprint(unnamed.key, fit, [item.digest for item in items])
     if not (kept := passes.ledger.recall(_PLAN, made_from)):
         found = _surveyed(asked, fit, items, passes)
         plan = {

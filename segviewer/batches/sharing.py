@@ -89,14 +89,14 @@ def is_frozen(settings: Settings) -> bool:
 
 def thawed(settings: Settings) -> Settings:
     """Undo `fitted`, so that the model is fitted afresh."""
-    if not is_frozen(settings):
+    if not (is_frozen(settings) and settings.method.can_be_fitted):
         return settings
     return settings.replace(method=settings.method.without_places(), classes=())
 
 
 def sharing_obstacle(settings: Settings) -> str | None:
     """Say why a label could not mean the same in every image."""
-    if not settings.method.can_be_fitted:
+    if not (settings.method.can_be_fitted or is_frozen(settings)):
         return f"{settings.method.title} has no centres or other model to share"
     return "merging numbers each image's segments afresh" if settings.chosen_merging else None
 

@@ -22,6 +22,7 @@ from segviewer.measuring.tables import (
 )
 from segviewer.methods.steps import Result
 from segviewer.render.overlays import colors_and_sizes
+from segviewer.render.palette import class_colors
 from segviewer.settings.classes import LabelClass
 
 Lists: TypeAlias = dict[str, list[Any]]
@@ -31,10 +32,10 @@ NAMES = "objects.csv", "counts.csv", "classes.csv"  # The last marks a finished 
 
 @dataclass(frozen=True)
 class Measured:
-    """What was measured in one image. Classes are applied later, so naming them is quick.
+    """What was measured in one image. Names are added later, so renaming a class is quick.
 
-    tally: a row for each shared label, or else for each segment: the sums that `TALLIED` names,
-        then that of each channel.
+    tally: a row for each class or shared label, or else for each segment: the sums that
+        `TALLIED` names, then that of each channel.
     """
 
     objects: Lists
@@ -42,6 +43,7 @@ class Measured:
     image_pixels: int
     pixel_area: float
     unit: str
+    unsure: float | None = None
 
     @classmethod
     def of(cls, result: Result, picture: Bytes, shared_labels: int) -> Self:
@@ -65,6 +67,7 @@ class Measured:
             image_pixels=result.labels.size,
             pixel_area=size.area if size else 1,
             unit=size.unit if size else "px",
+            unsure=result.unsure,
         )
 
     @classmethod
@@ -93,14 +96,16 @@ class Tables:
         tables = self._object_table, self._count_table, self._class_table
         return {name: self._text(table) for name, table in zip(NAMES, tables, strict=True)}
 
-    def totals(self) -> tuple[int, Doubles, int]:
-        """Return, over all the images, the objects, the shared labels' tally and the pixels."""
+    def totals(self) -> tuple[int, Doubles, int, dict[str, float | None]]:
+        """Return all the images' objects, tally and pixels, and how unsure each image is."""
+        unsure = {}
         objects, tally, pixels = 0, np.zeros((self.shared_labels, len(TALLIED))), 0
-        for one in map(Measured.read, self.files.values()):
+        for name, one in zip(self.files, map(Measured.read, self.files.values()), strict=True):
+            unsure[name] = one.unsure
             objects, pixels = objects + len(one.objects["label"]), pixels + one.image_pixels
             if self.shared_labels:
                 tally += one.sums[:, : len(TALLIED)]
-        return objects, tally, pixels
+        return objects, tally, pixels, unsure
 
     def _text(self, table: Callable[[Measured], Mapping[str, Any]]) -> Iterator[bytes]:
         headings: dict[str, None] = {"image": None}
@@ -128,6 +133,7 @@ class Tables:
             "fraction_of_image": pixels / one.image_pixels,
             "unit": one.unit,
             "area": float(pixels * one.pixel_area),
+            **({} if one.unsure is None else {"unsure": one.unsure}),
         }
         return {name: [value] for name, value in row.items()}
 
@@ -144,6 +150,8 @@ class Tables:
             "fraction_of": [basis] * len(classes),
             "fraction_of_image": [each.fraction_of_image for each in classes],
             "objects": [each.objects for each in classes],
+            "number": list(range(1, len(classes) + 1)),
+            "tint": [f"#{bytes(tint).hex()}" for tint in class_colors(len(classes))[1:]],
             "unit": [one.unit] * len(classes),
             "area": [float(each.pixels * one.pixel_area) for each in classes],
             **{

@@ -8,26 +8,20 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-import cv2
-import numpy as np
-
 from segviewer.batches import sharing
 from segviewer.batches.classes import shared_kinds
 from segviewer.batches.ledger import FOLDER, Kept, Ledger, OutputError, file_digest, fingerprint
 from segviewer.batches.tables import Measured
-from segviewer.core.arrays import Bytes, Ints
 from segviewer.core.axes import Axes
 from segviewer.core.cache import Cache
 from segviewer.core.calibration import PixelSize
 from segviewer.core.errors import Cancelled, Error
 from segviewer.core.sources import Image
-from segviewer.io.exports import encode_export, encode_picture
+from segviewer.io.exports import encode_export, encode_picture, overlay
 from segviewer.io.images import read_image
 from segviewer.measuring.tables import has_blobs, has_kinds
 from segviewer.pipeline import segment
 from segviewer.render.display import display_pixels
-from segviewer.render.overlays import outlined, painted
-from segviewer.render.palette import label_colors
 from segviewer.settings.levels import Levels
 from segviewer.settings.saved import to_saved
 from segviewer.settings.whole import Settings
@@ -47,6 +41,10 @@ class Item(NamedTuple):
     @property
     def entry(self) -> str:
         return f"{self.stem}.png"
+
+    @property
+    def overlay(self) -> str:
+        return f"{OVERLAYS}/{self.stem}.jpg"
 
     @property
     def measurements(self) -> str:
@@ -96,8 +94,16 @@ class Recipe:
             version("segviewer"),
             to_saved(saved),
             by_type,
+            self._class_key(),
             repr((*options, self.pyramid_level, self.axes, self.outlines)),
         )
+
+    def _class_key(self) -> object:
+        """Only outlines hold the names, so merely naming labels segments nothing again."""
+        classes = self.settings.chosen_classes
+        is_joined = any(one.labels != (at + 1,) for at, one in enumerate(classes))
+        matter = is_joined or self.outlines or self.settings.chosen_merging
+        return [(one.labels, one.name * self.outlines) for one in classes if matter]
 
 
 def guarded(work: Callable[[Item], T], item: Item) -> T | Error:
@@ -130,10 +136,9 @@ def process(recipe: Recipe, ledger: Ledger, item: Item) -> Done:
     exports = {f"{item.stem}{recipe.label_suffix}": "labels"}
     if recipe.outlines:
         exports[f"{OUTLINES}/{item.stem}.geojson"] = "outlines"
-    overlay = f"{OVERLAYS}/{item.stem}.jpg"
     kept = ledger.recall(item.entry, made_from)
     if not kept or kept.root != ledger.out:
-        ledger.claim(item.entry, [*exports, overlay], protect=[item.file])
+        ledger.claim(item.entry, [*exports, item.overlay], protect=[item.file])
     if kept:
         return Done(True, ledger.publish_early(item.entry, kept))
 
@@ -144,20 +149,11 @@ def process(recipe: Recipe, ledger: Ledger, item: Item) -> Done:
         name = f"{OBJECTS}/{item.stem}{recipe.label_suffix}"
         ledger.claim(item.entry, [name], protect=[item.file])
         exports[name] = "objects"
-    streams = {name: io.BytesIO() for name in (*exports, overlay)}
+    streams = {name: io.BytesIO() for name in (*exports, item.overlay)}
     for name, kind in exports.items():
         encode_export(result, kind, Path(name).suffix, streams[name])
-    is_tinted = bool(shared) and result.kinds is None
-    encode_picture(_overlay(picture, result.labels, is_tinted), ".jpg", streams[overlay])
+    encode_picture(overlay(result, picture, bool(shared)), ".jpg", streams[item.overlay])
     files = {name: [stream.getvalue()] for name, stream in streams.items()}
     files[item.measurements] = [Measured.of(result, picture, shared).encoded()]
     kept = ledger.stage(item.entry, files, made_from, result.notes)
     return Done(False, ledger.publish_early(item.entry, kept))
-
-
-def _overlay(picture: Bytes, labels: Ints, is_shared: bool) -> Bytes:
-    """Shared labels are tinted, in the same colours in every image. Others are outlined."""
-    if not is_shared:
-        return outlined(picture, labels)
-    tints = painted(labels, label_colors(np.arange(labels.max())))
-    return np.asarray(cv2.addWeighted(picture, 0.55, tints, 0.45, 0), np.uint8)

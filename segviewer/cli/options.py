@@ -11,6 +11,7 @@ from argparse import (
 )
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from segviewer.core.axes import AXES
@@ -156,6 +157,26 @@ def workspace_document(arguments: Namespace, path: str) -> "Document":
         raise Error("a workspace has its own --frame, --next-frame, --extra-file, level and axes")
     document = read_intact_document(path)
     return replace(document, inputs=with_typed_calibration(arguments, document.inputs))
+
+
+def add_settings_output(parser: ArgumentParser, usual: str) -> None:
+    parser.add_argument(
+        "--out", default=usual, metavar="FILE", help="the settings file (%(default)s)"
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
+
+
+def settings_output(arguments: Namespace) -> Path:
+    """Return the settings file to write, or refuse it before any work is done."""
+    from segviewer.io.files import check_writable
+
+    out = Path(arguments.out)
+    if out.suffix.lower() != ".json" or not out.parent.is_dir():
+        raise Error(f"Cannot write {out}: name a .json file in a folder that exists")
+    if out.exists() and not arguments.overwrite:
+        raise Error(f"Cannot write {out}: it exists. Choose another --out, or add --overwrite")
+    check_writable(out)
+    return out
 
 
 def add_truth_options(parser: ArgumentParser) -> None:

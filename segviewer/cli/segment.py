@@ -45,7 +45,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         bare: dict[str, Any] = {"nargs": "?", "const": ""} if kind == "outlines" else {}
         outputs.add_argument(option, dest=f"{kind}_file", metavar="FILE", help=meaning, **bare)
     outputs.add_argument(
-        "--segment", type=int, metavar="N", help="the label for --mask and --cutout"
+        "--segment",
+        type=lambda text: int(text) if text.isdecimal() else text,
+        metavar="N",
+        help="the label, or the name of the class, for --mask and --cutout",
     )
     outputs.add_argument("--save-settings", metavar="FILE", help="the settings used, as JSON")
     add_input_options(parser)
@@ -89,8 +92,8 @@ def _run_file(arguments: Namespace) -> int:
         check_export(kind, path, isinstance(source, Image))
     if arguments.segment is not None and not outputs.keys() & {"mask", "cutout"}:
         raise Error("--segment is for --mask and --cutout")
-    if outputs.keys() & {"table", "objects"} or arguments.no_classes:
-        settings = settings.replace(classes=folder.saved_classes(arguments, settings))
+    settings = settings.replace(classes=folder.saved_classes(arguments, settings))
+    if outputs.keys() & {"table", "objects"}:
         check_classes(settings)
 
     result = segment(source, settings)
@@ -102,7 +105,8 @@ def _run_file(arguments: Namespace) -> int:
     for note in result.notes:
         print(f"note: {note}", file=sys.stderr)
     written = f"wrote {', '.join(targets)}" if targets else "add --out FILE to save the labels"
-    print(f"{counted(len(result.centers), 'segment')}; {written}")
+    classes = f" ({', '.join(result.class_names)})" * bool(result.class_names)
+    print(f"{counted(len(result.centers), 'segment')}{classes}; {written}")
     return 0
 
 

@@ -1,15 +1,15 @@
 """`segviewer tune`: search for the settings that match ground truth best."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from segviewer.cli.options import (
     add_settings_options,
+    add_settings_output,
     add_sharing_option,
     add_truth_options,
     chosen_settings,
+    settings_output,
 )
-from segviewer.core.errors import Error
 from segviewer.evaluation.score_names import SEARCH_SCORES
 
 SUMMARY = "Search for the settings that best match ground truth, and save them."
@@ -19,10 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s IMAGES --truth TRUTH [--out FILE] [options]"
     parser.add_argument("images", metavar="IMAGES", help="a folder of images, or one image")
     add_truth_options(parser)
-    parser.add_argument(
-        "--out", default="tuned.json", metavar="FILE", help="the settings file (%(default)s)"
-    )
-    parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
+    add_settings_output(parser, "tuned.json")
     search = parser.add_argument_group("search")
     search.add_argument(
         "--vary",
@@ -53,18 +50,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from segviewer.cli.progress import Bar
-    from segviewer.io.files import check_writable
     from segviewer.io.settings_files import write_settings
     from segviewer.tuning.outcome import SearchProgress
     from segviewer.tuning.reports import tuning_report
     from segviewer.tuning.search import tune
 
-    out = Path(arguments.out)
-    if out.suffix.lower() != ".json" or not out.parent.is_dir():
-        raise Error(f"Cannot write {out}: name a .json file in a folder that exists")
-    if out.exists() and not arguments.overwrite:
-        raise Error(f"Cannot write {out}: it exists. Choose another --out, or add --overwrite")
-    check_writable(out)
+    out = settings_output(arguments)
 
     def show(state: SearchProgress) -> None:
         remark = "" if state.best is None else f"best {state.score_name} {state.best:.4f}"

@@ -38,7 +38,8 @@ class Image:
     extra : array, optional
         (rows, columns) or (rows, columns, features), the user's own features.
     strokes : array, optional
-        (rows, columns); 0 none, 1 object, 2 background. The minimum cut separates them.
+        (rows, columns); 0 where nothing is marked. The minimum cut parts 1, the object, from 2, the
+        background. `teach` takes 1 to n as classes.
     corrections : sequence of Correction, optional
         Marks that join, split, remove or paint segments, made in order after any method.
     rgb : bool, optional
@@ -332,6 +333,6 @@ def _checked_strokes(strokes: ArrayLike | None, shape: tuple[int, ...]) -> Bytes
         return None
     plane = _plane(strokes, "strokes", shape)
     whole = plane.dtype.kind != "f" or (plane == np.round(plane)).all()
-    if not (whole and plane.min() >= 0 and plane.max() <= BACKGROUND):
-        raise Error("strokes must hold 0 (none), 1 (object) and 2 (background) only")
+    if not (whole and plane.min() >= 0 and plane.max() <= 255):
+        raise Error("strokes must hold whole numbers from 0 (none) to 255")
     return read_only(np.ascontiguousarray(plane, np.uint8)) if plane.any() else None

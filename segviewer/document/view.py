@@ -48,7 +48,7 @@ class View(Saved):
     @property
     def palette(self) -> bool | None:
         """Whether the user chose the palette or mean colours, for all views. None for neither."""
-        if self.image == "labels" or self.point_colors == "palette":
+        if self.image in ("labels", "tinted") or self.point_colors == "palette":
             return True
         return False if self.image == "mean" else None
 

@@ -18,7 +18,8 @@ from segviewer.io.tables import csv_text
 from segviewer.measuring.tables import measure, object_labels, table_rows
 from segviewer.methods.steps import Result
 from segviewer.render.display import display_pixels
-from segviewer.render.overlays import filtered_picture, mean_colors, outlined, painted
+from segviewer.render.overlays import filtered_picture, mean_colors, outlined, painted, tinted
+from segviewer.render.palette import class_colors
 
 Kind: TypeAlias = Literal[
     "labels", "overlay", "mean", "filtered", "mask", "cutout", "table", "objects", "outlines"
@@ -57,7 +58,7 @@ def export(
     path: FilePath,
     kind: Kind = "labels",
     *,
-    segment: int | None = None,
+    segment: int | str | None = None,
     selection: ArrayLike | None = None,
     protect: Iterable[FilePath] = (),
 ) -> None:
@@ -73,8 +74,9 @@ def export(
         "labels"; the pictures "overlay", "mean" and "filtered"; "mask" and "cutout"; the tables
         of `measure`: "table" for segments, and "objects", which can also be a label image; or
         "outlines", as GeoJSON.
-    segment : int, optional
-        The label that a mask or a cut-out is of. After a cut between strokes, it is the object's.
+    segment : int or str, optional
+        The label, or the name of the class, that a mask or a cut-out is of. After a cut between
+        strokes, it is the object's.
     selection : array, optional
         (rows, columns), True at the pixels that a mask or a cut-out is of, in place of a segment.
     protect : iterable of paths
@@ -123,8 +125,13 @@ def object_label(result: Result) -> int | None:
 
 
 def _chosen_pixels(
-    result: Result, kind: str, segment: int | None, selection: ArrayLike | None
+    result: Result, kind: str, segment: int | str | None, selection: ArrayLike | None
 ) -> Bools:
+    if selection is None and isinstance(segment, str):
+        if segment not in result.class_names:
+            known = ", ".join(result.class_names) or "none in these settings"
+            raise Error(f'there is no class "{segment}"; the classes are {known}')
+        return np.asarray(result.class_labels == result.class_names.index(segment) + 1)
     if selection is None:
         segment = object_label(result) if segment is None else segment
         if segment not in range(1, len(result.centers) + 1):
@@ -146,7 +153,7 @@ def result_picture(result: Result, kind: str, inside: Bools | None = None) -> By
         return np.asarray(inside * np.uint8(255))
     picture = display_pixels(result.source, result.settings.levels)
     if kind == "overlay":
-        return outlined(picture, labels)
+        return overlay(result, picture, bool(result.class_names))
     if kind == "mean":
         return painted(labels, mean_colors(picture, labels, len(result.centers)))
     if kind == "filtered":
@@ -156,6 +163,14 @@ def result_picture(result: Result, kind: str, inside: Bools | None = None) -> By
     inside = inside[..., None]
     # What lies outside is erased, not just hidden, so that a shared cut-out gives nothing away.
     return np.concatenate([picture * inside, inside * np.uint8(255)], axis=2)
+
+
+def overlay(result: Result, picture: Bytes, is_shared: bool) -> Bytes:
+    """Kinds that images share are tinted, in the same colours in each. Others are outlined."""
+    if is_shared:
+        kinds = result.class_labels
+        picture = tinted(picture, kinds, class_colors(int(kinds.max())))
+    return picture if is_shared and result.kinds is None else outlined(picture, result.labels)
 
 
 def encode_picture(

@@ -10,6 +10,7 @@ from segviewer.core.sources import Image
 from segviewer.maps.outlines import outlines
 from segviewer.measuring.tables import measure, object_labels, table_rows
 from segviewer.methods.steps import Result
+from segviewer.render.palette import class_colors
 
 _PROPERTIES = ("label", "kind", "class", "pixels", "area", "unit")
 _MOST_ANNOTATIONS = 200  # QuPath is slow with many annotations, and meant for many detections.
@@ -24,7 +25,7 @@ def encode_outlines(result: Result, stream: BinaryIO) -> None:
     table = measure(result, objects=True)
     columns = {name: table[name] for name in _PROPERTIES if name in table}
     object_type = "annotation" if len(polygons) <= _MOST_ANNOTATIONS else "detection"
-    matrix, position = _placement(image), image.map_position
+    matrix, position, names = _placement(image), image.map_position, result.class_names
 
     head: dict[str, Any] = {"type": "FeatureCollection"}
     if position and position.epsg not in (None, _LONGITUDE_LATITUDE):
@@ -35,7 +36,8 @@ def encode_outlines(result: Result, stream: BinaryIO) -> None:
         properties: dict[str, Any] = dict(zip(columns, row, strict=True))
         properties |= {"objectType": object_type, "name": str(properties["label"])}
         if "class" in properties:
-            properties["classification"] = {"name": properties["class"]}
+            color = class_colors(len(names))[names.index(properties["class"]) + 1].tolist()
+            properties["classification"] = {"name": properties["class"], "color": color}
         geometry = _geometry(polygons[properties["label"]], matrix)
         feature = {"type": "Feature", "geometry": geometry, "properties": properties}
         stream.write(f"{',' * bool(index)}\n{json.dumps(feature, separators=(',', ':'))}".encode())

@@ -46,8 +46,7 @@ def measure(result: Result, *, objects: bool = False) -> Columns:
     if not isinstance(result, Result):
         raise Error(f"measure takes the result of segment, not {type(result).__name__}")
     rows = object_rows(result) if objects else segment_rows(result)
-    classes = result.settings.classes if result.settings.method.is_fitted else ()
-    return with_shares(rows, result.labels.size, classes)
+    return with_shares(rows, result.labels.size, result.settings.chosen_classes)
 
 
 def has_blobs(result: Result) -> bool:
@@ -120,14 +119,16 @@ def size_columns(sizes: Array, of_image: bool) -> Columns:
 
 
 def with_shares(rows: Columns, whole: int, classes: Sequence[LabelClass] = ()) -> Columns:
-    """Put each row's class, and its share of the segments and of the `whole`, after its size."""
+    """Put each row's class, and its share of the segments and of the `whole`, after its size.
+
+    A row's kind, or else its label, is its number among the `classes`.
+    """
     label, noun, *_ = rows
     sizes, kinds = rows[noun], rows.get("kind", rows[label])
     head = {name: rows[name] for name in (label, noun, "kind", "objects") if name in rows}
     if classes:
-        names = {kind: one.name for one in classes for kind in one.labels}
-        head["class"] = np.array([names.get(kind, f"label {kind}") for kind in kinds.tolist()], str)
-    is_left_out = np.isin(kinds, [kind for one in left_out(classes) for kind in one.labels])
+        head["class"] = np.array([one.name for one in classes], str)[kinds.astype(np.intp) - 1]
+    is_left_out = np.isin(kinds, [at + 1 for at, one in enumerate(classes) if not one.counted])
     head["fraction"] = np.where(is_left_out, np.nan, sizes / max(sizes[~is_left_out].sum(), 1))
     head["fraction_of"] = np.full(len(sizes), fraction_basis(noun, classes))
     if noun == "pixels":

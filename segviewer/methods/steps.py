@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 import numpy as np
 
 from segviewer.core.arrays import Array, Doubles, Floats, Ints
-from segviewer.core.groups import group_sizes
+from segviewer.core.groups import group_sizes, look_up
 from segviewer.core.sources import Source
 from segviewer.features.space import FeatureSpace
 from segviewer.settings.methods import Method
@@ -28,7 +28,12 @@ class Result:
     Attributes
     ----------
     labels : (rows, columns) or (points,) array of int32
-        Segments are 1 to n, and 0 is left out.
+        Segments are 1 to n, and 0 is left out. With classes, they are the classes' numbers, unless
+        merging splits those into pieces.
+    class_names : tuple of str
+        Entry i names class i + 1. Empty if the settings have no classes.
+    unsure : float or None
+        For taught classes, the share of the tokens that lie near a border between two.
     centers : (n, features) array
         Row i is the centre or mode of label i + 1, in the features' own units.
     feature_names : tuple of str
@@ -59,6 +64,7 @@ class Result:
     settings: Settings
     notes: tuple[str, ...]
     cost: float | None = None
+    unsure: float | None = None
     kinds: Ints | None = field(default=None, repr=False)
     affinity: "csr_array | None" = field(default=None, repr=False)
     eigenvalues: Doubles | None = field(default=None, repr=False)
@@ -74,9 +80,20 @@ class Result:
         """Each pixel's token, and -1 where it is left out."""
         return self.tokens.token_map
 
+    @cached_property
+    def class_names(self) -> tuple[str, ...]:
+        return tuple(one.name for one in self.settings.chosen_classes)
+
+    @property
+    def class_labels(self) -> Ints:
+        """Each pixel's class number. They are the `labels`, unless merging made pieces of those."""
+        if self.kinds is None:
+            return self.labels
+        return look_up(np.append(0, self.kinds).astype(np.int32), self.labels)
+
     @property
     def fitted(self) -> Settings | None:
-        """For k-means, settings that apply these very centres to other images. Otherwise None."""
+        """Settings that apply these very centres or classes to other images, if there are any."""
         method = self._fitted_method
         return None if method is None else self.settings.replace(method=method)
 
@@ -161,6 +178,7 @@ class Outcome:
     notes: tuple[str, ...] = ()
     token_modes: Floats | None = None
     fitted_method: Method | None = None
+    unsure: float | None = None
     affinity: "csr_array | None" = None
     eigenvalues: Doubles | None = None
     eigenvectors: Doubles | None = None

@@ -8,6 +8,7 @@ from segviewer.core.groups import group_means
 from segviewer.core.work import map_chunks
 
 OUTLINE_COLOR = (255, 235, 60)
+_TINT = 0.45
 
 
 def boundaries(labels: Array) -> Bools:
@@ -50,6 +51,10 @@ def outlined(picture: Bytes, labels: Ints) -> Bytes:
     drawn[labels == 0] //= 3
     drawn[thickened(boundaries(labels), export_line_width(labels.shape))] = OUTLINE_COLOR
     return drawn
+
+
+def tinted(picture: Bytes, labels: Ints, table: Bytes) -> Bytes:
+    return blended(picture, painted(labels, table), _TINT)
 
 
 def colors_and_sizes(picture: Bytes, labels: Ints, count: int) -> tuple[Doubles, Doubles]:

@@ -35,6 +35,11 @@ def label_colors(slots: Array) -> Bytes:
     return np.concatenate([np.zeros((1, 3), np.uint8), slot_colors(slots)])
 
 
+def class_colors(count: int) -> Bytes:
+    """Return the table for classes from 0. A class has its number's colour in every image."""
+    return label_colors(np.arange(count))
+
+
 def tell_apart(colors: Bytes, shares: Array) -> bool:
     """Return whether segments' mean colours can name them: not greys, and not mostly twins.
 

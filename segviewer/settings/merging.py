@@ -63,6 +63,11 @@ class Merging(Parameters):
         ),
     ] = "classical"
 
+    @property
+    def makes_pieces(self) -> bool:
+        """Whether each segment is one connected piece."""
+        return self.connected or self.detail is not None
+
     def unused(self) -> dict[str, str]:
         if self.detail is None:
             return {"evidence": "Detail is off."}

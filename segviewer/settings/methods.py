@@ -54,6 +54,8 @@ class Method(Parameters):
     uses_weights: ClassVar[bool] = True  # If not, a feature's weight is only a switch.
     is_portable: ClassVar[bool] = True  # Whether its saved form can be run.
     can_be_fitted: ClassVar[bool] = False  # Whether it has `fitted_to` and `label_count`.
+    is_teachable: ClassVar[bool] = False  # Whether its model comes from marked examples.
+    added_features: ClassVar[tuple[str, ...]] = ()  # Those that choosing it turns on.
 
     def fit(self, points: "Doubles") -> Any:
         """Return each point's cluster from 0, or yield the clusters once for each step.

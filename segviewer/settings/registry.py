@@ -18,6 +18,7 @@ _METHODS = {
     "ncut": "segviewer.methods.ncut.parameters:NormalizedCut",
     "mincut": "segviewer.methods.mincut.parameters:MinCut",
     "count": "segviewer.methods.count.parameters:Count",
+    "taught": "segviewer.methods.taught.parameters:Taught",
 }
 # Axes come in this order, and saved centres rely on it, so a new feature goes at the end.
 _FEATURES = {
@@ -31,6 +32,7 @@ _FEATURES = {
     "extra": "segviewer.features.extra:Extra",
     "learned": "segviewer.features.learned:Learned",
     "shape": "segviewer.features.shape:Shape",
+    "surround": "segviewer.features.surround:Surround",
 }
 
 skipped_plugins: list[str] = []  # A sentence for each that could not be loaded.

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator
 
 from segviewer.core.errors import Error
-from segviewer.settings.classes import LabelClass
+from segviewer.settings.classes import LabelClass, every_class
 from segviewer.settings.declaration import Auto, Parameters
 from segviewer.settings.features import Features
 from segviewer.settings.levels import Levels
@@ -33,7 +33,8 @@ class Settings(Parameters):
     levels : Levels
         Which stored values are black and white, and which channels are used.
     classes : list of dict
-        Names for the labels of shared centres.
+        Names for the labels of shared centres or of a taught model. The result's labels are then
+        the classes' numbers.
 
     Examples
     --------
@@ -75,6 +76,13 @@ class Settings(Parameters):
     @property
     def chosen_tokens(self) -> AnyTokens:
         return self.method.usual_tokens() if self.tokens == "auto" else self.tokens
+
+    @property
+    def chosen_classes(self) -> tuple[LabelClass, ...]:
+        """The classes that a result has, from number 1. Only a fitted model's labels have any."""
+        if not (self.classes and self.method.is_fitted):
+            return ()
+        return every_class(self.classes, self.method.label_count)
 
     @property
     def chosen_merging(self) -> Merging | None:

@@ -60,8 +60,9 @@ def _count_report(tuned: "Tuned") -> list[str]:
 def _area_report(tuned: "Tuned") -> list[str]:
     lines = []
     if tuned.settings.classes:
-        labels = " + ".join(map(str, tuned.settings.classes[0].labels))
-        lines += ["", f"The object is label {labels}, with centres shared by all images."]
+        first = tuned.settings.classes[0]
+        joined = " + ".join(map(str, first.labels))
+        lines += ["", f'Label 1 is "{first.name}" in every image. It joins the model\'s {joined}.']
     else:
         lines += ["", "Labels are not shared, so the object is each image's best segment."]
     rows = [
@@ -88,13 +89,18 @@ def batch_report(done: "Batch") -> list[str]:
     # Without blobs or merging, a segment is all the pixels of one colour, and no thing to count.
     has_objects = bool(settings.chosen_tokens.are_objects or settings.chosen_merging)
     basis = fraction_basis("pixels", settings.classes)
-    rows = [["Class", "Labels", "Mean colour", f"Of {basis}", "Of the images", "Objects"]]
-    for one in done.class_totals:
+    rows = [["Class", "Label", "Joins", "Mean colour", f"Of {basis}", "Of the images", "Objects"]]
+    for number, one in enumerate(done.class_totals, start=1):
         shares = map(share_text, (one.fraction, one.fraction_of_image))
         labels = ",".join(map(str, one.labels))
-        rows.append([one.name, labels, one.hex_color, *shares, f"{one.objects:,}"])
+        rows.append([one.name, str(number), labels, one.hex_color, *shares, f"{one.objects:,}"])
+    if all(row[1] == row[2] for row in rows[1:]):
+        rows = [row[:2] + row[3:] for row in rows]
     lines = aligned([row if has_objects else row[:-1] for row in rows]) if rows[1:] else []
     lines += [f"Found {counted(done.objects, 'object')}."] * has_objects
+    if least_sure := [one for one in done.overlays[:3] if one.unsure]:
+        each = ", ".join(f"{one.image.name} ({one.unsure:.0%})" for one in least_sure)
+        lines.append(f"Least sure: {each}.")
     return [*lines, batch_summary(done)]
 
 

@@ -120,7 +120,7 @@ def tune(
     if trials < 1 or min(folds, frame) < 0 or not 0 <= seed < 2**31 or not cache_bytes >= 0:
         raise Error("trials must be 1 or more; folds, frame, seed and cache size 0 or more")
     pairs, unpaired = pair_up(images, truth, suffix)
-    shared = sharing.shares_centers(start, shared_centers)
+    shared = sharing.shares_centers(start, shared_centers) and not start.method.is_fitted
     grader = Grader(WorkerCache(cache_bytes), executor, shared, boundaries=score == "boundary_f")
     grader.admit(pairs, start.levels, frame)
     if score == "auto":
@@ -148,7 +148,10 @@ def tune(
     settings = grader.runnable[winner]
     assert isinstance(settings, Settings)
     if labels := _object_class(_grades(grader, winner, whole.images)):
-        settings = settings.replace(classes=[LabelClass(name="object", labels=labels)])
+        rest = sorted(set(range(1, settings.method.label_count + 1)) - set(labels))
+        sides = {"object": labels, "background": rest}
+        classes = [LabelClass(name=name, labels=tuple(own)) for name, own in sides.items() if own]
+        settings = settings.replace(classes=classes)
     first = whole.tried[0][1]
     return Tuned(
         settings=sharing.with_levels(settings, grader.levels),

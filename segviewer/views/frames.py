@@ -111,6 +111,12 @@ class Frame:
         """(tokens, vectors), where the method has solved for some."""
         return self.method_step.eigenvectors
 
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """The name of each label from 1, where the labels are classes."""
+        result = self.step.result
+        return result.class_names if result and result.kinds is None else ()
+
     @cached_property
     def token_labels(self) -> Ints:
         return self.step.token_labels(self.labels)
@@ -122,6 +128,8 @@ class Frame:
             return True
         if self.palette is not None:
             return self.palette
+        if self.space.scene.settings.chosen_classes:
+            return True
         if self.ending is not None:
             return self.ending.uses_palette
         return not tell_apart(self.mean_colors[1:], self.shares)
@@ -204,14 +212,17 @@ class Frame:
 def make_frame(
     step: Step, backdrop: Backdrop | None, earlier: Frame | None = None, reduction: int = 1
 ) -> Frame:
-    """Segments take the colours of those that they overlap in `earlier`."""
+    """Segments take the colours of those that they overlap in `earlier`. Classes have their own."""
     labels = step.labels()
     count = len(step.result.centers) if step.result else int(labels.max(initial=0))
-    slots = np.arange(count)
-    if earlier is not None and earlier.labels.ndim == labels.ndim:
-        slots = inherited_slots(labels, count, earlier.labels, earlier.slots)
-    if labels.size <= _MOST_PIXELS_TO_SEPARATE:
-        slots = separated_slots(labels, slots)
+    slots: Array = np.arange(count)
+    if step.result and step.result.class_names:
+        slots = slots if step.result.kinds is None else step.result.kinds - 1
+    else:
+        if earlier is not None and earlier.labels.ndim == labels.ndim:
+            slots = inherited_slots(labels, count, earlier.labels, earlier.slots)
+        if labels.size <= _MOST_PIXELS_TO_SEPARATE:
+            slots = separated_slots(labels, slots)
     shared = earlier.projections if earlier and earlier.space.key == step.space.key else {}
     return _colored(Frame(step, backdrop, labels, slots, reduction, projections=shared))
 

@@ -40,6 +40,7 @@ IMAGE_MODES = {
     "original": "Original",
     "mean": "Mean colours",
     "labels": "Palette colours",
+    "tinted": "Tinted",
     "filtered": "Filtered, with a wipe",
     "edges": "Edge strength",
 }
@@ -79,6 +80,8 @@ def image_mode(frame: Frame, view: View) -> str:
     scattered = frame.tokens.noun == "pixel" and frame.space.scene.settings.chosen_merging is None
     if view.image and (view.image not in ("tokens", *CAPTIONS) or view.image in image_modes(frame)):
         return view.image
+    if frame.class_names:
+        return "tinted"
     if not (scattered and explainer_for(frame).scatters):
         return "outlines"
     return "labels" if frame.recolored(view.palette).uses_palette else "mean"
@@ -186,6 +189,8 @@ def _image_pixels(
         if mode == "filtered" and frame.count:
             beyond = cells.xs + 0.5 >= sight.view.wipe * frame.backdrop.picture.shape[1]
             pixels[:, beyond] = _filtered(sight, labels[:, beyond], tokens[:, beyond])
+        if mode == "tinted" and frame.count:
+            pixels = tinted(pixels, labels, frame.colors)
         if mode == "outlines" and frame.count:
             _dim(pixels, labels == 0)
             _outline(pixels, labels, frame, line_width)

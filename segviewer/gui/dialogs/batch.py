@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
@@ -23,13 +22,18 @@ from segviewer.gui.dialogs.jobs import FolderField, JobDialog
 from segviewer.gui.widgets.basic import Note, check_box, column, described, label, push_button, row
 from segviewer.gui.widgets.fields import Choice
 from segviewer.gui.widgets.tables import swatch
-from segviewer.render.palette import slot_colors
-from segviewer.settings.classes import LabelClass
+from segviewer.render.palette import class_colors
+from segviewer.settings.classes import LabelClass, every_class
+from segviewer.settings.whole import Settings
 from segviewer.tuning.reports import batch_report, share_text
 from segviewer.workspace.workspace import Workspace
 
 LABEL, MEAN, NAME, COUNTED = range(4)
 _NAMING = "Name the labels; those with one name are joined. Untick what fractions should not count."
+
+
+def _model_labels(settings: Settings) -> int:
+    return shared_kinds(settings.replace(classes=()))
 
 
 class ClassTable(QTableWidget):
@@ -39,27 +43,32 @@ class ClassTable(QTableWidget):
         super().__init__(0, 4)
         described(self, "Classes", _NAMING)
         self.setHorizontalHeaderLabels(
-            ["Label and tint", "Colour, % of segmented", "Class", "In fractions"]
+            ["Centre and tint", "Its class's colour and share", "Class", "In fractions"]
         )
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().hide()
         self.setTabKeyNavigation(False)
+        self._order: list[str] = []
         self.note = Note(self.viewport())
 
     def show_labels(
         self, count: int, named: Sequence[LabelClass], totals: Sequence[ClassCount] = ()
     ) -> None:
         self.setRowCount(count)
-        for place, tint in enumerate(slot_colors(np.arange(count)).tolist()):
+        self._order = [one.name for one in named]
+        classes = every_class(named if count else (), count)
+        numbers = {label - 1: at for at, one in enumerate(classes) for label in one.labels}
+        for place, at in numbers.items():
+            tint = class_colors(len(classes))[at + 1].tolist()
             own = next((one for one in named if place + 1 in one.labels), None)
-            share = share_text(totals[place].fraction) if totals else ""
+            share = share_text(totals[at].fraction) if totals else ""
             cells = [
                 QTableWidgetItem(text)
                 for text in (str(place + 1), share, own.name if own else "", "")
             ]
             cells[LABEL].setIcon(swatch(QColor(*tint)))
-            if totals and totals[place].color:
-                cells[MEAN].setIcon(swatch(QColor(totals[place].hex_color)))
+            if totals and totals[at].color:
+                cells[MEAN].setIcon(swatch(QColor(totals[at].hex_color)))
             in_fractions = own is None or own.counted
             cells[COUNTED].setCheckState(
                 Qt.CheckState.Checked if in_fractions else Qt.CheckState.Unchecked
@@ -79,10 +88,13 @@ class ClassTable(QTableWidget):
                 members.setdefault((text or f"label {place + 1}", in_fractions), []).append(
                     place + 1
                 )
-        return tuple(
+        named = [
             LabelClass(name=name, labels=tuple(labels), counted=in_fractions)
             for (name, in_fractions), labels in members.items()
-        )
+        ]
+        if {one.name for one in named} >= set(self._order):  # Classes keep their numbers.
+            named.sort(key=lambda one: [*self._order, one.name].index(one.name))
+        return tuple(named)
 
 
 class BatchDialog(JobDialog):
@@ -97,7 +109,7 @@ class BatchDialog(JobDialog):
         self.pixel_size = described(QLineEdit(), "Pixel size", "For the tables, such as 0.65 um.")
         self.pixel_size.setPlaceholderText("As each file says")
         self.origin = label(role="faint")
-        self.naming = label(f"{_NAMING} Run then rewrites only the tables.", "faint", wrap=True)
+        self.naming = label(f"{_NAMING} Then run again.", "faint", wrap=True)
         self.report.setPlaceholderText(
             "Run writes labels and an overlay for each image, and tables of objects, counts and "
             "areas. A summary will be shown here."
@@ -140,7 +152,7 @@ class BatchDialog(JobDialog):
     def _show_classes(self) -> None:
         """Names belong to one set of centres, and go when those would be fitted afresh."""
         settings = self.workspace.draft.settings
-        given = shared_kinds(settings)
+        given = _model_labels(settings)
         subject = settings, None if given else (self.images.edit.text(), self.shares)
         if subject != self._named_for:
             self._named_for = subject
@@ -179,8 +191,8 @@ class BatchDialog(JobDialog):
         self.progress.setFormat(f"{state.activity}: %v of %m")
 
     def show_outcome(self, outcome: Batch) -> None:
-        self.done_batch, totals = outcome, outcome.label_totals
-        self.classes.show_labels(len(totals), outcome.settings.classes, totals)
+        self.done_batch, settings = outcome, outcome.settings
+        self.classes.show_labels(_model_labels(settings), settings.classes, outcome.class_totals)
         self.report.setPlainText(
             "\n".join([*batch_report(outcome), *outcome.problems, *outcome.notes])
         )

@@ -65,6 +65,8 @@ def _lightest_split(weights: csr_array, nodes: Array) -> Split:
 def strokes_of_both_sides(source: Source) -> Bytes | None:
     """Return an image's strokes, if there are both object and background ones."""
     strokes = source.strokes if isinstance(source, Image) else None
+    if strokes is not None and strokes.max() > BACKGROUND:
+        raise Error("a cut's strokes are 1 (object) and 2 (background) only; teach takes more")
     if strokes is None or not ((strokes == OBJECT).any() and (strokes == BACKGROUND).any()):
         return None
     return strokes

@@ -1,0 +1,1 @@
+"""Classes taught from examples: Fisher's discriminant, then the nearest prototype."""

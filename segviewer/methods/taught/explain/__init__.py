@@ -1,0 +1,1 @@
+"""How taught classes are drawn and explained."""

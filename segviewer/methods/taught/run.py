@@ -1,0 +1,103 @@
+"""Applies taught classes: each token takes the class of its nearest prototype."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from segviewer.core.arrays import Doubles, Floats, Ints
+from segviewer.core.errors import Error
+from segviewer.core.sources import Image
+from segviewer.core.text import counted
+from segviewer.core.work import map_chunks
+from segviewer.features.space import FeatureSpace
+from segviewer.methods.steps import Outcome, Run, Step
+from segviewer.methods.taught.examples import examples_in, portable_names
+from segviewer.methods.taught.fitting import fit
+from segviewer.methods.taught.parameters import Discriminant, Taught
+
+UNSURE = 0.6  # The doubt above which a token is said to be unsure.
+_CHUNK = 1 << 14
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TaughtStep(Step):
+    """The classes of all tokens. Until something is taught, there is no `model`.
+
+    A token's doubt is its distance to its own class's prototype over that to the runner-up's. It
+    is 0 at a prototype, and nears 1 at a border and far from all that was taught.
+    """
+
+    model: Discriminant | None = field(repr=False)
+    classes: Ints = field(repr=False)
+    doubts: Floats = field(repr=False)
+
+    def clusters(self) -> Ints:
+        return self.classes.copy()
+
+
+def run(space: FeatureSpace, method: Taught) -> Run:
+    yield from ()  # Its only step is the last, which the pipeline yields.
+    source, tokens, model = space.scene.source, space.tokens, method.model
+    if model is None and isinstance(source, Image) and source.strokes is not None:
+        examples = examples_in(space, source.strokes)
+        model = fit(examples, int(source.strokes.max())) if examples.classes.any() else None
+    if model is None:
+        text = "Nothing is taught yet: mark some examples of a class on an image."
+        nothing = np.full(tokens.count, -1, np.int32), np.zeros(tokens.count, np.float32)
+        step = TaughtStep(text=text, space=space, model=None, classes=nothing[0], doubts=nothing[1])
+        return Outcome(step=step, method=method, notes=(text,))
+
+    classes, doubts = nearest_classes(space, model)
+    unsure = np.count_nonzero(doubts > UNSURE) / tokens.count
+    text = (
+        f"Each {tokens.noun} takes the class of the nearest of "
+        f"{counted(len(model.owners), 'prototype')}. It is unsure of {unsure:.0%}."
+    )
+    fitted = method.replace(model=model)
+    return Outcome(
+        step=TaughtStep(text=text, space=space, model=model, classes=classes, doubts=doubts),
+        method=fitted,
+        fitted_method=fitted,
+        unsure=unsure,
+    )
+
+
+def projection(space: FeatureSpace, model: Discriminant) -> tuple[Doubles, Doubles]:
+    """Return the matrix and the offset that take a weighted point to its place in the model."""
+    names = portable_names(space)
+    if names != model.axes:
+        lacking = [name for name in model.axes if name not in names]
+        added = [name for name in names if name not in model.axes]
+        odd = f"no {lacking[0]}" if lacking else f"{(added or names)[0]} too"
+        raise Error(
+            f"the classes were taught on other features or channels: here there is {odd}. Use "
+            "an image and settings like those that they were taught with, or teach them again"
+        )
+    directions = np.array(model.directions)
+    zero = space.unweighted(np.zeros(len(names)))
+    return directions / space.factors, directions @ (zero - model.origin)
+
+
+def nearest_classes(space: FeatureSpace, model: Discriminant) -> tuple[Ints, Floats]:
+    """Return each token's class from 0, and its doubt."""
+    matrix, offset = projection(space, model)
+    matrix32 = matrix.astype(np.float32)
+    prototypes = (np.array(model.prototypes) - offset).astype(np.float32)
+    owners = np.array(model.owners)
+    classes = np.zeros(space.tokens.count, np.int32)
+    doubts = np.empty(space.tokens.count, np.float32)
+
+    def classify(start: int, stop: int) -> None:
+        places = matrix32 @ space.planes[:, start:stop]
+        nearest, runner_up = np.full((2, stop - start), np.inf, np.float32)
+        for owner in np.unique(owners):
+            squares = np.minimum.reduce(
+                [((places - one[:, None]) ** 2).sum(axis=0) for one in prototypes[owners == owner]]
+            )
+            np.putmask(classes[start:stop], squares < nearest, owner - 1)
+            np.minimum(runner_up, np.maximum(squares, nearest), out=runner_up)
+            np.minimum(nearest, squares, out=nearest)
+        doubts[start:stop] = np.sqrt((nearest + 1e-12) / (runner_up + 1e-12))
+
+    map_chunks(classify, space.tokens.count, _CHUNK)
+    return classes, doubts
