@@ -115,4 +115,8 @@ def parse_classes(
         if not found and label is not None:
             classes.append(LabelClass(name=f"label {label}", labels=(label,), counted=False))
     # The order numbers the classes, and naming a label should not change its number.
-    return tuple(sorted(classes, key=lambda one: min(one.labels)) if taken or len(classes) > len(earlier) else classes)
+    return tuple(
+        sorted(classes, key=lambda one: min(one.labels))
+        if taken or len(classes) > len(earlier)
+        else classes
+    )

@@ -18,7 +18,13 @@ from segviewer.io.tables import csv_text
 from segviewer.measuring.tables import measure, object_labels, table_rows
 from segviewer.methods.steps import Result
 from segviewer.render.display import display_pixels
-from segviewer.render.overlays import filtered_picture, mean_colors, outlined, painted, tinted
+from segviewer.render.overlays import (
+    filtered_picture,
+    mean_colors,
+    outlined,
+    painted,
+    tinted_by_label,
+)
 from segviewer.render.palette import class_colors
 
 Kind: TypeAlias = Literal[
@@ -169,7 +175,7 @@ def overlay(result: Result, picture: Bytes, is_shared: bool) -> Bytes:
     """Kinds that images share are tinted, in the same colours in each. Others are outlined."""
     if is_shared:
         kinds = result.class_labels
-        picture = tinted(picture, kinds, class_colors(int(kinds.max())))
+        picture = tinted_by_label(picture, kinds, class_colors(int(kinds.max())))
     return picture if is_shared and result.kinds is None else outlined(picture, result.labels)
 
 

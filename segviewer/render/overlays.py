@@ -53,7 +53,7 @@ def outlined(picture: Bytes, labels: Ints) -> Bytes:
     return drawn
 
 
-def tinted(picture: Bytes, labels: Ints, table: Bytes) -> Bytes:
+def tinted_by_label(picture: Bytes, labels: Ints, table: Bytes) -> Bytes:
     return blended(picture, painted(labels, table), _TINT)
 
 

@@ -20,7 +20,14 @@ from segviewer.render.drawing import (
     heat_colors,
     wipe_marks,
 )
-from segviewer.render.overlays import blended, boundaries, feature_colors, thickened, tinted
+from segviewer.render.overlays import (
+    blended,
+    boundaries,
+    feature_colors,
+    thickened,
+    tinted,
+    tinted_by_label,
+)
 from segviewer.render.viewport import Viewport
 from segviewer.tokens.sets import Regions, Stage
 from segviewer.views.borders import kept_border_marks
@@ -190,7 +197,7 @@ def _image_pixels(
             beyond = cells.xs + 0.5 >= sight.view.wipe * frame.backdrop.picture.shape[1]
             pixels[:, beyond] = _filtered(sight, labels[:, beyond], tokens[:, beyond])
         if mode == "tinted" and frame.count:
-            pixels = tinted(pixels, labels, frame.colors)
+            pixels = tinted_by_label(pixels, labels, frame.colors)
         if mode == "outlines" and frame.count:
             _dim(pixels, labels == 0)
             _outline(pixels, labels, frame, line_width)
