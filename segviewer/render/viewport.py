@@ -102,3 +102,24 @@ class Viewport:
         corners = np.clip(self.cells_of(polygon) - 0.5, -1e6, 1e6)
         cv2.fillPoly(marked, [np.rint(corners).astype(np.int32)], 1)
         return marked.view(np.bool_)
+
+
+def fitted_viewport(
+    bounds: tuple[float, float, float, float],
+    size: tuple[float, float],
+    aspect: float | None,
+    density: float = 1,
+) -> Viewport:
+    """Return a grid of (width, height) logical pixels that shows a left, right, top and bottom.
+
+    With an `aspect`, a unit of x is that many times as long as a unit of y, and one way has room
+    to spare.
+    """
+    ends = np.reshape(bounds, (2, 2)).astype(float)
+    spans, cells = ends[:, 1] - ends[:, 0], np.maximum(np.rint(np.multiply(size, density)), 1)
+    steps = np.where(spans == 0, 1, spans) / cells
+    if aspect is not None:
+        steps = np.sign(steps) * np.abs(steps * [aspect, 1]).max() / [aspect, 1]
+    left, top = (ends.mean(axis=1) - steps * cells / 2).tolist()
+    step_x, step_y = steps.tolist()
+    return Viewport(left, top, step_x, step_y, int(cells[0]), int(cells[1]), density)

@@ -37,6 +37,12 @@ class Drawing:
     caption: str = ""  # Says what a method's own plot shows.
     locate: Callable[[Array], Array | None] | None = None  # For tokens that have moved.
 
+    @property
+    def runs_down(self) -> bool:
+        """Whether y runs down the screen, as an image's rows do."""
+        plot = self.projection
+        return plot is None or (plot.kind == "plane" and plot.names[1:] == ("row",))
+
     def token_at(self, point: Doubles) -> int | None:
         if self.projection is not None:
             is_histogram = self.projection.kind == "histogram"

@@ -13,6 +13,7 @@ from segviewer.render.drawing import Label, Lines, Mark, Markers, Polygons, Rast
 from segviewer.render.overlays import blended, tinted
 from segviewer.render.points import Pile, pile_up
 from segviewer.render.viewport import Viewport
+from segviewer.views.axes import chosen_axes, dot_axes
 from segviewer.views.drawing import Drawing, focus_marks
 from segviewer.views.explainer import MOST_MOVING_TOKENS, explainer_for, lit_tokens
 from segviewer.views.frames import Frame
@@ -75,6 +76,13 @@ def draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Dra
     return Drawing(
         sight, viewport, bounds, tuple(rasters), tuple(marks), projection, pile, locate=locate
     )
+
+
+def plot_is_enough(frame: Frame, view: View) -> bool:
+    """Return whether the plot shows dots just as they lie, so that one picture will do."""
+    if frame.backdrop is not None or chosen_axes(frame, view)[1] != dot_axes(frame):
+        return False
+    return not frame.space.scene.settings.method.explainer().plots_beside_dots
 
 
 def point_colors(frame: Frame, view: View) -> str:

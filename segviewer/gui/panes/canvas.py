@@ -16,7 +16,6 @@ from segviewer.gui.widgets.plot import Plot
 from segviewer.render.trails import with_lines_as_pixels
 from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing
-from segviewer.views.projection import Projection
 from segviewer.views.sight import Sight
 from segviewer.workspace.running.workers import Workers
 
@@ -166,7 +165,7 @@ class Canvas(Plot):
         if key != self._layout_key:
             has_new_axes = isinstance(self._layout_key, tuple) and self._layout_key[:2] != key[:2]
             self._layout_key, self._shown_area = key, None
-            self._lay_out_axes(projection)
+            self._lay_out_axes(drawing)
             if has_new_axes and self.area is not None:
                 self.area = None
                 self.navigated.emit()
@@ -182,12 +181,10 @@ class Canvas(Plot):
         self.item.show_content(painted.rasters, painted.marks)
         self.drawn.emit()
 
-    def _lay_out_axes(self, projection: Projection | None) -> None:
+    def _lay_out_axes(self, drawing: Drawing) -> None:
+        projection = drawing.projection
         self.show_axes(projection is not None and projection.has_axes)
-        runs_down = projection is None or (
-            projection.kind == "plane" and projection.names[1:] == ("row",)
-        )
-        self.box.invertY(runs_down)
+        self.box.invertY(drawing.runs_down)
         aspect = projection.aspect if projection else 1
         self.box.setAspectLocked(aspect is not None, aspect)
 
