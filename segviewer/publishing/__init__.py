@@ -1,0 +1,1 @@
+"""Runs as HTML, for lessons' web pages and for notebooks. Nothing here needs Qt or a display."""
