@@ -21,7 +21,7 @@ from segviewer.methods.steps import StageStep, Step
 from segviewer.pipeline import CorrectedStep
 from segviewer.render.drawing import Mark, Raster
 from segviewer.render.viewport import Viewport
-from segviewer.views.corrections import uncorrected
+from segviewer.views.corrections import correction_marks, uncorrected
 from segviewer.views.drawing import Drawing
 from segviewer.views.explanation import Equation, Why
 from segviewer.views.frames import Frame
@@ -173,6 +173,9 @@ class CorrectedExplainer(Explainer):
         if sight.frame.count == sight.frame.tokens.count:  # Each point is its own mean.
             return []
         return super().plot_marks(sight, projection, viewport)
+
+    def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
+        return correction_marks(sight, viewport)
 
     def why(self, sight: Sight, token: int) -> Why:
         label, noun = sight.frame.token_labels[token], sight.frame.tokens.noun

@@ -10,6 +10,7 @@ from segviewer.views.frames import Frame
 from segviewer.views.selection import Combine
 from segviewer.views.sight import Focus
 from segviewer.views.tools import Gesture, Tool
+from segviewer.workspace.correcting import CORRECTION_TOOLS
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.events import Event
 from segviewer.workspace.messages import Messages
@@ -30,7 +31,11 @@ class Toolbox:
     @property
     def offered(self) -> tuple[Tool, ...]:
         explainer = self.settings.method.explainer()
-        own = IMAGE_TOOLS + explainer.image_tools if self.inputs.image else DOT_TOOLS
+        own = (
+            IMAGE_TOOLS + CORRECTION_TOOLS + explainer.image_tools
+            if self.inputs.image
+            else DOT_TOOLS
+        )
         return SELECTION_TOOLS + own + explainer.tools
 
     @property

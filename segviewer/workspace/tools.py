@@ -8,6 +8,7 @@ from segviewer.io.inputs import polygon_mask
 from segviewer.settings.registry import methods
 from segviewer.views.drawing import GRAB_PIXELS
 from segviewer.views.tools import ALT_KEY, Editor, Gesture, Tool, image_places
+from segviewer.workspace.correcting import CORRECTION_TOOLS
 
 _SPRAY_PIXELS, _SPRAYED_DOTS = 14, 3
 _random = np.random.default_rng()
@@ -157,4 +158,6 @@ def every_tool() -> list[Tool]:
     """Imports every method's explainer, which takes a while the first time."""
     explainers = (model().explainer() for model in methods().values())
     own = [tool for one in explainers for tool in one.image_tools + one.tools]
-    return list(dict.fromkeys([*SELECTION_TOOLS, *IMAGE_TOOLS, *DOT_TOOLS, *own]))
+    return list(
+        dict.fromkeys([*SELECTION_TOOLS, *IMAGE_TOOLS, *CORRECTION_TOOLS, *DOT_TOOLS, *own])
+    )

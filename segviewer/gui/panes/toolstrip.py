@@ -19,13 +19,14 @@ from segviewer.gui.widgets.basic import (
 from segviewer.views.axes import chosen_axes
 from segviewer.views.explainer import OFFER_AXES, explainer_for
 from segviewer.views.tools import Tool
+from segviewer.workspace.correcting import CORRECTION_TOOLS
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.toolbox import Toolbox
 from segviewer.workspace.tools import IMAGE_TOOLS, SELECTION_TOOLS
 from segviewer.workspace.viewer import Viewer
 
 _BRUSH_STEP = 1.3
-_GENERAL_TOOLS = SELECTION_TOOLS + IMAGE_TOOLS
+_GENERAL_TOOLS = SELECTION_TOOLS + IMAGE_TOOLS + CORRECTION_TOOLS
 _LAYERS_IN_A_ROW = 3
 
 
@@ -63,6 +64,8 @@ class ToolStrip(QWidget):
         self.tools[tool.name] = made
         self.addAction(made)
         self.menu.insertAction(self._below_tools, made)
+        if tool is CORRECTION_TOOLS[0]:
+            self.general.addSection("Correct by hand")
         if tool in _GENERAL_TOOLS:
             self.general.addAction(made)
         else:
