@@ -1,6 +1,6 @@
 """The small network that reads DINOv2's descriptors and says where people draw boundaries.
 
-It is defined in PyTorch, for fitting only: segviewer runs its export, boundaries.onnx.
+It is defined in PyTorch, for fitting only: segviewer runs its exports, boundaries-*.onnx.
 """
 
 from pathlib import Path

@@ -12,12 +12,11 @@ import segviewer as sv
 from segviewer.core.arrays import Array
 from segviewer.core.cache import Cache
 from segviewer.maps.catalog import Maps
+from segviewer.maps.learned.boundaries import FOLDS
 from segviewer.maps.learned.description import Description
 from segviewer.maps.learned.network import describe_patches
 from segviewer.maps.learned.picture import network_picture
 from segviewer.settings.levels import Levels
-
-FOLDS = 2
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,23 @@
-"""Remakes resources/weights/boundaries.onnx from the training photographs of BSDS500.
+"""Remakes resources/weights/boundaries-*.onnx from the training photographs of BSDS500.
 
-It needs PyTorch. It also leaves, in the work folder, a network for each fold that never saw that
-fold's photographs, from which fit_learned_merging.py takes its examples.
+It needs PyTorch. One network sees all the photographs, and each of the others misses one fold of
+them, so that fit_learned_merging.py has boundaries for photographs that were never seen.
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 import torch
 from boundary_network import BoundaryNetwork, contrasts, export, side_by_side
-from bsds_descriptors import FOLDS, Example, parser_with_work_folder, training_examples
+from bsds_descriptors import Example, parser_with_work_folder, training_examples
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from segviewer.core.arrays import Array
-from segviewer.core.resources import resource
 from segviewer.maps.cues import resized
+from segviewer.maps.learned.boundaries import FOLDS, network_file
 from segviewer.maps.learned.picture import GUIDE_PIXELS
 
 CROP = 20  # Patches across.
@@ -133,12 +132,11 @@ def main() -> None:
     given = parser_with_work_folder(__doc__).parse_args()
     examples = training_examples(given.folder, given.work)
     samples = [(example.fold, as_sample(example)) for example in examples]
-    for left_out in range(FOLDS):
-        network = fit([sample for fold, sample in samples if fold != left_out])
-        export(network, given.work / f"boundaries-{left_out}.onnx")
-    path = Path(resource("weights", "boundaries.onnx"))
-    export(fit([sample for _, sample in samples]), path)
-    print(f"Wrote {path}")
+    for left_out in range(FOLDS + 1):
+        export(
+            fit([sample for fold, sample in samples if fold != left_out]), network_file(left_out)
+        )
+        print(f"Wrote {network_file(left_out)}")
 
 
 if __name__ == "__main__":

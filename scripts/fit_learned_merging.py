@@ -6,12 +6,12 @@ photograph gets its boundaries from a network that never saw it, as a user's pho
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from bsds_descriptors import FOLDS, Example, parser_with_work_folder, training_examples
+from bsds_descriptors import Example, parser_with_work_folder, training_examples
 from scipy.special import xlogy
 
 import segviewer as sv
@@ -22,6 +22,7 @@ from segviewer.evaluation.scores import pooled
 from segviewer.maps.catalog import Maps
 from segviewer.maps.cues import BINS
 from segviewer.maps.learned import boundaries, description
+from segviewer.maps.learned.boundaries import FOLDS
 from segviewer.maps.regions import connected_pieces
 from segviewer.maps.weights import Weights
 from segviewer.pipeline import finish, run
@@ -53,11 +54,13 @@ class Scene(NamedTuple):
     fold: int
 
 
-def scene_of(example: Example, model: Callable[[], bytes]) -> Scene:
+def scene_of(example: Example) -> Scene:
     maps = Maps(example.image, Levels(), Cache())
     # With both networks' outputs already in the cache, the pipeline runs neither.
     described = maps.cached(description.STAGE, (), example.description)
-    maps.cached(boundaries.STAGE, (), lambda: boundaries.predict_boundaries(described, model))
+    maps.cached(
+        boundaries.STAGE, (), lambda: boundaries.predict_boundaries(described, example.fold)
+    )
     unmerged = sv.preset("photo-learned").replace(merging=None)
     pieces, count = connected_pieces(finish(run(example.image, unmerged, maps.cache)).labels - 1)
     tables = []
@@ -129,7 +132,7 @@ def regress(evidence: Array, targets: Array) -> Weights:
 
 def fit(scenes: Sequence[Scene]) -> Weights:
     """Which merges arise depends on the weights, so each round adds its examples to the last's."""
-    first_guess = {"odds of a boundary": 1, "smaller area": 0.3, "embedding: distance": 0.5}
+    first_guess = {"odds of a boundary": 1, "smaller area": 0.3, "distance in the embedding": 0.5}
     weights = Weights(0, np.array([first_guess.get(name, 0.0) for name in NAMES]))
     evidence, targets = [], []
     for turn in range(ROUNDS):
@@ -170,9 +173,8 @@ def save(weights: Weights) -> None:
 
 def main() -> None:
     given = parser_with_work_folder(__doc__).parse_args()
-    models = [(given.work / f"boundaries-{fold}.onnx").read_bytes for fold in range(FOLDS)]
     examples = training_examples(given.folder, given.work)
-    scenes = [scene_of(example, models[example.fold]) for example in examples]
+    scenes = [scene_of(example) for example in examples]
     save(fit(scenes))
     cross_validate(scenes)
 
