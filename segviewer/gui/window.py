@@ -110,7 +110,11 @@ class Window(QMainWindow):
             },
         )
         self.lessons: LessonActions = LessonActions(
-            workspace, self, self.files.workspaces.may_discard, self.gallery.lessons
+            workspace,
+            self,
+            self.files.workspaces.may_discard,
+            self.gallery.lessons,
+            self.timeline.player,
         )
         self.recovery = Recovery(self.lessons.player, self.files.workspaces, self, is_on=remembers)
         self.help = HelpActions(self, self.tools.others, self.hints.show, self.lessons.first)
@@ -128,7 +132,7 @@ class Window(QMainWindow):
             self.status,
         )
         self.download = DownloadQuestion(draft, workspace.workers, self)
-        self.presenter = Presenter(self, parts, self.toolbar, self.lessons, self.tuning.three)
+        self.presenter = Presenter(self, parts, self.toolbar, self.lessons, self.tuning, self.own)
         central, splitters = parts.arrange(self.presenter.card)
         self.setCentralWidget(central)
         self.status.addPermanentWidget(self.tuning.scores)

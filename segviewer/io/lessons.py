@@ -30,23 +30,28 @@ FORMAT = "segviewer-lesson"
 VERSION = 3  # 2 added "selection". 3 added Markdown, "shows" and more, and workspace version 2.
 _FIRST_WITH_MARKDOWN = 3
 
-Part: TypeAlias = Literal["image", "plot", "timeline", "equations"]
+Part: TypeAlias = Literal["image", "plot", "timeline", "equations", "status"]
 # What a step can show, beside its words, its controls and its table.
 SHOWN: dict[Part, str] = {
     "image": "The image",
     "plot": "The plot",
     "timeline": "The timeline",
     "equations": "The method's equations, and why",
+    "status": "The status line, while presenting",
 }
+# The methods that a step can ask the student to write. Their templates are the program's own.
+Exercise: TypeAlias = Literal["kmeans", "meanshift"]
 # What a step can offer beside parameters.
 OTHER_CONTROLS = {
     "method": "The choice of method",
     "image": "The choice of how the image is shown",
     "plot": "The choice of plot and axes",
+    "layers": "What the method draws",
     "compare": "Three methods side by side",
 }
 # The tables that a step can show, beside its method's own.
 TABLES = {"segments": "Segments", "pair": "Two tokens", "scores": "Scores", "dots": "Dots"}
+MOST_SLIDER_VALUES = 12
 _LARGEST_IMAGE_BYTES = 100_000_000
 
 # Names a token by its row and column in the image, or by its place in the list of dots.
@@ -75,7 +80,7 @@ class MainSlider(Saved):
     """The parameter that a step is about, with the values that a web page computes beforehand."""
 
     name: str
-    values: tuple[int | float, ...] = Field(min_length=2, max_length=12)
+    values: tuple[int | float, ...] = Field(min_length=2, max_length=MOST_SLIDER_VALUES)
 
     @field_validator("name")
     @classmethod
@@ -99,10 +104,11 @@ class Script(Saved):
     question: str = ""
     answer: str = ""
     literal: bool = False
-    shows: tuple[Part, ...] = ("image", "plot", "timeline")
+    shows: tuple[Part, ...] = ("image", "plot", "timeline", "status")
     plays: bool = False
     controls: tuple[str, ...] = ()
     slider: MainSlider | None = None
+    exercise: Exercise | None = None
     tool: str = "select"
     timeline: int | None = Field(default=None, ge=0)
     probe: SavedFocus = SavedFocus()

@@ -29,6 +29,7 @@ class Player:
         self.workspace = workspace
         self.changed = Event()  # The lesson, the place in it, or `is_editing`.
         self.arrived = Event()  # A step's document has opened.
+        self.settled = Event()  # Its run has ended, and is back where the step begins.
         self.lesson: Lesson | None = None
         self.index = 0
         self.is_editing = False
@@ -37,7 +38,7 @@ class Player:
         self._awaited: LessonStep | None = None
         self._has_opened = False
         workspace.draft.changed.connect(self._notice_opening)
-        workspace.draft.run_changed.connect(self._finish_arriving)
+        workspace.draft.run_changed.connect(self._follow_run)
 
     @property
     def steps(self) -> tuple[LessonStep, ...]:
@@ -46,6 +47,12 @@ class Player:
     @property
     def step(self) -> LessonStep | None:
         return self.steps[self.index] if self.steps else None
+
+    @property
+    def is_arriving(self) -> bool:
+        """Whether the present step's run has yet to end."""
+        has_failed = self._has_opened and self.workspace.draft.run.error is not None
+        return self._awaited is not None and not has_failed
 
     @property
     def has_unsaved_steps(self) -> bool:
@@ -76,7 +83,8 @@ class Player:
         self.changed.emit()
 
     def rename(self, title: str) -> None:
-        self.lesson = Lesson(title, self.steps)
+        assert self.lesson is not None
+        self.lesson = replace(self.lesson, title=title)
         self.changed.emit()
 
     def rewrite(self, **changes: object) -> None:
@@ -137,6 +145,12 @@ class Player:
             self.arrived.emit()
         elif self.lesson and not (self.is_editing or self.has_unsaved_steps):
             self.start(None)
+
+    def _follow_run(self) -> None:
+        was_awaited = self._awaited is not None
+        self._finish_arriving()
+        if was_awaited and self._awaited is None:
+            self.settled.emit()
 
     def _finish_arriving(self) -> None:
         """The timeline and the tokens exist only once the method has run."""

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 from driver import CTRL
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -11,7 +12,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import segviewer as sv
 from segviewer.gui.panel.controls import ParameterRow
-from segviewer.io.lessons import built_in_lessons, read_lesson
+from segviewer.io.lessons import Lesson, LessonStep, Script, built_in_lessons, read_lesson
+from segviewer.workspace.samples import SAMPLES
 
 Key, Button = Qt.Key, QMessageBox.StandardButton
 HALVES = Path(__file__).parents[1] / "data" / "lesson-v1.seglesson"
@@ -24,6 +26,13 @@ def ui(launch, stripes_file):
 
 def begin(ui, path=HALVES):
     ui.window.files.open_path(path)
+    ui.window.wait()
+    return ui.window.lessons, ui.window.presenter.card
+
+
+def play(ui, *scripts, sample="blobs"):
+    document = SAMPLES[sample].document()
+    ui.window.lessons.player.start(Lesson("", tuple(LessonStep(one, document) for one in scripts)))
     ui.window.wait()
     return ui.window.lessons, ui.window.presenter.card
 
@@ -56,10 +65,7 @@ def test_a_step_sets_the_window_up_and_reset_restores_it(ui):
 
     assert state() == (2, "pair", 1, (0, 31))
     assert ui.window.inspectors.currentWidget().title == "Two tokens"
-    assert (card.text.text(), card.text.textFormat()) == (
-        "One half is <b>dark</b>.",
-        Qt.TextFormat.PlainText,
-    )
+    assert card.text.text() == "One half is <b>dark</b>."
     assert list(offered(ui)) == ["k"]
     ui.type(offered(ui)["k"].box, "1")
     ui.key(Key.Key_V)
@@ -128,6 +134,7 @@ def test_a_teacher_writes_a_lesson_that_plays_without_the_image(
     editor = lessons.editor
     ui.press(editor.add)
     QTest.keyClicks(editor.words["text"], "Three <i>stripes")
+    editor.tabs.setCurrentIndex(2)
     editor.controls.setCurrentRow(0)
     QTest.keyClick(editor.controls, Key.Key_Space)
     ui.sample("blobs")
@@ -142,7 +149,8 @@ def test_a_teacher_writes_a_lesson_that_plays_without_the_image(
     assert not ui.window.close()
     answers.path = tmp_path / "mine.seglesson"
     ui.press(editor.save)
-    editor.close()
+    ui.press(editor.done)
+    assert not editor.isVisible()
     stripes_file.unlink()
 
     ui.trigger(lessons.leave)
@@ -188,17 +196,90 @@ def test_presenting_enlarges_hides_and_comes_back(ui):
     assert ui.workspace.toolbox.chosen == "select"
 
 
-def test_page_keys_step_the_timeline_and_then_the_lesson(ui):
-    lessons, _ = begin(ui)
+def test_next_plays_the_step_and_then_moves_on_and_back_goes_back_a_step(ui, qtbot):
+    still = Script(timeline=1, shows=["plot"])
+    lessons, _ = play(ui, Script(timeline=0), still, Script(timeline=0), Script(plays=True))
+    timeline = ui.window.timeline
     ui.key(Key.Key_F5)
-    for index in range(2, len(ui.workspace.draft.run.steps)):
-        ui.key(Key.Key_PageDown)
-        assert (lessons.player.index, ui.workspace.draft.run.index) == (0, index)
+    timeline.player.speed = 20
     ui.key(Key.Key_PageDown)
-    assert lessons.player.index == 1
-    ui.key(Key.Key_Home)
+    qtbot.waitUntil(lambda: not timeline.is_playing, timeout=30_000)
+    assert (lessons.player.index, ui.workspace.draft.run.position) == (0, None)
+
+    timeline.player.speed = 1e-3
+    seen = []
+    for key in [Key.Key_PageDown] * 5 + [Key.Key_PageUp] * 2:
+        ui.key(key)
+        seen.append((lessons.player.index, timeline.is_playing))
+    playing = [False, False, True, False, True, False, False]
+    assert seen == list(zip([1, 2, 2, 2, 3, 2, 1], playing, strict=True))
+
+
+def test_next_pressed_before_the_run_ends_plays_it_and_does_not_skip_it(ui):
+    lessons, _ = play(ui, Script(), Script(timeline=0), Script())
+    ui.window.timeline.player.speed = 1e-3
+    for _ in range(2):
+        lessons.page_down.trigger()
+    ui.window.wait()
+    assert (lessons.player.index, ui.window.timeline.is_playing) == (1, True)
+
+
+def test_a_step_shows_only_what_it_names(ui):
+    window = ui.window
+    parts = {
+        "image": ui.image,
+        "plot": ui.space,
+        "timeline": window.timeline,
+        "equations": window.explanation,
+        "status": window.status,
+    }
+    each = [{"image"}, {"plot", "equations"}, {"image", "plot", "timeline", "status"}]
+    lessons, card = play(ui, *(Script(shows=sorted(one)) for one in each), sample="shape")
+    ui.key(Key.Key_F5)
+    for wanted in each:
+        assert {name for name, part in parts.items() if part.isVisible()} == wanted
+        ui.key(Key.Key_PageDown)
     ui.key(Key.Key_PageUp)
-    assert lessons.player.index == 0
+    ui.press(card.buttons[lessons.everything])
+    assert all(part.isVisible() for part in parts.values())
+
+
+def test_words_are_set_and_take_the_same_share_of_any_screen(ui):
+    text = "A **mode** <b>of</b> $f$\n\n$$" + " + ".join(["x_i"] * 40) + "$$"
+    _, card = play(ui, Script(text=text), Script(text=text, literal=True))
+    assert card.text.text() == "A mode <b>of</b> \ufffc\n\ufffc"
+    ui.key(Key.Key_F5)
+    ui.window.showNormal()
+    heights = []
+    for size in (1280, 720), (2560, 1440):
+        ui.window.resize(*size)
+        ui.window.wait()
+        heights.append([card.text.heightForWidth(card.text.width()), ui.space.item.enlargement])
+        assert card.page.widget().width() <= card.page.viewport().width()
+    assert np.divide(heights[1], heights[0]) == pytest.approx(2, rel=0.12)
+    ui.key(Key.Key_PageDown)
+    assert card.text.text() == text
+
+
+def test_the_editor_docks_and_chooses_what_a_step_shows_and_its_slider(ui):
+    lessons, window = ui.window.lessons, ui.window
+    ui.trigger(lessons.write)
+    editor = lessons.editor
+    ui.press(editor.add)
+    assert not editor.isWindow() and window.size().toTuple() == (1366, 768)
+    assert not editor.geometry().intersects(window.centralWidget().geometry())
+    editor.tabs.setCurrentIndex(1)
+    for part in "timeline", "plot", "image":
+        ui.press(editor.shows[part])
+    editor.tabs.setCurrentIndex(2)
+    ui.choose(editor.slider, "k")
+    assert 3 in lessons.player.step.script.slider.values
+    for typed in "2, 4 9", "0 1", "two", "2.5 3":
+        ui.type(editor.values, typed)
+        assert lessons.player.step.script.slider.values == (2, 4, 9)
+        assert ui.workspace.messages.is_error == (typed != "2, 4 9")
+    ui.press(editor.done)
+    assert ui.space.isVisible() and not (ui.image.isVisible() or window.timeline.isVisible())
 
 
 @pytest.mark.parametrize("path", built_in_lessons(), ids=lambda path: path.stem)

@@ -36,7 +36,9 @@ class OwnMethodActions(QObject):
         new = partial(action, window)
         self.run = new("Run m&y method…", self._ask_for_file, tip="Run a Python file of your own.")
         self.start = new(
-            "Start my method from a &template…", self._ask_for_template, tip="Write a file to edit."
+            "Start my method from a &template…",
+            partial(self.start_from, "my_method"),
+            tip="Write a file to edit.",
         )
 
         if registry.skipped_plugins:
@@ -64,10 +66,11 @@ class OwnMethodActions(QObject):
         if path := questions.ask_open(self._window, "Run my method", {"Python": [".py"]}):
             self.use(path)
 
-    def _ask_for_template(self) -> None:
-        if path := questions.ask_save(self._window, "Start my method", "my_method", [".py"]):
+    def start_from(self, template: str) -> None:
+        """Copy one of the program's templates to a file that the user names, and run that."""
+        if path := questions.ask_save(self._window, "Start my method", template, [".py"]):
             with self._messages.complaining():
-                write_bytes(resource("my_method.py").read_bytes(), path)
+                write_bytes(resource(f"{template}.py").read_bytes(), path)
                 self.use(path)
 
     def _run_if_changed(self) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QMainWindow, QMessageBox
 
 from segviewer.core.errors import Error
 from segviewer.gui.lessons.editor import Editor
@@ -14,6 +14,7 @@ from segviewer.gui.widgets import questions
 from segviewer.gui.widgets.basic import action, menu
 from segviewer.io.lessons import LESSON_SUFFIX, Lesson, built_in_lessons, read_lesson, write_lesson
 from segviewer.workspace.lessons import Player
+from segviewer.workspace.running.player import Player as Playback
 from segviewer.workspace.workspace import Workspace
 
 _Button = QMessageBox.StandardButton
@@ -28,14 +29,16 @@ class LessonActions(QObject):
     def __init__(
         self,
         workspace: Workspace,
-        window: QWidget,
+        window: QMainWindow,
         may_discard: Callable[[], bool],
         built_in: QAction,
+        playback: Playback,
     ) -> None:
         super().__init__(window)
         self._workspace, self._window, self._may_discard = workspace, window, may_discard
         self.player = Player(workspace)
         self.editor: Editor | None = None
+        self._playback, self._plays_when_settled = playback, False
         new = partial(action, window)
         self.previous = new("&Previous step", partial(self.move, -1), "Ctrl+PgUp", "chevron-left")
         self.next = new("&Next step", partial(self.move, 1), "Ctrl+PgDown", "chevron-right")
@@ -45,8 +48,8 @@ class LessonActions(QObject):
         self.reveal = new("Show the &answer", self.player.changed.emit, "F9", "eye-outline")
         self.everything = new("All &controls", self.player.changed.emit, "F8", "tune")
         self.leave = new("&Leave the lesson", self._leave, "Ctrl+Shift+L", "close")
-        self.page_up = new("Back through the run", partial(self._page, -1), "PgUp")
-        self.page_down = new("On through the run", partial(self._page, 1), "PgDown")
+        self.page_up = new("&Back", self._go_back, "PgUp")
+        self.page_down = new("Pla&y, then go on", self._go_on, "PgDown")
         self.open = new("&Open a lesson…", self._ask_and_open)
         self.first = new(
             "Start with the first &lesson", lambda: self.open_path(built_in_lessons()[0])
@@ -63,6 +66,7 @@ class LessonActions(QObject):
         self.menu.addSeparator()
         self.menu.addActions([self.open, self.write, self.edit])
         self.player.changed.connect(self._refresh)
+        self.player.settled.connect(self._play_if_wanted)
         self._refresh()
 
     def open_path(self, path: Path) -> None:
@@ -71,6 +75,7 @@ class LessonActions(QObject):
     def go_to(self, index: int) -> None:
         if 0 <= index < len(self.player.steps) and self.may_leave_step():
             self.reveal.setChecked(False)
+            self._plays_when_settled = False
             self.player.go_to(index)
 
     def move(self, by: int) -> None:
@@ -90,9 +95,10 @@ class LessonActions(QObject):
         lesson = self.player.lesson
         assert lesson is not None
         stem = "".join(letter for letter in lesson.title if letter.isalnum() or letter in " -")
-        parent = self.editor if self.editor and self.editor.isVisible() else self._window
         if not (
-            path := questions.ask_save(parent, "Save lesson", stem or "lesson", [LESSON_SUFFIX])
+            path := questions.ask_save(
+                self._window, "Save lesson", stem or "lesson", [LESSON_SUFFIX]
+            )
         ):
             return False
         try:
@@ -109,21 +115,44 @@ class LessonActions(QObject):
         if self.may_leave_lesson() and self.may_leave_step():
             self.reveal.setChecked(False)
             self.everything.setChecked(False)
+            self._plays_when_settled = False
             self.player.start(lesson)
 
     def _leave(self) -> None:
         if self.may_leave_lesson():
             self.player.start(None)
 
-    def _page(self, by: int) -> None:
-        """Step the timeline, and at either end of it, the lesson."""
-        run = self._workspace.draft.run
-        if self._workspace.storage.opener.busy or run.is_working:
-            return
-        if 0 <= run.index + by < len(run.steps):
-            self._workspace.viewer.seek(run.index + by)
+    def _go_on(self) -> None:
+        """As on a slide: play what is left to play, finish what is playing, and then move on."""
+        step, run = self.player.step, self._workspace.draft.run
+        if step is None:
+            self._playback.glide()
+        elif self.player.is_arriving:
+            script = step.script
+            waits = "timeline" in script.shows and script.timeline is not None and not script.plays
+            if waits and not self._plays_when_settled:
+                self._plays_when_settled = True
+            else:
+                self.move(1)
+        elif self._playback.is_playing:
+            self._workspace.viewer.seek(len(run.steps))
+        elif "timeline" in step.script.shows and run.position is not None:
+            self._playback.play()
         else:
-            self.move(by)
+            self.move(1)
+
+    def _go_back(self) -> None:
+        if self.player.step is None:
+            self._workspace.viewer.seek(self._workspace.draft.run.index - 1)
+        else:
+            self.go_to(max(self.player.index - 1, 0))
+
+    def _play_if_wanted(self) -> None:
+        step = self.player.step
+        is_seen = not self._window.testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        plays = step is not None and step.script.plays and is_seen and not self.player.is_editing
+        if plays or self._plays_when_settled:
+            self._playback.play()
 
     def _ask_and_open(self) -> None:
         if path := questions.ask_open(self._window, "Open a lesson", {"Lessons": [LESSON_SUFFIX]}):
@@ -137,9 +166,8 @@ class LessonActions(QObject):
     def _edit(self) -> None:
         if self.editor is None:
             self.editor = Editor(self.player, self._window, self.go_to, self.save)
+            self._window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.editor)
         self.player.set_editing(True)
-        self.editor.show()
-        self.editor.activateWindow()
 
     def _refresh(self) -> None:
         player = self.player

@@ -1,77 +1,40 @@
 """The lesson beside the pictures: one step's words, and only the controls that it offers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QToolButton, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAction, QFontInfo, QPalette
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from segviewer.gui.panel.sections import Section
+from segviewer.gui.lessons.controls import OfferedControls
+from segviewer.gui.lessons.words import Words
+from segviewer.gui.panes.marks import rgb
 from segviewer.gui.widgets.basic import Caption, action_button, column, label, letters, row
-from segviewer.gui.widgets.fields import Choice
 from segviewer.io.lessons import Script
-from segviewer.settings.parts import PARTS
-from segviewer.settings.registry import methods
-from segviewer.workspace.draft import Draft
 from segviewer.workspace.lessons import Player
-from segviewer.workspace.viewer import Viewer
 
-_WIDTH_IN_LETTERS, _CONTROLS_IN_LETTERS = 42, 34  # With a lesson, and with controls alone.
+_CONTROLS_IN_LETTERS = 34
+_WIDTH_SHARES = 0.29, 0.36  # Of the window, beside two pictures and beside one.
+_TEXT_SIZES = 1.25, 1.17, 1.1, 1.05, 1, 0.94, 0.88  # Of the window's font. The largest that fits.
+_HEADING_SIZE = 1.3  # Of the text.
 _GAP = 8
 
 
-class _OfferedRows(Section):
-    """A section of the panel with no headings, and only the rows that are named."""
+def _as_html(script: Script, ink: tuple[int, ...], paper: tuple[int, ...]) -> list[str]:
+    """Return the title, text, task, question and answer. Formulas are slow at first."""
+    from segviewer.render.words import words_html
 
-    resets = False  # A lesson's own Reset goes back to the step, and not to the defaults.
-
-    def __init__(self, draft: Draft, viewer: Viewer, part: str) -> None:
-        super().__init__(draft, viewer, part, part, is_open=True)
-        self.names: Collection[str] = ()
-        self.advanced.heading.setChecked(True)
-        for heading in self.findChildren(QToolButton):
-            heading.hide()
-
-    def shows(self, name: str, value: object, is_idle: bool) -> bool:
-        """What a step offers is greyed while it is idle, as its words may point to it."""
-        return name in self.names and super().shows(name, value, is_idle=False)
-
-
-class OfferedControls(QWidget):
-    def __init__(self, draft: Draft, viewer: Viewer, compare: QAction) -> None:
-        super().__init__()
-        self._draft, self._viewer = draft, viewer
-        self._names: Collection[str] = ()
-        self.method = Choice("Method", "The method that groups the tokens.")
-        self.method.activated.connect(self._choose_method)
-        self.compare = action_button(compare, with_text=True)
-        self.sections = [_OfferedRows(draft, viewer, part) for part in PARTS]
-        self.setLayout(column(self.method, *self.sections, self.compare))
-        draft.run_changed.connect(self._show_result)
-
-    def offer(self, names: Collection[str]) -> None:
-        self._names = names
-        self.method.setVisible("method" in names)
-        self.compare.setVisible("compare" in names)
-        titles = {name: model.title for name, model in methods().items()}
-        self.method.show_options(titles, self._draft.settings.method.name)
-        is_image = self._draft.inputs.image is not None
-        for section in self.sections:
-            section.names = names if is_image or section.part == "method" else ()
-            if section.names:
-                section.refresh()
-            section.setVisible(any(name in section.rows for name in section.names))
-
-    def _show_result(self) -> None:
-        if self._names and not self._draft.run.is_working:
-            self.offer(self._names)  # What "auto" became is known now.
-
-    def _choose_method(self) -> None:
-        self._draft.choose_method(self.method.currentData())
+    lead = "Try: " if script.literal else "**Try:** "
+    parts = script.text, script.task and lead + script.task, script.question, script.answer
+    return [
+        words_html(script.title, literal=True),
+        *(words_html(part, script.literal, ink, paper) for part in parts),
+    ]
 
 
 class Card(QWidget):
-    """One step of a lesson. Its buttons stay put, and its words scroll if they must."""
+    """One step of a lesson. Its buttons stay put. Its words shrink to fit, and then scroll."""
 
     def __init__(
         self,
@@ -79,25 +42,31 @@ class Card(QWidget):
         moves: Sequence[QAction],
         others: Sequence[QAction],
         reveal: QAction,
-        compare: QAction,
+        commands: Mapping[str, Sequence[QAction]],
+        beneath: Sequence[QWidget],
     ) -> None:
+        """`commands` get buttons when a step offers their name. The card leaves room `beneath`."""
         super().__init__()
-        self._player, self._reveal = player, reveal
+        self._player, self._reveal, self._beneath = player, reveal, beneath
+        workspace = player.workspace
+        self._typesetter, self._preparer = (workspace.workers.add("replace") for _ in range(2))
+        self._subject: object = None
+        self._has_one_picture = False
         self.buttons = {one: action_button(one) for one in (*moves, *others)}
         self.buttons[reveal] = action_button(reveal, with_text=True)
         self.place, self.lesson_title = label(), Caption("faint")
-        self.title, self.question = label(role="title", wrap=True), label(role="title", wrap=True)
-        self.text, self.task, self.answer = (label(wrap=True) for _ in range(3))
-        self.controls = OfferedControls(player.workspace.draft, player.workspace.viewer, compare)
+        self.title, self.question = Words("Heading", is_bold=True), Words("Question", is_bold=True)
+        self.text, self.task, self.answer = Words("Text"), Words("To try"), Words("Answer")
+        self._words = self.title, self.text, self.task, self.question, self.answer
+        self.controls = OfferedControls(workspace.draft, workspace.viewer, commands)
 
         self._inside = inside = QWidget()
         words = column(
             *(self.title, self.text, self.task, self.controls, self.question),
             *(row(self.buttons[reveal], None), self.answer, None),
-            margin=6,
         )
-        words.setContentsMargins(6, 6, 12, 6)
-        words.setSpacing(9)
+        words.setContentsMargins(8, 4, 12, 4)
+        words.setSpacing(10)
         inside.setLayout(words)
         self.page = QScrollArea(widgetResizable=True)
         self.page.setAccessibleName("The lesson's text")
@@ -107,6 +76,7 @@ class Card(QWidget):
         self.page.verticalScrollBar().rangeChanged.connect(self._keep_answer_in_view)
         back, *onward = (self.buttons[one] for one in moves)
         ends = (self.buttons[one] for one in others)
+        self.lesson_title.setContentsMargins(4, 0, 0, 0)
         self._top = top = column(
             row(back, self.place, *onward, None, *ends), self.lesson_title, margin=4
         )
@@ -114,29 +84,74 @@ class Card(QWidget):
         player.arrived.connect(self._scroll_to_top)
 
     def sizeHint(self) -> QSize:
-        width = letters(self, _WIDTH_IN_LETTERS if self._player.step else _CONTROLS_IN_LETTERS)
-        words = max(self._inside.heightForWidth(width), self._inside.sizeHint().height())
+        width = letters(self, _CONTROLS_IN_LETTERS)
+        if self._player.step and not self._player.is_editing:
+            width = max(width, round(_WIDTH_SHARES[self._has_one_picture] * self.window().width()))
+        words = max(self._inside.heightForWidth(width), self._inside.minimumSizeHint().height())
         return QSize(width, self._top.sizeHint().height() + words + _GAP)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self.sizeHint().width(), 160)
 
-    def show_step(self, controls: Collection[str]) -> None:
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.PaletteChange and "controls" in vars(self):
+            self._typeset()
+        return super().event(event)
+
+    def show_step(self, controls: Collection[str], has_one_picture: bool) -> None:
         player = self._player
-        script = player.step.script if player.step else Script()
-        is_revealed = self._reveal.isChecked()
+        self._has_one_picture = has_one_picture
         self.lesson_title.show_text(player.lesson.title if player.lesson else "")
         self.lesson_title.setVisible(player.lesson is not None)
-        _show(self.place, f"{player.index + 1} of {len(player.steps)}" if player.steps else "")
-        _show(self.title, script.title)
-        _show(self.text, script.text)
-        _show(self.task, script.task and f"Try: {script.task}")
-        _show(self.question, script.question)
-        _show(self.answer, script.answer if is_revealed else "")
-        self.buttons[self._reveal].setVisible(bool(script.answer))
+        self.place.setText(f"{player.index + 1} of {len(player.steps)}")
+        self.place.setVisible(bool(player.steps))
         self.controls.offer(controls)
         self.controls.setVisible(bool(controls))
+        self._typeset()
+        self.fit()
+
+    def fit(self) -> None:
+        """Take the largest text at which the step fits with its answer, whether shown or not."""
+        script, side = self._script(), self.parentWidget()
+        has_text = script.title, script.text, script.task, script.question, script.answer
+        for words, text in zip(self._words, has_text, strict=True):
+            words.setVisible(bool(text))
+        is_revealed = self._reveal.isChecked() and bool(script.answer)
+        self.answer.setVisible(is_revealed)
+        self.buttons[self._reveal].setVisible(bool(script.answer) and not is_revealed)
+        below = (one for one in self._beneath if not one.isHidden())
+        room = (side or self).height() - sum(
+            max(one.minimumHeight(), one.minimumSizeHint().height()) for one in below
+        )
+        for share in _TEXT_SIZES:
+            pixels = share * QFontInfo(self.font()).pixelSize()
+            for words in self._words:
+                words.set_size(round(pixels * (_HEADING_SIZE if words is self.title else 1)))
+            size = self.sizeHint()
+            answer = self.answer.heightForWidth(size.width() - 20)
+            more = 0 if is_revealed else answer - self.buttons[self._reveal].sizeHint().height()
+            if size.height() + max(more, 0) <= room:
+                break
         self.updateGeometry()
+
+    def _script(self) -> Script:
+        return self._player.step.script if self._player.step else Script()
+
+    def _typeset(self) -> None:
+        roles = QPalette.ColorRole.Text, QPalette.ColorRole.Window
+        ink, paper = (rgb(self.palette().color(role)) for role in roles)
+        subject = self._script(), ink, paper
+        if subject != self._subject and not self.isHidden():
+            self._subject = subject
+            self._typesetter.call(partial(_as_html, *subject), self._show_words)
+            for following in self._player.steps[self._player.index + 1 :][:1]:
+                work = partial(_as_html, following.script, ink, paper)
+                self._preparer.call(work, lambda _: None)
+
+    def _show_words(self, parts: list[str]) -> None:
+        for words, html in zip(self._words, parts, strict=True):
+            words.show_html(html)
+        self.fit()
 
     def _scroll_to_top(self) -> None:
         self.page.verticalScrollBar().setValue(0)
@@ -144,8 +159,3 @@ class Card(QWidget):
     def _keep_answer_in_view(self) -> None:
         if self._reveal.isChecked():
             self.page.verticalScrollBar().setValue(self.page.verticalScrollBar().maximum())
-
-
-def _show(where: QLabel, text: str) -> None:
-    where.setText(text)
-    where.setVisible(bool(text))

@@ -59,9 +59,16 @@ class SourcePane(Pane):
         self.addAction(self.show_original)
         self.add_controls(self.mode, action_button(self.show_original))
         self._mode_before, self._shows_next = "", False
+        self._is_plain = False
         self._flipper = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._flipper.timeout.connect(self._flip)
         viewer.hover_changed.connect(self._follow_pointer)
+
+    def set_plain(self, is_plain: bool) -> None:
+        """A plain pane, as in a lesson, names no file, and never shows the original twice."""
+        if is_plain != self._is_plain:
+            self._is_plain = is_plain
+            self.refresh()
 
     def refresh(self) -> None:
         frame, picture, view = self.viewer.frame, self.draft.inputs.image, self.viewer.view
@@ -87,6 +94,8 @@ class SourcePane(Pane):
             text = LEGEND
         elif self.mode.currentData() in CAPTIONS:
             text = CAPTIONS[self.mode.currentData()]
+        elif self._is_plain:
+            text = ""
         else:
             text = f"{picture.file.name} · {size_text(frame.backdrop.picture.shape)}"
         self.caption.set_lines(2 if text == LEGEND else 1)
@@ -126,7 +135,8 @@ class SourcePane(Pane):
     def _share_room(self) -> None:
         """The original takes only the height that the segmented image cannot use."""
         frame, spare = self.viewer.frame, 0
-        if frame is not None and frame.backdrop is not None:
+        is_repeat = self._is_plain and self.viewer.view.image == "original"
+        if frame is not None and frame.backdrop is not None and not is_repeat:
             rows, columns = frame.backdrop.picture.shape[:2]
             room = self.canvases.geometry()
             spare = round(room.height() - room.width() * rows / columns) - self.canvases.spacing()

@@ -28,6 +28,8 @@ class FocusFirst(QObject):
         control, is_needed = window.focusWidget(), False
         if isinstance(control, QAbstractButton):
             is_needed = event.key() == Qt.Key.Key_Space
+        elif isinstance(control, QAbstractItemView) and event.key() == Qt.Key.Key_Space:
+            is_needed = control.currentIndex().data(Qt.ItemDataRole.CheckStateRole) is not None
         elif isinstance(control, QAbstractItemView) and event.text() in (".", ","):
             is_needed = Qt.ItemFlag.ItemIsEditable in control.currentIndex().flags()
         event.setAccepted(is_needed)

@@ -51,6 +51,7 @@ def restarts(steps: Sequence[Step]) -> list[Restart]:
 class KMeansExplainer(Explainer):
     tab = "segviewer.gui.inspectors.restarts:RestartInspector"
     layers = (
+        Layer("centres", "Centres", "Each centre, with its number.", is_on=True),
         Layer("trails", "Trails", "The way that each centre has come from its start.", is_on=True),
         Layer(
             "cells",
@@ -100,7 +101,9 @@ class KMeansExplainer(Explainer):
                 Lines("trails", trails, colors, 2, halo=True),
                 Markers("starts", trails[:, 0], colors, 7, "diamond"),
             ]
-        return marks + cluster_centre_marks(sight, trails[:, -1], colors)
+        if self.shows(sight, "centres"):
+            marks += cluster_centre_marks(sight, trails[:, -1], colors)
+        return marks
 
     def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
         step = _step(sight)
