@@ -31,12 +31,12 @@ def main() -> None:
     image = sv.Image(cv2.resize(sv.read_image(picture.file).pixels, SIZE))
     for name, settings in CASES.items():
         (last,) = deque(sv.steps(image, settings), maxlen=1)
-        pipeline.corrected(last, image.replace(corrections=corrections[:4]))  # Compiles.
-        for count in 1, 40:
+        earlier = pipeline.corrected(last, image.replace(corrections=corrections[:-1]))
+        for what, known in ("all 40", None), ("the 40th", earlier):
             started, used = time.perf_counter(), time.process_time()
-            pipeline.corrected(last, image.replace(corrections=corrections[:count]))
+            pipeline.corrected(last, image.replace(corrections=corrections), known)
             seconds, used = time.perf_counter() - started, time.process_time() - used
-            print(f"{name}, {count} made: {seconds:.2f} s, {used:.2f} s of processor time")
+            print(f"{name}, {what}: {seconds:.2f} s, {used:.2f} s of processor time")
 
 
 if __name__ == "__main__":

@@ -34,8 +34,9 @@ from segviewer.maps.catalog import Maps
 from segviewer.methods.recording import run_key, run_or_replay
 from segviewer.methods.steps import Outcome, Result, StageStep, Step
 from segviewer.postprocess.classes import class_centers, class_numbers, commonest_kinds
-from segviewer.postprocess.corrections import correct
+from segviewer.postprocess.corrections import as_segments, region_map
 from segviewer.postprocess.merge import MergeTree, build_tree, merge
+from segviewer.postprocess.retouching import RegionMap
 from segviewer.settings import registry
 from segviewer.settings.features import Features
 from segviewer.settings.levels import Levels
@@ -92,7 +93,7 @@ class CorrectedStep(Step):
 
     before: Step
     corrections: tuple[Correction, ...]
-    had_effect: tuple[bool, ...]
+    edited: RegionMap = field(repr=False)
 
     def clusters(self) -> Ints:
         return self.space.tokens.pick(self.labels()) - np.int32(1)
@@ -332,20 +333,31 @@ def run(source: Source, settings: Settings, cache: Cache) -> Iterator[Step]:
     yield corrected(replace(last, result=result), source)
 
 
-def corrected(last: Step, source: Source) -> Step:
-    """Return the last step of a run once a source's corrections are made, if it has any."""
+def corrected(last: Step, source: Source, earlier: Step | None = None) -> Step:
+    """Return the last step of a run once a source's corrections are made, if it has any.
+
+    If `earlier` is the same step with the first few of them, only the rest are made.
+    """
     if not (isinstance(source, Image) and source.corrections):
         return last
     result, corrections = last.result, source.corrections
     assert result is not None
     are_classes = result.settings.method.is_fitted and result.kinds is None
     centers = last.space.weighted(result.centers)
-    done = correct(result.labels, centers, last.space, corrections, are_classes)
+    if (
+        isinstance(earlier, CorrectedStep)
+        and earlier.before is last
+        and earlier.corrections == corrections[: len(earlier.corrections)]
+    ):
+        edited = earlier.edited.after(corrections[len(earlier.corrections) :])
+    else:
+        edited = region_map(result.labels, len(centers), last.space, are_classes).after(corrections)
+    done = as_segments(edited, centers, last.space, are_classes)
     made = f"{counted(len(corrections), 'correction')} by hand"
-    idle = done.had_effect.count(False)
+    idle = edited.had_effect.count(False)
     note = f"{made}, {idle:,} with no effect at these settings." if idle else f"{made}."
     if done.space.tokens is not result.tokens:  # The graph was of the tokens as they were.
-        result = replace(result, affinity=None, eigenvalues=None, eigenvectors=None)
+        result = replace(result, affinity=None, eigenvectors=None)
     result = replace(
         result,
         labels=done.labels,
@@ -363,7 +375,7 @@ def corrected(last: Step, source: Source) -> Step:
         result=result,
         before=last,
         corrections=corrections,
-        had_effect=done.had_effect,
+        edited=edited,
     )
 
 

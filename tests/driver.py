@@ -100,7 +100,7 @@ class Driver:
         if name in tools.buttons:
             self.press(tools.buttons[name])
         else:
-            assert tools.tools[name] in tools.general.actions()
+            assert tools.tools[name] in tools.general.actions() + tools.correcting.actions()
             self.trigger(tools.tools[name])
 
     def method(self, name):

@@ -10,6 +10,7 @@ from segviewer.core.arrays import Ints
 from segviewer.core.text import counted
 from segviewer.core.work import checkpoint
 from segviewer.methods.steps import Step
+from segviewer.pipeline import CorrectedStep
 
 _ROUNDING = 0.0005  # This share of the tokens may lie so near a border that rounding decides.
 _MOST_MATCHED = 2000  # Clusters. Matching them takes time in the cube of their number.
@@ -58,7 +59,7 @@ def _stages(steps: Sequence[Step]) -> list[_Stage]:
     stages: list[_Stage] = []
     for number, step in enumerate(steps, start=1):
         checkpoint()
-        clusters = step.clusters()
+        clusters = (step.before if isinstance(step, CorrectedStep) else step).clusters()
         is_new = not stages or not np.array_equal(clusters, stages[-1].clusters)
         if is_new and clusters.max(initial=-1) >= 0:
             stages.append(_Stage(number, clusters))

@@ -4,16 +4,13 @@ They change regions: objects where the tokens are objects, the connected pieces 
 otherwise segments. The tokens are then cut to fit, so that each still lies in one segment.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from segviewer.core.arrays import Array, Doubles, Ints
-from segviewer.core.corrections import Correction
 from segviewer.core.groups import group_means, group_sizes, look_up
 from segviewer.core.sources import Image
-from segviewer.core.work import checkpoint
 from segviewer.features.space import FeatureSpace
 from segviewer.maps.regions import connected_pieces
 from segviewer.postprocess.retouching import RegionMap
@@ -26,33 +23,28 @@ class Corrected:
 
     centers: weighted. A segment that changed has its tokens' mean, unless it is a class.
     parents: for each segment, the earlier label that it comes from or, if it is new, is most like.
-    had_effect: for each correction, whether it changed anything.
     """
 
     space: FeatureSpace
     labels: Ints
     centers: Doubles
     parents: Array
-    had_effect: tuple[bool, ...]
 
 
-def correct(
-    labels: Ints,
-    centers: Doubles,
-    space: FeatureSpace,
-    corrections: Sequence[Correction],
-    are_classes: bool,
-) -> Corrected:
-    """Labels that `are_classes` keep their numbers. Others are numbered from 1 again, in order."""
+def region_map(labels: Ints, count: int, space: FeatureSpace, are_classes: bool) -> RegionMap:
+    """Return what corrections act on, before any is made."""
     source, are_objects = space.scene.source, space.scene.settings.chosen_tokens.are_objects
     assert isinstance(source, Image)
-    regions, first_labels = _regions(labels, len(centers), space.tokens, are_objects, are_classes)
-    edited = RegionMap(regions, len(first_labels) - 1, source.mask, are_classes and not are_objects)
-    had_effect = []
-    for correction in corrections:
-        checkpoint("Correcting")
-        had_effect.append(edited.apply(correction))
+    regions, region_labels = _regions(labels, count, space.tokens, are_objects, are_classes)
+    return RegionMap(regions, region_labels, source.mask, are_classes and not are_objects)
 
+
+def as_segments(
+    edited: RegionMap, centers: Doubles, space: FeatureSpace, are_classes: bool
+) -> Corrected:
+    """Labels that `are_classes` keep their numbers. Others are numbered from 1 again, in order."""
+    regions, first_labels = edited.regions, edited.first_labels
+    are_objects = space.scene.settings.chosen_tokens.are_objects
     tokens = _as_objects(regions, space.tokens) if are_objects else space.tokens.cut_to(regions)
     space = space.of_tokens(tokens)
     token_regions, count = tokens.pick(regions), len(edited.origins)
@@ -63,7 +55,7 @@ def correct(
         parents[region] = distances.argmin() + 1 if len(centers) else 1
     if are_classes and len(centers):
         kept = np.arange(1, len(centers) + 1)
-        return Corrected(space, look_up(parents, regions), centers, kept, tuple(had_effect))
+        return Corrected(space, look_up(parents, regions), centers, kept)
 
     # Objects that were sorted into kinds stay so. Any other new region is a new segment.
     region_labels, first_count = parents.copy(), len(first_labels)
@@ -81,19 +73,19 @@ def correct(
     numbers = np.zeros(count, np.int32)
     numbers[living] = segments + 1
     labels = look_up(numbers, regions)
-    return Corrected(space, labels, new_centers, parents[living[examples]], tuple(had_effect))
+    return Corrected(space, labels, new_centers, parents[living[examples]])
 
 
 def _regions(
     labels: Ints, count: int, tokens: Tokens, are_objects: bool, are_classes: bool
 ) -> tuple[Ints, Ints]:
-    """Return a new map of the regions that corrections act on, and each one's label, from 0."""
+    """Return the map of the regions that corrections act on, and each one's label, from 0."""
     if are_objects:
         token_labels = tokens.pick(labels)
         numbers = (np.cumsum(token_labels > 0) * (token_labels > 0)).astype(np.int32)
         return tokens.paint(numbers), np.insert(token_labels[token_labels > 0], 0, 0)
     if not are_classes:
-        return np.array(labels, np.int32, order="C"), np.arange(count + 1, dtype=np.int32)
+        return np.require(labels, np.int32, ["C", "W"]), np.arange(count + 1, dtype=np.int32)
     pieces, count = connected_pieces(labels - np.int32(1))
     pieces += 1
     piece_labels = np.zeros(count + 1, np.int32)

@@ -1,6 +1,7 @@
 """Joins, splits, removes and paints the regions of a map, each within its bounding box."""
 
-from collections.abc import Iterator
+import copy
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Bools, Ints
 from segviewer.core.corrections import Correction
 from segviewer.core.jit import jit
+from segviewer.core.work import checkpoint
 
 Box = tuple[slice, slice]
 _FAR = 1 << 20  # Beyond any image, and within what OpenCV can draw.
@@ -18,20 +20,31 @@ _AROUND = np.ones((3, 3), np.uint8)
 class RegionMap:
     """Regions from 1, on 0, as corrections change them. A number is never used again.
 
+    first_labels: the label of each region of the first map, from 0.
     origins: for each region, the one of the first map that it is a part of, or 0 if it is new.
     changed: the regions that have gained or lost a pixel.
+    had_effect: for each correction so far, whether it changed anything.
     """
 
-    def __init__(self, regions: Ints, count: int, mask: Bools | None, leaves_gaps: bool) -> None:
-        """Takes `regions` for its own. With `leaves_gaps`, a split turns its line to 0."""
+    def __init__(self, regions: Ints, labels: Ints, mask: Bools | None, leaves_gaps: bool) -> None:
+        """With `leaves_gaps`, a split turns its line to 0."""
         self.regions, self._mask, self._leaves_gaps = regions, mask, leaves_gaps
+        self.first_labels, count = labels, len(labels) - 1
         self.origins = list(range(count + 1))
         self.changed: set[int] = set()
+        self.had_effect: list[bool] = []
         self._first_bounds = _bounds(regions, count)
         self._later_bounds: dict[int, Array] = {}
 
-    def apply(self, correction: Correction) -> bool:
-        """Make a correction, and return whether it changed anything."""
+    def after(self, corrections: Sequence[Correction]) -> "RegionMap":
+        """Return a copy with some more corrections made."""
+        later = copy.deepcopy(self, {id(self._mask): self._mask})
+        for correction in corrections:
+            checkpoint("Correcting")
+            later.had_effect.append(later._apply(correction))
+        return later
+
+    def _apply(self, correction: Correction) -> bool:
         corners = np.clip(np.floor(np.array(correction.places) + 0.5), -_FAR, _FAR).astype(np.int32)
         line = _line_pixels(corners, self.regions.shape)
         under = self.regions[line[:, 0], line[:, 1]]

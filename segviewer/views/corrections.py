@@ -1,4 +1,4 @@
-"""The marks of corrections by hand, and the result as it was without them."""
+"""The marks of corrections by hand."""
 
 import numpy as np
 
@@ -7,10 +7,9 @@ from segviewer.core.corrections import Correction
 from segviewer.pipeline import CorrectedStep
 from segviewer.render.drawing import Lines, Mark, Markers
 from segviewer.render.viewport import Viewport
-from segviewer.views.frames import Frame, make_frame
 from segviewer.views.sight import Sight
 
-_INK, _IDLE_INK = (255, 214, 64), (176, 180, 188)
+_INK, _IDLE_INK = (255, 170, 0), (130, 135, 145)
 _CROSS = 5.0 * np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]])
 _PLUS = 6.0 * np.array([[[-1, 0], [1, 0]], [[0, -1], [0, 1]]])
 _SIGNS = {"remove": _CROSS, "paint": _PLUS, "add": _PLUS, "erase": _PLUS[:1]}
@@ -22,7 +21,7 @@ def correction_marks(sight: Sight, viewport: Viewport) -> list[Mark]:
     if not isinstance(step, CorrectedStep) or sight.view.image == "original":
         return []
     marks: list[Mark] = []
-    for correction, had_effect in zip(step.corrections, step.had_effect, strict=True):
+    for correction, had_effect in zip(step.corrections, step.edited.had_effect, strict=True):
         name, path = correction.action, path_of(correction)
         ink = _INK if had_effect else _IDLE_INK
         if len(path) > 1:
@@ -33,14 +32,6 @@ def correction_marks(sight: Sight, viewport: Viewport) -> list[Mark]:
         elif name == "join":
             marks.append(Markers(name, path[[0, -1]], ink, 8))
     return marks
-
-
-def uncorrected(frame: Frame) -> Frame:
-    """Return the last frame of a run as it would be without corrections, in the same colours."""
-    step = frame.step
-    if not isinstance(step, CorrectedStep):
-        return frame
-    return frame.memory.get("uncorrected", lambda: make_frame(step.before, frame.backdrop, frame))
 
 
 def path_of(correction: Correction) -> Doubles:

@@ -21,7 +21,7 @@ from segviewer.methods.steps import StageStep, Step
 from segviewer.pipeline import CorrectedStep
 from segviewer.render.drawing import Mark, Raster
 from segviewer.render.viewport import Viewport
-from segviewer.views.corrections import correction_marks, uncorrected
+from segviewer.views.corrections import correction_marks
 from segviewer.views.drawing import Drawing
 from segviewer.views.explanation import Equation, Why
 from segviewer.views.frames import Frame
@@ -166,7 +166,7 @@ class CorrectedExplainer(Explainer):
     def plot_rasters(
         self, sight: Sight, projection: Projection, viewport: Viewport
     ) -> list[Raster]:
-        plain = Sight(uncorrected(sight.frame), sight.view)
+        plain = Sight(sight.frame.uncorrected, sight.view)
         return self._own.plot_rasters(plain, projection, viewport)
 
     def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:

@@ -14,7 +14,7 @@ from segviewer.core.sources import Image, Source
 from segviewer.features.scene import build_scene
 from segviewer.features.space import FeatureSpace, build_space
 from segviewer.methods.steps import Step
-from segviewer.pipeline import MergeStep
+from segviewer.pipeline import CorrectedStep, MergeStep
 from segviewer.render.display import display_pixels
 from segviewer.render.overlays import colors_and_sizes, mean_colors
 from segviewer.render.palette import inherited_slots, label_colors, separated_slots, tell_apart
@@ -92,6 +92,14 @@ class Frame:
     def final(self) -> "Frame | None":
         """The last frame of the run, which may be this one. None while the method still works."""
         return self if self.step.result else self.ending
+
+    @property
+    def uncorrected(self) -> "Frame":
+        """This frame as it would be without corrections by hand, in the same colours."""
+        step = self.step
+        if not isinstance(step, CorrectedStep):
+            return self
+        return self.memory.get("uncorrected", lambda: make_frame(step.before, self.backdrop, self))
 
     @property
     def space(self) -> FeatureSpace:
@@ -230,6 +238,8 @@ def make_frame(
 def frame_on_the_way(step: Step, final: Frame) -> Frame:
     """Return an earlier frame of a finished run. A number keeps its colour all the way."""
     if step is final.step:
+        return final
+    if step is (final := final.uncorrected).step:  # The method's steps lead to its own end.
         return final
     labels = step.labels()
     count = int(labels.max(initial=0))

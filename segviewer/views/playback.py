@@ -9,7 +9,6 @@ import numpy as np
 from segviewer.core.arrays import Array, Doubles
 from segviewer.methods.steps import Step
 from segviewer.pipeline import MergeStep
-from segviewer.views.corrections import uncorrected
 from segviewer.views.explainer import explainer_of
 from segviewer.views.frames import Frame, frame_on_the_way
 from segviewer.views.sight import Focus, Sight
@@ -76,11 +75,6 @@ def step_caption(steps: Sequence[Step], index: int) -> str:
     return f"Step {index + 1} of {len(steps)}. {steps[index].text}"
 
 
-def frame_of_run(step: Step, final: Frame) -> Frame:
-    """Return any frame of a finished run. The method's steps lead to its own end, uncorrected."""
-    return final if step is final.step else frame_on_the_way(step, uncorrected(final))
-
-
 def film_sights(
     steps: Sequence[Step], final: Frame, like: Sight, count: int
 ) -> Iterator[tuple[int, Sight]]:
@@ -91,7 +85,7 @@ def film_sights(
 
     @lru_cache(maxsize=2)
     def frame_at(index: int) -> Frame:
-        return frame_of_run(step_at(steps, index), final)
+        return frame_on_the_way(step_at(steps, index), final)
 
     schedule, focus = schedule_of(steps), replace(like.focus, threshold=None)
     for time in np.linspace(0, schedule.seconds, count):

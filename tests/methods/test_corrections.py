@@ -8,6 +8,7 @@ from skimage.draw import disk
 from skimage.measure import label
 
 import segviewer as sv
+from segviewer import pipeline
 from segviewer.cli import main
 from segviewer.document.document import Document
 from segviewer.evaluation.quality import own_scores
@@ -89,6 +90,11 @@ def test_any_corrections_leave_a_whole_result(settings, seed):
     assert (result.tokens.paint(result.tokens.pick(labels)) == labels).all()
     assert len(result.points) == result.token_map.max() + 1
     assert sv.measure(result)["area"].tolist() == np.bincount(labels.ravel())[1:].tolist()
+    *_, last = sv.steps(result.source.replace(corrections=()), settings)
+    step = None
+    for made in 2, 5, 3, 7, 7:  # Going on from an earlier step changes nothing, nor that step.
+        step = pipeline.corrected(last, result.source.replace(corrections=fixes[:made]), step)
+    assert (step.labels() == labels).all()
     assert np.isfinite([*result.centers.flat, *own_scores(result).values()]).all()
 
 
@@ -145,6 +151,16 @@ def test_classes_keep_their_numbers_and_are_corrected_piece_by_piece():
     assert found.tolist() == [red, blue, 0, green, blue, 0, blue]
     assert label(result.labels[:, 40:]).max() == 2
     np.testing.assert_allclose(result.centers, fitted.centers)
+
+
+def test_taught_classes_keep_their_numbers_and_names():
+    strokes = np.zeros((40, 60), np.uint8)
+    strokes[20] = stripe_labels()[20]
+    taught = sv.teach([sv.Image(STRIPES, strokes=strokes)], names=["red", "green", "blue"])
+    result = corrected(STRIPES, taught, Fix("remove", [(5, 5)]), Fix("paint", [(5, 50), (5, 10)]))
+    assert result.labels[[30, 30, 30, 5], [10, 30, 50, 10]].tolist() == [0, 2, 3, 3]
+    table = sv.measure(result)
+    assert table["class"].tolist() == ["red", "green", "blue"] and table["pixels"][0] == 0
 
 
 def test_a_correction_with_no_effect_is_counted():

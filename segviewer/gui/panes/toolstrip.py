@@ -39,6 +39,7 @@ class ToolStrip(QWidget):
         self.tools: dict[str, QAction] = {}
         self.buttons: dict[str, QToolButton] = {}
         self.general = QMenu("Tool", self)
+        self.correcting = QMenu("Correct by hand", self)
         self.chooser = menu_button(self.general, "", "Choose what a click or a drag does.")
         self.chooser.setProperty("role", "chooser")
         self.chooser.setCheckable(True)
@@ -65,8 +66,10 @@ class ToolStrip(QWidget):
         self.addAction(made)
         self.menu.insertAction(self._below_tools, made)
         if tool is CORRECTION_TOOLS[0]:
-            self.general.addSection("Correct by hand")
-        if tool in _GENERAL_TOOLS:
+            self.general.addMenu(self.correcting)
+        if tool in CORRECTION_TOOLS:
+            self.correcting.addAction(made)
+        elif tool in _GENERAL_TOOLS:
             self.general.addAction(made)
         else:
             self.buttons[tool.name] = action_button(made, with_text=True)
@@ -84,6 +87,7 @@ class ToolStrip(QWidget):
                 self._row.insertWidget(place, self.buttons[name])
         for name, one_button in self.buttons.items():
             one_button.setVisible(name in offered)
+        self.correcting.menuAction().setVisible(CORRECTION_TOOLS[0].name in offered)
         shown = self.tools[(active if active in _GENERAL_TOOLS else _GENERAL_TOOLS[0]).name]
         self.chooser.setText(shown.text())
         self.chooser.setIcon(shown.icon())

@@ -8,8 +8,8 @@ from segviewer.core.cache import Cache
 from segviewer.core.sources import Source
 from segviewer.document.document import Document
 from segviewer.methods.steps import Step
-from segviewer.views.frames import Backdrop, Frame, bare_frame, make_frame
-from segviewer.views.playback import Moment, frame_of_run, step_at
+from segviewer.views.frames import Backdrop, Frame, bare_frame, frame_on_the_way, make_frame
+from segviewer.views.playback import Moment, step_at
 from segviewer.workspace.events import Event
 from segviewer.workspace.running.runs import Loaded, RunState, perform
 from segviewer.workspace.running.workers import Workers
@@ -155,7 +155,7 @@ class Runner:
         if shown is not None and shown.step is step and shown.final is final:
             return lambda: shown
         if final is not None:
-            return partial(frame_of_run, step, final)
+            return partial(frame_on_the_way, step, final)
         return partial(make_frame, step, self._backdrop, self._colors_from)
 
     def _request_frame(self) -> None:

@@ -79,6 +79,6 @@ def perform(
         yield (earlier := make_frame(quick[0], backdrop, earlier, quick[1]))
     for step in known_steps or pipeline.run(plain, settings, cache):
         yield step
-    if (last := pipeline.corrected(step, source)) is not step:
+    if (last := pipeline.corrected(step, source, earlier.step if earlier else None)) is not step:
         yield last
     yield make_frame(last, backdrop, earlier)

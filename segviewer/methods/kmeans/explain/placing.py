@@ -6,13 +6,12 @@ from segviewer.core.arrays import Doubles
 from segviewer.core.errors import Error
 from segviewer.methods.kmeans.run import KMeansStep
 from segviewer.render.drawing import Markers
-from segviewer.views.corrections import uncorrected
 from segviewer.views.explainer import OFFER_AXES
 from segviewer.views.tools import ALT_KEY, Editor, Gesture, Tool
 
 
 def _place_centre(editor: Editor, gesture: Gesture) -> None:
-    step = uncorrected(gesture.frame).method_step
+    step = gesture.frame.uncorrected.method_step
     if not isinstance(step, KMeansStep):
         return
     given = getattr(editor.settings.method, "centers", None)
