@@ -48,7 +48,7 @@ class LessonActions(QObject):
         self.reveal = new("Show the &answer", self.player.changed.emit, "F9", "eye-outline")
         self.everything = new("All &controls", self.player.changed.emit, "F8", "tune")
         self.leave = new("&Leave the lesson", self._leave, "Ctrl+Shift+L", "close")
-        self.page_up = new("&Back", self._go_back, "PgUp")
+        self.page_up = new("Bac&k", self._go_back, "PgUp")
         self.page_down = new("Pla&y, then go on", self._go_on, "PgDown")
         self.open = new("&Open a lesson…", self._ask_and_open)
         self.first = new(
