@@ -342,7 +342,9 @@ def corrected(last: Step, source: Source, earlier: Step | None = None) -> Step:
         return last
     result, corrections = last.result, source.corrections
     assert result is not None
-    are_classes = result.settings.method.is_fitted and result.kinds is None
+    method, is_merged = result.settings.method, result.settings.chosen_merging is not None
+    is_cut_out = method.object_label(source) is not None and not is_merged
+    are_classes = is_cut_out or (method.is_fitted and result.kinds is None)
     centers = last.space.weighted(result.centers)
     if (
         isinstance(earlier, CorrectedStep)
@@ -353,6 +355,8 @@ def corrected(last: Step, source: Source, earlier: Step | None = None) -> Step:
     else:
         edited = region_map(result.labels, len(centers), last.space, are_classes).after(corrections)
     done = as_segments(edited, centers, last.space, are_classes)
+    if are_classes and (is_cut_out or result.class_names):  # Their centres are their means.
+        done = replace(done, centers=class_centers(done.space, done.labels, len(centers)))
     made = f"{counted(len(corrections), 'correction')} by hand"
     idle = edited.had_effect.count(False)
     note = f"{made}, {idle:,} with no effect at these settings." if idle else f"{made}."

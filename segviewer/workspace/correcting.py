@@ -19,6 +19,7 @@ def _mark(action: Action, editor: Editor, gesture: Gesture, radius: float = 0) -
     picture = editor.inputs.image
     assert picture is not None
     correction = FrameCorrection(action, image_places(gesture), radius, picture.frame)
+    editor.clear_selection()  # It would fade the segments that are being corrected.
     editor.edit_inputs(corrections=(*editor.inputs.corrections, correction))
 
 

@@ -163,6 +163,14 @@ def test_taught_classes_keep_their_numbers_and_names():
     assert table["class"].tolist() == ["red", "green", "blue"] and table["pixels"][0] == 0
 
 
+def test_a_cut_out_keeps_its_object_as_label_1():
+    strokes = np.zeros((40, 60), np.uint8)
+    strokes[5:35, 30], strokes[5:35, [5, 55]] = 1, 2
+    fixes = [Fix("split", [(10, 20), (10, 39)]), Fix("remove", [(30, 30)])]
+    labels = sv.segment(sv.Image(STRIPES, strokes=strokes, corrections=fixes), sv.MinCut()).labels
+    assert labels[[5, 30, 30], [30, 30, 5]].tolist() == [1, 0, 2]
+
+
 def test_a_correction_with_no_effect_is_counted():
     away = [Fix(action, [(-500, 1e12)], 3) for action in ("join", "split", "remove", "paint")]
     result = corrected(STRIPES, sv.KMeans(k=3), *away, Fix("join", [(1, 1), (5, 5)]))
