@@ -152,6 +152,9 @@ def _install_python_packages(extras: "set[str]") -> None:
     status = _pip_install(f".[{','.join(sorted(extras))}]" if extras else ".")
     if status == 0:
         _write_receipt(wanted)
+        if not receipt:  # After an update, or if this is cut short, the window sees to the rest.
+            print("Compiling the methods for this computer. This takes a minute or so.", flush=True)
+            subprocess.call([str(PYTHON), "-m", "segviewer", "compile"], cwd=ROOT)
         return
     if receipt and status == 1:  # pip gave up in good order, so what worked before still does.
         _write_receipt(receipt)

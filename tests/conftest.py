@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["SEGVIEWER_WARM_UP"] = "0"  # No window, in any process, starts compiling in another.
 
 
 @pytest.fixture(scope="session")

@@ -27,7 +27,7 @@ def modules_run(environment, monkeypatch):
         modules = []
 
         def call(command, cwd=None):
-            modules.append(command[2])
+            modules.append("compile" if command[-1] == "compile" else command[2])
             return 0
 
         def install(project):
@@ -48,7 +48,7 @@ def test_an_old_python_can_parse_them(name):
 
 
 def test_only_what_is_new_is_installed(modules_run):
-    assert modules_run() == ["venv", "pip", "segviewer"]
+    assert modules_run() == ["venv", "pip", "compile", "segviewer"]
     assert modules_run() == ["segviewer"]
     assert modules_run(["heic"]) == ["pip", "segviewer"]
     assert modules_run() == ["segviewer"]
@@ -71,7 +71,7 @@ print("Installing collected packages: tqdm, scipy")
     assert environment.run_python([], []) == 0
     assert [command[-1] for command in commands] == ["."]
     lines = capfd.readouterr().out.splitlines()
-    assert lines[2:] == ["  Downloading scipy (35 MB)", "  Unpacking 2 packages"]
+    assert lines[2:-1] == ["  Downloading scipy (35 MB)", "  Unpacking 2 packages"]
 
 
 @pytest.mark.parametrize(("kernel", "fits"), [("22.6.0", False), ("23.0.0", True), ("25.1", True)])
@@ -88,7 +88,7 @@ def test_an_interrupted_install_starts_again(modules_run):
 
     modules_run()
     assert modules_run(["heic"], interrupt) == ["pip"]
-    assert modules_run() == ["venv", "pip", "segviewer"]
+    assert modules_run() == ["venv", "pip", "compile", "segviewer"]
 
 
 def test_a_failed_extra_keeps_what_worked(modules_run):

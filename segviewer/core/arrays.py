@@ -4,7 +4,7 @@
 columns). Each feature is then contiguous, which lets compiled loops use vector instructions.
 """
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,3 +48,10 @@ def spread(planes: Array, reach: float = np.inf) -> float:
 def rounded(value: float) -> float:
     """Keep three digits, so that a value taken from the data can be read and typed again."""
     return float(f"{value:.3g}")
+
+
+def expit(odds: Array | float) -> Array:
+    """Return the chance for some log odds. SciPy is slow to load, so it loads only now."""
+    from scipy import special
+
+    return cast(Array, special.expit(odds))

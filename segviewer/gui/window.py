@@ -1,6 +1,7 @@
 """The main window. It makes the panes and commands, and gives each its parts of the workspace."""
 
 import time
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -51,6 +52,7 @@ from segviewer.methods.steps import Result
 from segviewer.workspace.gallery import lesson_path
 from segviewer.workspace.samples import WELCOME
 from segviewer.workspace.tools import every_tool
+from segviewer.workspace.warm_up import start_warming_up
 from segviewer.workspace.workspace import Workspace
 
 _POLL_MILLISECONDS = 2
@@ -268,7 +270,10 @@ class Window(QMainWindow):
     def _preload(self) -> None:
         if self.workspace.draft.run.final is not None:
             self.workspace.draft.run_changed.disconnect(self._preload)
-            self.workspace.workers.add("queue").call(every_tool, lambda _: None)
+            loader = self.workspace.workers.add("queue")
+            loader.call(every_tool, lambda _: None)
+            if not self.testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen):
+                loader.call(partial(start_warming_up, outlives_us=False), lambda _: None)
 
     def _wake(self) -> None:
         self.status.watch()

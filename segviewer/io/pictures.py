@@ -21,6 +21,7 @@ if PIL.Image.MAX_IMAGE_PIXELS is not None:
 
 
 def decode_picture(file: Path, frame: int) -> Decoded:
+    PIL.Image.preinit()  # The first five formats. Meeting one that is not loaded, it loads all.
     try:
         picture = PIL.Image.open(file, formats=_FORMATS)
     except PIL.UnidentifiedImageError as error:

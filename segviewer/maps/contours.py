@@ -7,9 +7,8 @@ add up with fitted weights to the log odds that a person would draw a boundary t
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
-from segviewer.core.arrays import Array, Floats, Ints
+from segviewer.core.arrays import Array, Floats, Ints, expit
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
 from segviewer.maps.cues import CUE_NAMES, bin_shares, color_cues, resized

@@ -6,9 +6,8 @@ A border is judged by the edge along it and by the regions on its two sides, wit
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
-from segviewer.core.arrays import Doubles, Ints
+from segviewer.core.arrays import Doubles, Ints, expit
 from segviewer.core.groups import number_groups
 from segviewer.core.jit import jit
 from segviewer.maps.weights import Weights

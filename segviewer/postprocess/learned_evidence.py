@@ -2,9 +2,8 @@
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
-from segviewer.core.arrays import Doubles, Floats, Ints
+from segviewer.core.arrays import Doubles, Floats, Ints, expit
 from segviewer.core.jit import jit
 from segviewer.maps.catalog import Maps
 from segviewer.maps.cues import resized

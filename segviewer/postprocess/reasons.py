@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
-from segviewer.core.arrays import Doubles
+from segviewer.core.arrays import Doubles, expit
 from segviewer.postprocess.evidence import EVIDENCE, border_evidence, join_regions
 from segviewer.postprocess.hierarchy import evidence_odds
 from segviewer.postprocess.learned_evidence import LEARNED_EVIDENCE

@@ -2,9 +2,8 @@
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
-from segviewer.core.arrays import Array, Bytes, Floats
+from segviewer.core.arrays import Array, Bytes, Floats, expit
 from segviewer.features.scene import ImageScene
 from segviewer.maps.learned.boundaries import learned_boundaries
 from segviewer.maps.learned.components import Components

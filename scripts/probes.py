@@ -1,0 +1,143 @@
+"""Measurements that need a fresh process. benchmark_window.py runs them, and reads their JSON.
+
+They use only what earlier releases have too, so that one of those can be measured in the same run.
+Nothing heavy is imported at the top, since starting is among the things that are timed.
+"""
+
+import json
+import os
+import runpy
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+from typing import Any, NoReturn
+
+_SLIDER_MOVES = 9
+
+
+def answer(value: object) -> NoReturn:
+    print(json.dumps(value), flush=True)
+    os._exit(0)
+
+
+def until(is_done: Callable[[], object], start: float) -> tuple[float, float]:
+    """Run the event loop until something holds. Return the time taken, and the worst stall."""
+    from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+    loop, ticks = QEventLoop(), [start]
+    timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+
+    def tick() -> None:
+        ticks.append(time.perf_counter())
+        if is_done():
+            loop.quit()
+
+    timer.timeout.connect(tick)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return ticks[-1] - start, max(later - earlier for earlier, later in pairwise(ticks))
+
+
+def shown_result(window: Any) -> object:
+    """Return the result that the image is drawn with, if it is drawn with one."""
+    drawing = window.source_pane.canvas.drawing
+    return drawing and drawing.sight.frame.step.result
+
+
+def launching(*words: str) -> None:
+    """When the window is up, when it shows a finished run, and the CPU time by then."""
+    from PySide6.QtWidgets import QMainWindow
+
+    show = QMainWindow.show
+
+    def watch(window: Any) -> None:
+        show(window)
+        times = []
+
+        def is_drawn_from_result() -> bool:
+            """The welcome plays from its first step, so any step of the finished run will do."""
+            drawing = window.source_pane.canvas.drawing
+            return bool(drawing and getattr(drawing.sight.frame, "ending", shown_result(window)))
+
+        for has_come in window.isVisible, lambda: shown_result(window) or is_drawn_from_result():
+            until(has_come, 0)
+            times.append(time.time())
+        answer([*times, time.process_time()])
+
+    QMainWindow.show = watch  # type: ignore[method-assign]
+    sys.argv[1:] = words
+    runpy.run_module("segviewer", run_name="__main__")
+
+
+def opening(array_file: str) -> None:
+    """The time in `sv.view` itself, then to the result, and the worst stall until all is idle."""
+    import numpy as np
+    from PySide6.QtWidgets import QApplication
+
+    import segviewer as sv
+
+    pixels, _app, view = np.load(array_file), QApplication([]), sv.view
+    start = time.perf_counter()
+    window = view(pixels)
+    returned = time.perf_counter()
+    took, stall = until(lambda: window.result and shown_result(window) is window.result, returned)
+    later_stall = until(lambda: not window.workspace.workers.busy, time.perf_counter())[1]
+    answer([returned - start, took, max(stall, later_stall)])
+
+
+def sliding(file: str, sliders: str) -> None:
+    """For each method, the median time and CPU time from a key to the new segments, painted."""
+    from PySide6.QtCore import Qt
+    from PySide6.QtTest import QTest
+
+    import segviewer as sv
+    from segviewer.gui.app import new_window
+
+    window, medians = new_window(), []
+    window.files.open_path(Path(file))
+    window.show()
+    window.wait()
+    for method, name in json.loads(sliders):
+        draft: Any = getattr(window.workspace, "draft", window.workspace)
+        draft.set_settings(sv.Settings(method=method))
+        times = []
+        for _ in range(_SLIDER_MOVES):
+            window.wait()
+            earlier, slider = shown_result(window), window.panel.row_for(name).slider
+            start, used = time.perf_counter(), time.process_time()
+            QTest.keyClick(slider or window, Qt.Key.Key_Right)
+            until(lambda old=earlier: (new := shown_result(window)) and new is not old, start)  # type: ignore[misc]
+            window.source_pane.canvas.viewport().repaint()
+            times.append((time.perf_counter() - start, time.process_time() - used))
+        medians.append([median(column) for column in zip(*times, strict=True)])
+    answer(medians)
+
+
+def first_uses(file: str) -> None:
+    """For each method and preset, the seconds that its first use spends compiling."""
+    from numba.core import event
+
+    import segviewer as sv
+    from segviewer.settings.presets import preset_names
+
+    uses = {name: sv.Settings().replace(method={"name": name}) for name in ("kmeans", "meanshift", "ncut")}
+    uses["mincut"] = sv.Settings(method=sv.MinCut())
+    uses["joint"] = sv.Settings(method=sv.MeanShift(spatial_bandwidth=8))
+    uses |= {name: sv.preset(name) for name in preset_names()}
+    waits = {}
+    for name, settings in uses.items():
+        if not dict(settings.features).get("learned"):
+            waits[name] = 0.0
+            with event.install_timer("numba:compile", partial(waits.__setitem__, name)):
+                sv.segment(file, settings)
+    answer(waits)
+
+
+if __name__ == "__main__":
+    probes: list[Callable[..., None]] = [launching, opening, sliding, first_uses]
+    {probe.__name__: probe for probe in probes}[sys.argv[1]](*sys.argv[2:])
