@@ -42,9 +42,9 @@ def table_html(headings: Sequence[str], rows: Iterable[Sequence[object]], captio
     )
 
 
-def segments_html(table: SegmentTable, headings: Sequence[str] | None = None) -> str:
+def segments_html(table: SegmentTable) -> str:
     """Return a table's first rows, each after a dot in its segment's colour."""
-    columns = {name: table.columns[name] for name in headings or table.columns}
+    columns = table.columns
     rows = [[_cell(value) for value in row] for row in islice(table_rows(columns), _MOST_ROWS)]
     for row, color in zip(rows, table.colors, strict=False):
         row[0] = _dot(rgb_of(color)) + row[0]

@@ -13,8 +13,8 @@ from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.resources import resource
 from segviewer.core.text import counted
-from segviewer.io.lessons import Lesson, Script
-from segviewer.publishing.player import player_html
+from segviewer.io.lessons import Lesson, LessonStep, Script
+from segviewer.publishing.player import page_file, player_html
 from segviewer.publishing.steps import step_show
 from segviewer.publishing.svg import data_address
 from segviewer.render.words import words_html
@@ -42,27 +42,18 @@ def lesson_page(
     progress: Callable[[int], None] = lambda _: None,
 ) -> Page:
     """Run and record every step. `progress` is told how many are done."""
-    files, count, cover = Cache(_FILE_BYTES), len(lesson.steps), ""
-    words = [_words(step.script, with_answers) for step in lesson.steps]
+    words, count = [_words(step.script, with_answers) for step in lesson.steps], len(lesson.steps)
     room = MOST_BYTES - _MARGIN_BYTES - sum(len(part.encode()) for both in words for part in both)
+    players, cover = _players(lesson, room, progress)
     sections, links = [], []
     for index, (step, (text, question)) in enumerate(zip(lesson.steps, words, strict=True)):
-        progress(index)
         number, title = index + 1, escape(step.script.title)
-        try:
-            show = step_show(step, files)
-            player = player_html(show, room / (count - index))
-            cover = cover or show.easels[0].panel(show.takes[show.chosen].ending).svg()
-        except Error as error:
-            raise Error(f'Cannot publish step {number} of "{lesson.title}": {error}') from error
-        room -= len(player)
         links.append(f'<li><a href="#step-{number}">{title or f"Step {number}"}</a></li>')
         sections.append(
             f'<section id="step-{number}"><div class="words">'
             f'<p class="label">{number} of {count}</p><h2>{title}</h2>{text}</div>'
-            f"{player}{question}</section>\n"
+            f"{players[index]}{question}</section>\n"
         )
-    progress(count)
     home = f'<a href="{INDEX_NAME}">All lessons</a>' if has_index else ""
     body = (
         f'<header><p class="kicker">{home or "Image segmentation"}</p>'
@@ -93,8 +84,27 @@ def index_page(cards: Sequence[str]) -> str:
     return _document("Lessons", f'{header}<main><ol class="lessons">{"".join(cards)}</ol></main>')
 
 
-def page_file(name: str) -> str:
-    return resource("page", name).read_text("utf-8")
+def _players(
+    lesson: Lesson, room: float, progress: Callable[[int], None]
+) -> tuple[dict[int, str], str]:
+    """Return each step's player, and the cover. What one leaves of its share goes to the rest."""
+    files, steps, players, cover = Cache(_FILE_BYTES), lesson.steps, dict[int, str](), ""
+    # Dots and stills take little room, so they go first.
+    for index in sorted(range(len(steps)), key=lambda index: _is_a_film(steps[index])):
+        progress(len(players))
+        try:
+            show = step_show(steps[index], files)
+            players[index] = player_html(show, room / (len(steps) - len(players)))
+        except Error as error:
+            raise Error(f'Cannot publish step {index + 1} of "{lesson.title}": {error}') from error
+        room -= len(players[index])
+        if index == 0:
+            cover = show.easels[0].panel(show.takes[show.chosen].ending).svg()
+    return players, cover
+
+
+def _is_a_film(step: LessonStep) -> bool:
+    return step.document.inputs.image is not None and "timeline" in step.script.shows
 
 
 def _words(script: Script, with_answers: bool) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -30,13 +31,14 @@ from segviewer.views.projection import Projection
 from segviewer.views.sight import Sight
 from segviewer.views.space import draw_space, plot_is_enough
 
-WIDTH, PLOT_HEIGHT = 480, 380  # In logical pixels, which the page scales to fit.
-STILL_QUALITY = 80
+_SIZE = 480, 380  # In logical pixels, which the page scales to fit.
 _DENSITY = 1.5
-_IMAGE_HEIGHTS = 160, 480
+_LEAST_SIDE = 200
 _MARGINS = 50, 26, 12, 42  # Left, top, right and bottom, around a plot with axes.
 _TICK_SPACING, _TICK_PIXELS = 70, 4
 _SKETCH_WIDTH = 340
+
+Draw: TypeAlias = Callable[[Sight, Viewport], Drawing]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,29 +61,36 @@ class Panel:
     def svg(self) -> str:
         """Return it as one SVG file."""
         marks = _picture(self.pixels, self.box[2:]) + "".join(self.layers.values())
-        return svg_element(marks, self.box[2:])
+        paper = '<rect width="100%" height="100%" fill="white"/>'
+        return svg_element(paper + marks, self.box[2:])
 
 
 class Easel:
-    """Makes the panels of one view, all of one size. `area` is the part zoomed to, if any."""
+    """Makes the panels of one view, all of one size.
+
+    `shape` is the image's, if it shows one, and `area` is the part zoomed to, if any.
+    """
 
     def __init__(
         self,
         title: str,
-        draw: Callable[[Sight, Viewport], Drawing],
+        draw: Draw,
         shape: tuple[int, ...] | None = None,
         area: Area | None = None,
     ) -> None:
         self.title, self._draw, self._area = title, draw, area
-        height = PLOT_HEIGHT if shape is None else WIDTH * shape[0] / shape[1]
-        self.size = WIDTH, round(np.clip(height, *_IMAGE_HEIGHTS))
+        self.shows_image = shape is not None
+        sides = np.array(_SIZE if shape is None else shape[::-1])
+        width, height = np.maximum(sides * (_SIZE / sides).min(), _LEAST_SIDE).round().tolist()
+        self.size = int(width), int(height)
         self._grid = Viewport(0, 0, 1, 1, 16, 16)
 
-    def panel(self, sight: Sight) -> Panel:
+    def panel(self, sight: Sight, instead: Draw | None = None) -> Panel:
+        draw = instead or self._draw
         # Only a drawing can say which grid suits it. Mostly, the last one's does.
-        drawing = self._draw(sight, self._grid)
+        drawing = draw(sight, self._grid)
         if (grid := self._grid_for(drawing)) != self._grid:
-            self._grid, drawing = grid, self._draw(sight, grid)
+            self._grid, drawing = grid, draw(sight, grid)
         left, top, right, bottom = _margins(drawing.projection)
         width, height = self.size
         room = left, top, width - right, height - bottom
@@ -108,7 +117,7 @@ class Easel:
 def easels_for(
     sight: Sight,
     shows: Collection[str] = ("image", "plot"),
-    draw_image: Callable[[Sight, Viewport], Drawing] = draw_source,
+    draw_image: Draw = draw_source,
 ) -> list[Easel]:
     """Return the views that are asked for: the image or the dots, and then the plot."""
     frame, view = sight.frame, sight.view
@@ -135,7 +144,7 @@ def _flat(rasters: Sequence[Raster], grid: Viewport) -> Bytes | None:
 def _picture(pixels: Bytes | None, size: Sequence[int]) -> str:
     if pixels is None:
         return ""
-    address = webp_address(pixels, STILL_QUALITY)
+    address = webp_address(pixels)
     return f'<image width="{size[0]}" height="{size[1]}" href="{address}"/>'
 
 

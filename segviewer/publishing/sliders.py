@@ -55,7 +55,7 @@ def _method_slider(settings: Settings, result: Result) -> Slider:
 def _parameter_slider(
     parameter: Parameter, settings: Settings, result: Result, given: tuple[float, ...] = ()
 ) -> Slider:
-    own = value_of(settings, parameter.name)
+    own: Any = value_of(settings, parameter.name)
     if own == "auto" and parameter.allows_auto:
         own = value_of(result.settings, parameter.name)
     own = float(f"{own:.3g}") if isinstance(own, float) else own
@@ -64,11 +64,15 @@ def _parameter_slider(
     if own not in values:
         values = sorted([own, *values]) if isinstance(own, int | float) else [own, *values]
     for value in values:
-        label = parameter.labels.get(value) or value_text(value)
+        label = _label(parameter, value)
         with suppress(Error):  # Such as the weight of the only feature, at 0.
             stops[label] = settings if value == own else changed(settings, {parameter.name: value})
     name = f"{about.label} ({about.unit})" if about.unit else about.label
-    return Slider(name, stops, parameter.labels.get(own) or value_text(own))
+    return Slider(name, stops, _label(parameter, own))
+
+
+def _label(parameter: Parameter, value: Any) -> str:
+    return parameter.labels.get(value) or value_text(value)
 
 
 def _values(parameter: Parameter, own: Any) -> list[Any]:

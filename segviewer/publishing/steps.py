@@ -12,7 +12,7 @@ from segviewer.io.lessons import LessonStep, Script
 from segviewer.methods.steps import Step
 from segviewer.publishing.notes import Note, explanation, segments_html, table_html
 from segviewer.publishing.panels import easels_for
-from segviewer.publishing.player import Show
+from segviewer.publishing.recording import Show
 from segviewer.publishing.sliders import main_slider
 from segviewer.publishing.takes import Take
 from segviewer.views.disagreement import draw_scored

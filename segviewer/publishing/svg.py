@@ -29,6 +29,8 @@ from segviewer.render.viewport import Viewport
 
 INK, FAINT, PAPER = (28, 31, 36), (95, 102, 114), (255, 255, 255)
 TEXT_PIXELS = 14
+_MOST_FLAT_COLORS = 64
+_PASSING_SCALE = 2 / 3
 _ANCHORS = {0: "start", 0.5: "middle", 1: "end"}
 
 
@@ -69,9 +71,17 @@ def flattened(rasters: Sequence[Raster], onto: Viewport) -> Bytes:
     return np.asarray(sheet)
 
 
-def webp_address(pixels: Bytes, quality: int) -> str:
-    stream = io.BytesIO()
-    PIL.Image.fromarray(pixels).save(stream, "webp", quality=quality, method=2)
+def webp_address(pixels: Bytes, is_passing: bool = False) -> str:
+    """A picture that `is_passing` in a motion may be coarser. One of flat colours is exact."""
+    picture, stream = PIL.Image.fromarray(pixels), io.BytesIO()
+    if picture.getcolors(_MOST_FLAT_COLORS):
+        picture.save(stream, "webp", lossless=True, quality=30, method=1)
+    elif is_passing:
+        size = [round(side * _PASSING_SCALE) for side in picture.size]
+        picture = picture.resize(size, PIL.Image.Resampling.BOX)
+        picture.save(stream, "webp", quality=55, method=2)
+    else:
+        picture.save(stream, "webp", quality=82, method=2)
     return data_address("image/webp", stream.getvalue())
 
 

@@ -1,0 +1,145 @@
+"""Chooses the moments of some runs that a page has room for, and records them."""
+
+import json
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+
+from segviewer.core.arrays import Array, sample_indices
+from segviewer.core.work import checkpoint
+from segviewer.publishing.notes import Note, explanation
+from segviewer.publishing.panels import Easel, Panel
+from segviewer.publishing.svg import webp_address
+from segviewer.publishing.takes import Take, Wish
+from segviewer.views.playback import step_caption
+from segviewer.views.sight import Sight
+
+_OTHER_TAKES_WORTH = 1 / 10  # Of the same gap in the run that the step is about.
+_MOST_PROBES = 4_000
+_BEFORE_THE_RUN = "Before the first step."
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Show:
+    """What a player holds. It opens on step `opening` of `takes[chosen]`, or on its last.
+
+    slider: the name of what differs between the takes.
+    plays: whether it starts by itself, as it comes into view.
+    notes: gives what stands under the pictures at one step.
+    """
+
+    takes: Sequence[Take]
+    easels: Sequence[Easel]
+    chosen: int = 0
+    opening: int | None = None
+    slider: str = ""
+    has_timeline: bool = True
+    plays: bool = False
+    notes: Callable[[Sight], list[Note]] = explanation
+
+
+def wishes_of(show: Show) -> list[tuple[int, Wish]]:
+    """Return each take's moments in the order of recording: the opening, the ends, the rest."""
+    main = show.takes[show.chosen]
+    last = len(main.steps) - 1
+    wishes = [(show.chosen, main.still(last if show.opening is None else min(show.opening, last)))]
+    nearest_first = sorted(enumerate(show.takes), key=lambda one: abs(one[0] - show.chosen))
+    wishes += [
+        (n, take.still(len(take.steps) - 1)) for n, take in nearest_first if take is not main
+    ]
+    if not (show.has_timeline or show.plays):
+        return wishes
+    wishes.insert(1, (show.chosen, main.still(last)))
+    for number, take in nearest_first:
+        worth = 1 if take is main else _OTHER_TAKES_WORTH
+        start = take.still(-1)._replace(gap=1e9)
+        own = [start, *(wish for wish in take.wishes() if take is main or wish.moment.phase == 1)]
+        wishes += [(number, wish._replace(gap=worth * wish.gap)) for wish in own]
+    wishes.sort(key=lambda one: -one[1].gap)
+    unique: dict[object, tuple[int, Wish]] = {}
+    for number, wish in wishes:
+        unique.setdefault((number, wish.moment), (number, wish))
+    return list(unique.values())
+
+
+class Recorder:
+    """`pool` holds each picture and piece of text once, and moments hold their places in it.
+
+    `size` is about what they will take up in the page.
+    """
+
+    def __init__(self, show: Show) -> None:
+        self.pool: list[str] = []
+        self.moments: list[list[Json]] = [[] for _ in show.takes]
+        self.size = 0.0
+        self._show = show
+        self._places: dict[object, int] = {}
+
+    def record(self, number: int, wish: Wish, is_staged: bool) -> Json:
+        checkpoint()
+        take, index, is_still = self._show.takes[number], wish.moment.index, wish.moment.phase == 1
+        sight = take.sight(wish.moment, is_staged)
+        panels = [easel.panel(sight) for easel in self._show.easels]
+        views = [self._view(panel, is_passing=wish.gap < np.inf) for panel in panels]
+        if is_still and len(panels) > 1:
+            for view, probes in zip(views, _probes(panels), strict=False):
+                view["probes"] = self._keep(json.dumps(probes.tolist(), separators=(",", ":")))
+        notes = self._show.notes(sight.still)
+        moment = {
+            "time": round(wish.time, 4),
+            "still": is_still,
+            "caption": step_caption(take.steps, index) if index >= 0 else _BEFORE_THE_RUN,
+            "views": views,
+            "notes": [[self._keep(piece) for piece in note] for note in notes],
+        }
+        self.moments[number].append(moment)
+        return moment
+
+    def _view(self, panel: Panel, is_passing: bool) -> Json:
+        view: Json = {
+            "layers": {name: self._keep(svg) for name, svg in panel.layers.items()},
+            "caption": panel.drawing.caption,
+        }
+        if panel.pixels is not None:
+            key = blake2b(panel.pixels.tobytes()).digest()
+            if key not in self._places:
+                self._places[key] = self._keep(webp_address(panel.pixels, is_passing))
+            view["picture"] = self._places[key]
+        return view
+
+    def _keep(self, text: str) -> int:
+        if text not in self._places:
+            self._places[text] = len(self.pool)
+            self.pool.append(text)
+            self.size += 4 / 3 * len(zlib.compress(text.encode(), 1))
+        return self._places[text]
+
+
+def _probes(panels: Sequence[Panel]) -> list[Array]:
+    """Return where the same tokens lie in each panel, as x, y, x, y, … in whole pixels.
+
+    An image is probed on an even grid, so that every part of a large token leads to its point.
+    """
+    source, plot = panels[0], panels[-1]
+    frame, projection = plot.drawing.sight.frame, plot.drawing.projection
+    if projection is not None and projection.x.size != frame.tokens.count:
+        return []  # A method's own plot, of something other than tokens.
+    if frame.backdrop is None:
+        tokens = sample_indices(frame.tokens.count, _MOST_PROBES)
+        points = source.drawing.points_of(tokens)
+    else:
+        cells = source.drawing.viewport.over_image(frame.labels.shape)
+        cells = cells.coarser(int(np.sqrt(cells.width * cells.height / _MOST_PROBES)) + 1)
+        rows, columns = cells.pixels_under(frame.labels.shape)
+        tokens = frame.tokens.at(rows[:, None], columns).ravel()
+        tokens, points = tokens[tokens >= 0], cells.centres[tokens >= 0]
+    places = source.place(points), plot.place(plot.drawing.points_of(tokens))
+    return [
+        np.nan_to_num(one, nan=-1e3).clip(-1e3, 1e4).round().astype(int).ravel() for one in places
+    ]
