@@ -6,7 +6,7 @@ from pathlib import Path
 from environment import has_display, run_python, take_extras
 
 _SCREENSHOT = "segviewer-screenshot.png"
-_COMMANDS = ("segment", "score", "tune", "teach", "compile")
+_COMMANDS = ("segment", "score", "tune", "publish", "teach", "compile")
 _WINDOWLESS_OPTIONS = (
     *("-h", "--help", "--screenshot", "--animation"),
     *("--image-figure", "--space-figure", "--chart-figure"),

@@ -31,6 +31,8 @@ from .pipeline import cluster as cluster
 from .pipeline import optical_flow as optical_flow
 from .pipeline import segment as segment
 from .pipeline import steps as steps
+from .publishing.notebooks import Playback as Playback
+from .publishing.notebooks import play as play
 from .settings.features import Features as Features
 from .settings.levels import Levels as Levels
 from .settings.merging import Merging as Merging

@@ -28,12 +28,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from functools import partial
-
     from segviewer.cli.progress import Bar
     from segviewer.io.files import check_writable, naming_target, write_bytes
     from segviewer.io.lessons import built_in_lessons, read_lesson
-    from segviewer.publishing.pages import INDEX_NAME, index_card, index_page, lesson_page
+    from segviewer.publishing.pages import INDEX_NAME, Page, index_page
 
     files = [file for name in arguments.lessons for file in _files(name)] or built_in_lessons()
     lessons, out = [read_lesson(file) for file in files], Path(arguments.out)
@@ -53,12 +51,13 @@ def run(arguments: Namespace) -> int:
 
     cards = []
     for lesson, target in zip(lessons, targets, strict=True):
+        page = Page(lesson, with_answers=not arguments.no_answers)
         with Bar("steps") as bar:
-            show = partial(bar.show, target.name, total=len(lesson.steps))
-            page = lesson_page(lesson, not arguments.no_answers, has_index, show)
-        content = page.html.encode()
+            for done in page.record():
+                bar.show(target.name, done, len(lesson.steps))
+        content = page.html(has_index).encode()
         write_bytes(content, target, files)
-        cards.append(index_card(page, target.name))
+        cards.append(page.card(target.name))
         print(f"{target}: {len(content) / 1e6:.1f} MB", flush=True)
     if has_index:
         write_bytes(index_page(cards).encode(), out / INDEX_NAME, files)

@@ -2,8 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from html import escape
 from string import Template
 from urllib.parse import quote
@@ -24,86 +23,76 @@ MOST_BYTES = 15_000_000
 _MARGIN_BYTES = 1_000_000  # A step stops recording only once it has passed its share.
 _FILE_BYTES = 500e6
 _ANSWER_LINES = 3
+_SUBJECT = "Image segmentation"
 
 
-@dataclass(frozen=True)
 class Page:
-    """A published lesson. `cover` is a picture of its first step, as SVG."""
+    """A lesson's web page. Go through `record`, and then ask for its `html`."""
 
-    lesson: Lesson
-    html: str
-    cover: str
+    def __init__(self, lesson: Lesson, with_answers: bool = True) -> None:
+        self.lesson = lesson
+        self._words = [_words(step.script, with_answers) for step in lesson.steps]
+        self._players: dict[int, str] = {}
+        self._cover = ""
 
+    def record(self) -> Iterator[int]:
+        """Run and record the steps. Before each, yield how many are done.
 
-def lesson_page(
-    lesson: Lesson,
-    with_answers: bool = True,
-    has_index: bool = False,
-    progress: Callable[[int], None] = lambda _: None,
-) -> Page:
-    """Run and record every step. `progress` is told how many are done."""
-    words, count = [_words(step.script, with_answers) for step in lesson.steps], len(lesson.steps)
-    room = MOST_BYTES - _MARGIN_BYTES - sum(len(part.encode()) for both in words for part in both)
-    players, cover = _players(lesson, room, progress)
-    sections, links = [], []
-    for index, (step, (text, question)) in enumerate(zip(lesson.steps, words, strict=True)):
-        number, title = index + 1, escape(step.script.title)
-        links.append(f'<li><a href="#step-{number}">{title or f"Step {number}"}</a></li>')
-        sections.append(
-            f'<section id="step-{number}"><div class="words">'
-            f'<p class="label">{number} of {count}</p><h2>{title}</h2>{text}</div>'
-            f"{players[index]}{question}</section>\n"
+        What a step leaves of its share of the page goes to the rest, so the small ones go first.
+        """
+        files, steps, players = Cache(_FILE_BYTES), self.lesson.steps, self._players
+        words = "".join(part for both in self._words for part in both)
+        room = MOST_BYTES - _MARGIN_BYTES - len(words.encode())
+        for index in sorted(range(len(steps)), key=lambda index: _is_large(steps[index])):
+            yield len(players)
+            try:
+                show = step_show(steps[index], files)
+                players[index] = player_html(show, room / (len(steps) - len(players)))
+            except Error as error:
+                where = f'step {index + 1} of "{self.lesson.title}"'
+                raise Error(f"Cannot publish {where}: {error}") from error
+            room -= len(players[index])
+            if index == 0:
+                self._cover = show.easels[0].panel(show.takes[show.chosen].ending).svg()
+
+    def html(self, has_index: bool = False) -> str:
+        lesson, sections, links = self.lesson, [], []
+        for index, (text, question) in enumerate(self._words):
+            number, title = index + 1, escape(lesson.steps[index].script.title)
+            links.append(f'<li><a href="#step-{number}">{title or f"Step {number}"}</a></li>')
+            sections.append(
+                f'<section id="step-{number}"><div class="words">'
+                f'<p class="label">{number} of {len(lesson.steps)}</p><h2>{title}</h2>{text}</div>'
+                f"{self._players[index]}{question}</section>\n"
+            )
+        home = f'<a href="{INDEX_NAME}">All lessons</a>' if has_index else ""
+        body = (
+            f'<header><p class="kicker">{home or _SUBJECT}</p><h1>{escape(lesson.title)}</h1>'
+            f"<p>{escape(lesson.summary)}</p><nav><ol>{''.join(links)}</ol></nav>"
+            '<div class="signature"><span>Name</span><span>Date</span></div></header>\n'
+            f"<main>{''.join(sections)}</main>"
+            f'<footer><span class="label">Made with segviewer</span>{home}</footer>'
         )
-    home = f'<a href="{INDEX_NAME}">All lessons</a>' if has_index else ""
-    body = (
-        f'<header><p class="kicker">{home or "Image segmentation"}</p>'
-        f"<h1>{escape(lesson.title)}</h1><p>{escape(lesson.summary)}</p>"
-        f"<nav><ol>{''.join(links)}</ol></nav>"
-        '<div class="signature"><span>Name</span><span>Date</span></div></header>\n'
-        f"<main>{''.join(sections)}</main>"
-        f'<footer><span class="label">Made with segviewer</span>{home}</footer>'
-    )
-    return Page(lesson, _document(lesson.title, body), cover)
+        return _document(lesson.title, body)
 
-
-def index_card(page: Page, file_name: str) -> str:
-    cover = data_address("image/svg+xml", page.cover.encode())
-    steps = page.lesson.steps
-    summary = page.lesson.summary or " · ".join(
-        step.script.title for step in steps if step.script.title
-    )
-    return (
-        f'<li><a href="{quote(file_name)}"><img alt="" src="{cover}">'
-        f'<p class="label">{counted(len(steps), "step")}</p><h2>{escape(page.lesson.title)}</h2>'
-        f"<small>{escape(summary)}</small></a></li>"
-    )
+    def card(self, file_name: str) -> str:
+        """Return its entry in an index, with a picture of its first step."""
+        lesson, cover = self.lesson, data_address("image/svg+xml", self._cover.encode())
+        titles = (step.script.title for step in lesson.steps)
+        summary = lesson.summary or " · ".join(filter(None, titles))
+        return (
+            f'<li><a href="{quote(file_name)}"><img alt="" src="{cover}">'
+            f'<p class="label">{counted(len(lesson.steps), "step")}</p>'
+            f"<h2>{escape(lesson.title)}</h2><small>{escape(summary)}</small></a></li>"
+        )
 
 
 def index_page(cards: Sequence[str]) -> str:
-    header = '<header><p class="kicker">Image segmentation</p><h1>Lessons</h1></header>'
+    header = f'<header><p class="kicker">{_SUBJECT}</p><h1>Lessons</h1></header>'
     return _document("Lessons", f'{header}<main><ol class="lessons">{"".join(cards)}</ol></main>')
 
 
-def _players(
-    lesson: Lesson, room: float, progress: Callable[[int], None]
-) -> tuple[dict[int, str], str]:
-    """Return each step's player, and the cover. What one leaves of its share goes to the rest."""
-    files, steps, players, cover = Cache(_FILE_BYTES), lesson.steps, dict[int, str](), ""
-    # Dots and stills take little room, so they go first.
-    for index in sorted(range(len(steps)), key=lambda index: _is_a_film(steps[index])):
-        progress(len(players))
-        try:
-            show = step_show(steps[index], files)
-            players[index] = player_html(show, room / (len(steps) - len(players)))
-        except Error as error:
-            raise Error(f'Cannot publish step {index + 1} of "{lesson.title}": {error}') from error
-        room -= len(players[index])
-        if index == 0:
-            cover = show.easels[0].panel(show.takes[show.chosen].ending).svg()
-    return players, cover
-
-
-def _is_a_film(step: LessonStep) -> bool:
+def _is_large(step: LessonStep) -> bool:
     return step.document.inputs.image is not None and "timeline" in step.script.shows
 
 

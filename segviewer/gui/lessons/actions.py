@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
 from segviewer.core.errors import Error
+from segviewer.gui.actions.publishing import PublishActions, file_stem
 from segviewer.gui.lessons.editor import Editor
 from segviewer.gui.widgets import questions
 from segviewer.gui.widgets.basic import action, menu
@@ -65,6 +66,8 @@ class LessonActions(QObject):
         self.menu.addActions([*self._while_playing, self.page_up, self.page_down])
         self.menu.addSeparator()
         self.menu.addActions([self.open, self.write, self.edit])
+        self.publishing = PublishActions(self.player, window)
+        self.menu.addMenu(self.publishing.menu)
         self.player.changed.connect(self._refresh)
         self.player.settled.connect(self._play_if_wanted)
         self._refresh()
@@ -94,10 +97,9 @@ class LessonActions(QObject):
     def save(self) -> bool:
         lesson = self.player.lesson
         assert lesson is not None
-        stem = "".join(letter for letter in lesson.title if letter.isalnum() or letter in " -")
         if not (
             path := questions.ask_save(
-                self._window, "Save lesson", stem or "lesson", [LESSON_SUFFIX]
+                self._window, "Save lesson", file_stem(lesson), [LESSON_SUFFIX]
             )
         ):
             return False

@@ -6,7 +6,7 @@ from segviewer.gui.panes.base import Pane
 from segviewer.gui.panes.source import SourcePane
 from segviewer.gui.panes.space import SpacePane
 from segviewer.gui.widgets.keyboard import Splitter
-from segviewer.views.axes import chosen_axes, dot_axes
+from segviewer.views.space import plot_is_enough
 from segviewer.workspace.viewer import Viewer
 
 
@@ -35,11 +35,7 @@ class Pictures(Splitter):
 
     def _refresh(self) -> None:
         if (frame := self._viewer.frame) is not None:
-            plotted = chosen_axes(frame, self._viewer.view)[1]
-            is_same = frame.backdrop is None and plotted == dot_axes(frame)
-            is_same = (
-                is_same and not frame.space.scene.settings.method.explainer().plots_beside_dots
-            )
+            is_same = plot_is_enough(frame, self._viewer.view)
             self.distinct = [self._space] if is_same else [self._source, self._space]
         shown = [self._filling] if self._filling else self.distinct
         panes = self._source, self._space
