@@ -125,7 +125,10 @@ def first_uses(file: str) -> None:
     import segviewer as sv
     from segviewer.settings.presets import preset_names
 
-    uses = {name: sv.Settings().replace(method={"name": name}) for name in ("kmeans", "meanshift", "ncut")}
+    uses = {
+        name: sv.Settings().replace(method={"name": name})
+        for name in ("kmeans", "meanshift", "ncut")
+    }
     uses["mincut"] = sv.Settings(method=sv.MinCut())
     uses["joint"] = sv.Settings(method=sv.MeanShift(spatial_bandwidth=8))
     uses |= {name: sv.preset(name) for name in preset_names()}

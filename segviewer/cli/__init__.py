@@ -12,7 +12,14 @@ from segviewer.cli import publish, score, segment, teach, tune, warm_up, window
 from segviewer.core.errors import Error
 
 # Each has SUMMARY, add_arguments(parser) and run(arguments), which returns the exit status.
-COMMANDS = {"segment": segment, "score": score, "tune": tune, "publish": publish, "teach": teach, "compile": warm_up}
+COMMANDS = {
+    "segment": segment,
+    "score": score,
+    "tune": tune,
+    "publish": publish,
+    "teach": teach,
+    "compile": warm_up,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
