@@ -61,7 +61,7 @@ class RestartInspector(Inspector):
     def refresh(self, sight: Sight) -> None:
         self.centres.setPlaceholderText(f"({', '.join(sight.frame.space.names)}) for each centre")
         if not self.centres.isModified():
-            given = getattr(self.draft.settings.method, "centers", None) or ()
+            given = self.draft.settings.method.places
             self.centres.setText(
                 " ".join(f"({', '.join(f'{value:.10g}' for value in one)})" for one in given)
             )

@@ -107,7 +107,7 @@ class KMeansExplainer(Explainer):
 
     def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
         step = _step(sight)
-        if not getattr(step.space.scene.settings.method, "centers", None):
+        if not step.space.scene.settings.method.places:
             return []
 
         def likest_tokens() -> Doubles:

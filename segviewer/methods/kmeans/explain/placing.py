@@ -14,7 +14,7 @@ def _place_centre(editor: Editor, gesture: Gesture) -> None:
     step = gesture.frame.uncorrected.method_step
     if not isinstance(step, KMeansStep):
         return
-    given = getattr(editor.settings.method, "centers", None)
+    given = editor.settings.method.places
     starts = list(np.array(given, float) if given else step.space.unweighted(step.trail[0]))
     if "centre" not in gesture.notes:
         handles = [

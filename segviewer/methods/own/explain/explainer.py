@@ -6,11 +6,11 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Doubles
 from segviewer.methods.own.run import OwnStep
-from segviewer.render.drawing import Lines, Mark, Markers, ellipse
+from segviewer.render.drawing import Lines, Mark, ellipse
 from segviewer.render.viewport import Viewport
 from segviewer.views.explainer import Explainer, Layer
 from segviewer.views.projection import Projection
-from segviewer.views.segments import centre_marks
+from segviewer.views.segments import cluster_centre_marks
 from segviewer.views.sight import Sight
 from segviewer.views.zones import cluster_colors
 
@@ -31,10 +31,7 @@ class OwnExplainer(Explainer):
         if covariances is not None and np.isfinite(covariances).all():
             outlines = _ellipses(trails[:, -1], covariances, projection.linear)
             marks.append(Lines("ellipses", outlines, colors, 2, halo=True))
-        if frame.step is not step:  # After merging, clusters have no numbers.
-            return [*marks, Markers("centres", trails[:, -1], colors, 13, "pin")]
-        labels = np.arange(1, min(len(trails), frame.count) + 1)
-        return marks + centre_marks("centres", trails[labels - 1, -1], labels, frame)
+        return marks + cluster_centre_marks(sight, trails[:, -1], colors)
 
 
 def _now(sight: Sight, step: OwnStep) -> tuple[Doubles, Doubles | None]:
