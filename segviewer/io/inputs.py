@@ -190,9 +190,13 @@ def polygon_mask(corners: Array | tuple[Place, ...], shape: tuple[int, ...]) -> 
 def _stroke_map(strokes: tuple[Stroke, ...], image: Image) -> Bytes:
     painted = np.zeros(image.shape, np.uint8) if image.strokes is None else image.strokes.copy()
     for stroke in strokes:
-        points = _drawn_points((stroke.places[0], *stroke.places))
-        cv2.polylines(painted, [points], False, stroke.kind, max(1, round(2 * stroke.radius)))
+        draw_stroke(painted, stroke.places, stroke.radius, stroke.kind)
     return painted
+
+
+def draw_stroke(painted: Bytes, places: tuple[Place, ...], radius: float, value: int) -> None:
+    points = _drawn_points((places[0], *places))
+    cv2.polylines(painted, [points], False, value, max(1, round(2 * radius)))
 
 
 def _drawn_points(places: Array | tuple[Place, ...]) -> Array:

@@ -1,6 +1,7 @@
 """The JSON file that holds a document."""
 
 import os
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -9,9 +10,10 @@ from pydantic import ValidationError
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Source
-from segviewer.document.document import Document
+from segviewer.document.document import Document, with_pictures
 from segviewer.document.inputs import Inputs, Picture
 from segviewer.document.saved import first_problem
+from segviewer.document.teaching import Teaching
 from segviewer.document.view import View
 from segviewer.io.files import FilePath, load_json, reading, write_json
 from segviewer.io.images import needs_axes
@@ -26,7 +28,7 @@ VERSION = 2
 
 def write_document(document: Document, path: FilePath) -> None:
     content = document_content(document, Path(path).resolve().parent)
-    protected = [file for part in (document, *document.pins) for file in part.inputs.files]
+    protected = [picture.file for picture in document.pictures if picture.origin != "pasted"]
     write_json({"format": FORMAT, "version": VERSION, **content}, path, protected)
 
 
@@ -63,37 +65,42 @@ def picture_problem(picture: Picture) -> str | None:
 
 def document_content(document: Document, folder: Path) -> dict[str, Any]:
     """Return the JSON form, with paths relative to `folder`."""
-    inputs = document.inputs.model_dump(mode="json")
-    for role, picture in document.inputs.pictures.items():
-        if picture.origin == "file":
-            file = picture.file.parent.resolve() / picture.file.name
-            same_drive = file.anchor == folder.anchor
-            inputs[role]["path"] = PurePath(
-                os.path.relpath(file, folder) if same_drive else file
-            ).as_posix()
-        elif picture.origin == "array":  # It carries its own pixels, so its folder stays private.
-            inputs[role]["path"] = picture.file.name
+    own = replace(document, pins=())
+    own = with_pictures(own, {one: _as_saved(one, folder) for one in own.pictures})
     return {
-        "inputs": inputs,
-        "settings": to_saved(document.settings),
-        "view": document.view.model_dump(mode="json"),
+        "inputs": own.inputs.model_dump(mode="json"),
+        "settings": to_saved(own.settings),
+        "view": own.view.model_dump(mode="json"),
         "pins": [document_content(pin, folder) for pin in document.pins],
+        **({"teaching": own.teaching.model_dump(mode="json")} if own.teaching else {}),
     }
 
 
+def _as_saved(picture: Picture, folder: Path) -> Picture:
+    if picture.origin == "array":  # It carries its own pixels, so its folder stays private.
+        return picture.replace(path=picture.file.name)
+    if picture.origin != "file":
+        return picture
+    file = picture.file.parent.resolve() / picture.file.name
+    path = os.path.relpath(file, folder) if file.anchor == folder.anchor else file
+    return picture.replace(path=PurePath(path).as_posix())
+
+
 def parse_document(content: dict[str, Any], folder: Path) -> Document:
-    if unknown := set(content) - {"inputs", "settings", "view", "pins"}:
+    if unknown := set(content) - {"inputs", "settings", "view", "pins", "teaching"}:
         raise Error(f'a workspace has no "{min(unknown)}"')
     try:
         inputs = Inputs.model_validate(content.get("inputs", {}))
         view = View.model_validate(content.get("view", {}))
+        teaching = Teaching.model_validate(content.get("teaching", {}))
     except ValidationError as error:
         raise Error(first_problem(error)) from error
-    absolute = {
-        role: picture.model_copy(update={"path": os.path.normpath(folder / picture.path)})
-        for role, picture in inputs.pictures.items()
-        if picture.origin == "file"
-    }
+    own = Document(inputs, teaching=teaching)
+    files = [picture for picture in own.pictures if picture.origin == "file"]
+    own = with_pictures(
+        own, {one: one.replace(path=os.path.normpath(folder / one.path)) for one in files}
+    )
+    absolute = {role: one for role, one in own.inputs.pictures.items() if one.origin == "file"}
     if "image" in absolute and "axes" not in content["inputs"]["image"]:
         absolute = _with_first_axes(absolute)
     pins = tuple(parse_document(pin, folder) for pin in content.get("pins", []))
@@ -101,7 +108,7 @@ def parse_document(content: dict[str, Any], folder: Path) -> Document:
     was_zoomed = saved.get("version") == 1 and view.plot_area and view.plot == "plane"
     if was_zoomed and not view.axes and list(settings.features.weights) == ["color"]:
         view = view.replace(axes=("a*", "b*"))  # Version 1 plotted Lab on these, unless told.
-    return Document(inputs.replace(**absolute), settings, view, pins)
+    return Document(inputs.replace(**absolute), settings, view, pins, own.teaching)
 
 
 def _with_first_axes(pictures: dict[str, Picture]) -> dict[str, Picture]:

@@ -84,6 +84,15 @@ class Result:
     def class_names(self) -> tuple[str, ...]:
         return tuple(one.name for one in self.settings.chosen_classes)
 
+    @cached_property
+    def class_shares(self) -> dict[str, float]:
+        """Each class's share of the segmented pixels, or points, by its name."""
+        if not self.class_names:
+            return {}
+        numbers = np.arange(len(self.sizes)) if self.kinds is None else self.kinds - 1
+        sizes = np.bincount(numbers, self.sizes, len(self.class_names))
+        return dict(zip(self.class_names, (sizes / max(sizes.sum(), 1)).tolist(), strict=True))
+
     @property
     def class_labels(self) -> Ints:
         """Each pixel's class number. They are the `labels`, unless merging made pieces of those."""

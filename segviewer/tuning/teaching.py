@@ -204,11 +204,12 @@ def _examples(image: Image, settings: Settings, images: int, cache: Cache) -> Ex
 
 def fitted(settings: Settings, examples: Examples, names: Sequence[str]) -> Settings:
     """Return the settings with a model of the examples, and with its classes named."""
-    every = [*names, REST + "s" * (names[0] == REST)] if len(names) == 1 else names
+    model = fit(examples, len(names))
+    every = [*names, REST + "s" * (REST in names)][: model.classes]
     if repeated := [name for at, name in enumerate(every) if name in every[:at]]:
         raise Error(f'two classes are called "{repeated[0]}"')
     return settings.replace(
-        method=Taught(model=fit(examples, len(names))),
+        method=Taught(model=model),
         classes=[LabelClass(name=name, labels=(at + 1,)) for at, name in enumerate(every)],
     )
 

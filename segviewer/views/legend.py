@@ -1,4 +1,4 @@
-"""The key to a figure: each numbered segment's colour, and its share."""
+"""The key to a figure: each numbered segment's colour, and its name if it is a class, and its share."""
 
 import numpy as np
 
@@ -7,20 +7,26 @@ from segviewer.views.explanation import Sketch
 from segviewer.views.frames import Frame
 from segviewer.views.segments import numbered_labels
 
+_LETTERS_IN_AN_ENTRY = 6
+
 
 def legend(frame: Frame, columns: int) -> Sketch:
     """Return rows of `columns` entries. Segments with no number are counted in the last."""
     labels = numbered_labels(frame)
     texts = [_share_text(share) for share in frame.shares[labels - 1]]
+    if names := frame.class_names:
+        texts = [f"{names[label - 1]} {text}" for label, text in zip(labels, texts, strict=True)]
+        columns = max(1, columns * _LETTERS_IN_AN_ENTRY // max(map(len, texts)))
     if others := frame.count - len(labels):
         texts.append(f"and {others:,} more")
     rows, places = np.divmod(np.arange(len(texts)), columns)
     points = np.column_stack([places + 0.2, rows + 0.5])
+    gap = np.array([0.2 * min(1, _LETTERS_IN_AN_ENTRY / max(map(len, texts), default=1)), 0])
     numbers = [str(label) for label in labels]
     marks: list[Mark] = [
         Markers("key", points[: len(labels)], frame.colors[labels], 19, texts=numbers),
         Texts(
-            "shares", points[: len(labels)] + np.array([0.2, 0]), texts[: len(labels)], align="left"
+            "shares", points[: len(labels)] + gap, texts[: len(labels)], align="left"
         ),
         Texts(
             "others", points[len(labels) :] - np.array([0.1, 0]), texts[len(labels) :], align="left"

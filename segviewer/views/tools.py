@@ -9,7 +9,7 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Doubles
 from segviewer.core.errors import Error
-from segviewer.document.inputs import Inputs
+from segviewer.document.inputs import Inputs, Place
 from segviewer.settings.whole import Settings
 from segviewer.views.drawing import GRAB_PIXELS, Drawing
 from segviewer.views.frames import Frame
@@ -39,6 +39,8 @@ class Editor(Protocol):
     def edit(self, gesture: Hashable = None, **parts: Any) -> None: ...
 
     def edit_inputs(self, gesture: Hashable = None, **changes: Any) -> None: ...
+
+    def paint_example(self, places: tuple[Place, ...], radius: float, erases: bool) -> None: ...
 
     def set_focus(self, **changes: Any) -> None: ...
 

@@ -15,7 +15,7 @@ from segviewer.settings.whole import Settings
 def changed(settings: Settings, values: Mapping[str, Any]) -> Settings:
     after = with_values(settings, values)
     if settings.method.is_fitted and after.method.places != settings.method.places:
-        after = with_values(settings.replace(method=settings.method.without_places()), values)
+        after = with_values(without_axes(settings, keep_only=True), values)
     return consistent(settings, after)
 
 
@@ -33,6 +33,17 @@ def carried_over(settings: Settings, old: Source | None, new: Source) -> Setting
     if old is not None and type(old) is not type(new):  # Lengths in pixels mean nothing to dots.
         settings = Settings(method=type(settings.method)())
     return without_obstacles(new, settings)
+
+
+def with_method(settings: Settings, method: Method) -> Settings:
+    """Classes go with the model that they named, and features with the method that added them."""
+    weights = dict.fromkeys(settings.method.added_features, 0.0)
+    weights |= {name: settings.features.weights.get(name, 1) for name in method.added_features}
+    classes = () if settings.method.is_fitted else settings.classes
+    features = settings.features.replace(**weights)
+    if method.added_features:
+        features = features.replace(only=None)
+    return settings.replace(method=method, features=features, classes=classes)
 
 
 def fresh_method(name: str, settings: Settings, source: Source | None) -> Method:
@@ -56,4 +67,6 @@ def _layout(source: Source) -> object:
 def without_axes(settings: Settings, keep_only: bool = False) -> Settings:
     """Drop what was given for particular axes of the feature space."""
     features = settings.features if keep_only else settings.features.replace(only=None)
-    return settings.replace(method=settings.method.without_places(), features=features)
+    classes = () if settings.method.is_fitted else settings.classes
+    method = settings.method.without_places()
+    return settings.replace(method=method, features=features, classes=classes)

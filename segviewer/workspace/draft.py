@@ -18,6 +18,7 @@ from segviewer.workspace.changes import (
     changed,
     consistent,
     fresh_method,
+    with_method,
     without_axes,
 )
 from segviewer.workspace.events import Event
@@ -45,6 +46,7 @@ class Draft:
         self.changed = Event()  # The inputs, settings or pins.
         self.run_changed = runner.changed
         runner.source_changed.connect(self.changed.emit)
+        runner.retrained.connect(self._keep_model)
 
     @property
     def run(self) -> RunState:
@@ -67,6 +69,7 @@ class Draft:
         if keep_settings:
             settings = carried_over(self.settings, self.source, source)
             document = replace(document, settings=settings, view=self.document.view.fitted())
+            document = replace(document, teaching=self.document.teaching)
         if not keep_settings or type(source) is not type(self.source):
             self._methods = {}  # Lengths that were set for dots mean nothing to an image.
         self.history = History()
@@ -107,10 +110,11 @@ class Draft:
         """Whether a method has been in use since the document was opened."""
         return name == self.settings.method.name or name in self._methods
 
-    def use_method(self, method: Method) -> None:
+    def use_method(self, method: Method, **parts: Any) -> None:
         self._methods[self.settings.method.name] = self.settings.method.without_places()
-        settings = self.settings.replace(method=method)
-        self.edit(settings=without_obstacles(self.source, settings) if self.source else settings)
+        settings = with_method(self.settings, method)
+        settings = without_obstacles(self.source, settings) if self.source else settings
+        self.edit(settings=settings, **parts)
 
     def replace_dots(self, dots: Dots | Sequence[Sequence[float | None]]) -> None:
         """Take dots that were typed or pasted, and so may lie anywhere."""
@@ -138,8 +142,14 @@ class Draft:
         """Store the view options, which are saved with the document but are never undone."""
         self.document = replace(self.document, view=view)
 
+    def _keep_model(self) -> None:
+        """Store the model for exports and batches. It follows from the examples: no undo."""
+        self.document = replace(self.document, settings=self.runner.settings)
+        self.changed.emit()
+
     def _apply(self, document: Document, rerun: bool = False) -> None:
         rerun |= (document.inputs, document.settings) != (self.inputs, self.settings)
+        rerun |= document.teaching != self.document.teaching
         self.document = document
         if rerun:
             self.runner.start(document, self.files)

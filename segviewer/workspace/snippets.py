@@ -6,13 +6,16 @@ from pathlib import Path
 
 import segviewer
 from segviewer.document.document import Document
-from segviewer.document.inputs import Inputs, Picture
+from segviewer.document.inputs import Picture
 from segviewer.settings.declaration import Parameters
 from segviewer.settings.flags import as_flags, flag
 
 
-def needs_workspace(inputs: Inputs, language: str) -> bool:
-    """Whether the text must name a saved workspace, as no other file holds these inputs."""
+def needs_workspace(document: Document, language: str) -> bool:
+    """Whether the text must name a saved workspace, as no other file or flag holds all of it."""
+    inputs = document.inputs
+    if language == "shell" and document.settings.classes:
+        return True
     if inputs.image is None:
         return language == "shell"
     pasted = any(picture.origin in ("pasted", "array") for picture in inputs.pictures.values())
@@ -27,7 +30,7 @@ def needs_workspace(inputs: Inputs, language: str) -> bool:
 def as_python(document: Document, saved_at: Path | None) -> str:
     document.settings.method.refuse_unless_portable("Copied code")
     inputs = document.inputs
-    if needs_workspace(inputs, "python"):
+    if needs_workspace(document, "python"):
         source = f"sv.read_workspace({str(saved_at)!r})[0]"
     elif inputs.image is None:
         rows = "".join(f"    {list(dot)},\n".replace("None", 'float("nan")') for dot in inputs.dots)
@@ -51,7 +54,7 @@ def as_python(document: Document, saved_at: Path | None) -> str:
 def as_command(document: Document, saved_at: Path | None) -> str:
     document.settings.method.refuse_unless_portable("Copied code")
     inputs = document.inputs
-    if inputs.image is None or needs_workspace(inputs, "shell"):
+    if inputs.image is None or needs_workspace(document, "shell"):
         assert saved_at is not None
         source, words = saved_at, []
     else:

@@ -34,9 +34,13 @@ class Storage:
 
     @property
     def has_unsaved_work(self) -> bool:
-        """Whether strokes, dots, a region or pins would be lost."""
+        return bool(self.unsaved_parts)
+
+    @property
+    def unsaved_parts(self) -> set[str]:
+        """Which of the strokes, dots, pins and other handwork would be lost."""
         now, saved = self._draft.document.handwork, self._saved.handwork
-        return any(part != saved.get(name) for name, part in now.items())
+        return {name for name, part in now.items() if part != saved.get(name)}
 
     def open(
         self,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from segviewer.core.arrays import Bools
-from segviewer.document.inputs import Inputs
+from segviewer.document.inputs import Inputs, Place
 from segviewer.settings.whole import Settings
 from segviewer.views.frames import Frame
 from segviewer.views.selection import Combine
@@ -14,6 +14,7 @@ from segviewer.workspace.correcting import CORRECTION_TOOLS
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.events import Event
 from segviewer.workspace.messages import Messages
+from segviewer.workspace.teacher import Teacher
 from segviewer.workspace.tools import DOT_TOOLS, IMAGE_TOOLS, SELECTION_TOOLS
 from segviewer.workspace.viewer import Viewer
 
@@ -21,12 +22,14 @@ from segviewer.workspace.viewer import Viewer
 class Toolbox:
     """The tools on offer and the one in hand. It is also the `Editor` that a tool acts on."""
 
-    def __init__(self, draft: Draft, viewer: Viewer, messages: Messages) -> None:
+    def __init__(self, draft: Draft, viewer: Viewer, teacher: Teacher, messages: Messages) -> None:
+        self._teacher = teacher
         self._draft, self._viewer, self._messages = draft, viewer, messages
         self.chosen = "select"
         self.brush_radius = 5.0
         self.changed = Event()  # The tools on offer, the one in hand, or the brush.
         draft.changed.connect(self.changed.emit)
+        teacher.brush_wanted.connect(lambda: self.choose("example"))
 
     @property
     def offered(self) -> tuple[Tool, ...]:
@@ -81,6 +84,9 @@ class Toolbox:
 
     def edit_inputs(self, gesture: Hashable = None, **changes: Any) -> None:
         self._draft.edit_inputs(gesture, **changes)
+
+    def paint_example(self, places: tuple[Place, ...], radius: float, erases: bool) -> None:
+        self._teacher.paint(places, radius, erases)
 
     def set_focus(self, **changes: Any) -> None:
         self._viewer.set_focus(**changes)

@@ -6,6 +6,7 @@ from segviewer.workspace.messages import Messages
 from segviewer.workspace.running.runner import Runner
 from segviewer.workspace.running.workers import Workers
 from segviewer.workspace.storage import Storage
+from segviewer.workspace.teacher import Teacher
 from segviewer.workspace.toolbox import Toolbox
 from segviewer.workspace.viewer import Viewer
 
@@ -21,7 +22,8 @@ class Workspace:
         self.workers = Workers(self.messages.complain)
         self.draft = Draft(Runner(self.workers, self._show), self.messages)
         self.viewer = Viewer(self.draft, self.workers)
-        self.toolbox = Toolbox(self.draft, self.viewer, self.messages)
+        self.teacher = Teacher(self.draft, self.viewer, self.messages)
+        self.toolbox = Toolbox(self.draft, self.viewer, self.teacher, self.messages)
         self.storage = Storage(self.draft, self.workers, self.messages)
 
     def poll(self) -> None:

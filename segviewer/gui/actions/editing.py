@@ -11,7 +11,9 @@ from segviewer.gui.widgets.basic import action, menu, one_of
 from segviewer.settings.own import OwnMethod
 from segviewer.settings.registry import methods
 from segviewer.settings.whole import Settings
+from segviewer.workspace.changes import with_method
 from segviewer.workspace.draft import Draft
+from segviewer.workspace.teacher import Teacher
 from segviewer.workspace.viewer import Viewer
 
 _MAIN_METHODS = 4  # The built-in ones come first, and have buttons of their own.
@@ -26,7 +28,7 @@ _CLEARED = {
 
 class EditActions(QObject):
     def __init__(
-        self, draft: Draft, viewer: Viewer, window: QWidget, own: Sequence[QAction]
+        self, draft: Draft, viewer: Viewer, teacher: Teacher, window: QWidget, own: Sequence[QAction]
     ) -> None:
         super().__init__(window)
         self._draft, self._viewer = draft, viewer
@@ -38,6 +40,13 @@ class EditActions(QObject):
             name: new(f"Clear the {text}", partial(draft.edit_inputs, **{name: ()}))
             for name, text in _CLEARED.items()
         }
+        self.make_class = new(
+            "&Make a class",
+            teacher.make_class,
+            "Ctrl+N",
+            tip="Teach a class from the selection, or from strokes of a brush",
+        )
+        self.clear_classes = new("Clear the c&lasses", teacher.clear)
         self.methods = {
             name: new(
                 model.title,
@@ -57,7 +66,7 @@ class EditActions(QObject):
         draft.changed.connect(self._refresh)
 
     def _defaults(self) -> Settings:
-        return Settings(method=type(self._draft.settings.method)())
+        return with_method(Settings(), type(self._draft.settings.method)())
 
     def _reset(self) -> None:
         self._draft.edit(settings=self._defaults())
@@ -65,6 +74,8 @@ class EditActions(QObject):
     def _refresh(self) -> None:
         self.methods[_OWN].setVisible(self._draft.has_method(_OWN))
         self.methods[self._draft.settings.method.name].setChecked(True)
+        self.make_class.setEnabled(self._draft.inputs.image is not None)
+        self.clear_classes.setVisible(bool(self._draft.document.teaching))
         self.undo.setEnabled(bool(self._draft.history.past))
         self.redo.setEnabled(bool(self._draft.history.future))
         self.reset.setEnabled(self._draft.settings != self._defaults())

@@ -152,7 +152,7 @@ class ExportActions(QObject):
     def _copy_text(self, language: str) -> None:
         write = snippets.as_python if language == "python" else snippets.as_command
         with self._messages.complaining():
-            needs_file = snippets.needs_workspace(self._draft.inputs, language)
+            needs_file = snippets.needs_workspace(self._draft.document, language)
             file = self._file_for_code() if needs_file else None
             QGuiApplication.clipboard().setText(write(self._draft.document, file))
             self._messages.say("Copied.")

@@ -13,6 +13,7 @@ from segviewer.core.errors import Error
 from segviewer.document.document import Document
 from segviewer.document.dots import Dots
 from segviewer.document.inputs import Inputs, Picture
+from segviewer.document.teaching import Teaching
 from segviewer.gui.actions.recent import RecentMenu
 from segviewer.gui.actions.workspace_files import PICTURE_KINDS, WorkspaceFiles
 from segviewer.gui.dialogs.image_properties import ImageProperties
@@ -99,7 +100,7 @@ class FileActions(QObject):
             self._use_settings(partial(read_settings, path))
         elif path.suffix.lower() == LESSON_SUFFIX:
             self.lesson_chosen.emit(path)
-        elif not self.workspaces.may_discard():
+        elif not self.workspaces.may_discard(keeps_settings=path.suffix.lower() != SUFFIX):
             return
         elif path.suffix.lower() == SUFFIX:
             self.workspaces.open(path, adjust)
@@ -108,6 +109,10 @@ class FileActions(QObject):
             self._storage.open(
                 lambda: Document(open_inputs(path, files, may_guess=True)), keep_settings=True
             )
+
+    def open_image(self, inputs: Inputs) -> None:
+        if self.workspaces.may_discard(keeps_settings=True):
+            self._storage.open(lambda: Document(inputs), keep_settings=True)
 
     def open_sample(self, name: str) -> None:
         if self.workspaces.may_discard():
@@ -122,7 +127,7 @@ class FileActions(QObject):
         if local := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]:
             self.open_path(Path(local[0]))
         elif data.hasImage() and not is_table:
-            if self.workspaces.may_discard():
+            if self.workspaces.may_discard(keeps_settings=True):
                 self._storage.open(partial(_pasted, QImage(data.imageData())), keep_settings=True)
         else:
             try:
@@ -132,7 +137,7 @@ class FileActions(QObject):
                 return
             if self._draft.inputs.image is None:
                 self._draft.replace_dots(dots)
-            elif self.workspaces.may_discard():
+            elif self.workspaces.may_discard(keeps_settings=True):
                 self._storage.open(
                     lambda: Document(Inputs(dots=dots)), keep_settings=True, is_saved=False
                 )
@@ -186,7 +191,10 @@ class FileActions(QObject):
 
     def _use_settings(self, read: Callable[[], Settings]) -> None:
         with self._messages.complaining():
-            self._draft.edit(settings=read())
+            settings, teaching = read(), self._draft.document.teaching
+            is_taught = settings.method.is_teachable and settings.method.is_fitted
+            # The examples would teach the file's model away at once.
+            self._draft.edit(settings=settings, teaching=Teaching() if is_taught else teaching)
 
     def _save_settings(self) -> None:
         if path := questions.ask_save(self._window, "Save settings", "settings", [".json"]):

@@ -52,8 +52,9 @@ class WorkspaceFiles:
     def open(self, path: Path, adjust: Callable[[Settings], Settings]) -> None:
         self._storage.opener.call(partial(_read, path, adjust), partial(self._open, path))
 
-    def may_discard(self) -> bool:
-        if not self._storage.has_unsaved_work:
+    def may_discard(self, keeps_settings: bool = False) -> bool:
+        """Taught classes go along with the settings to the next image, and so are not lost."""
+        if not self._storage.unsaved_parts - ({"teaching"} if keeps_settings else set()):
             return True
         text = "What you drew, corrected or pinned has not been saved. Save it as a workspace?"
         answer = questions.ask(self._window, text, _Button.Save | _Button.Discard | _Button.Cancel)
@@ -140,10 +141,7 @@ class WorkspaceFiles:
 
 def picture_problems(document: Document) -> dict[Picture, str]:
     """Say which of a document's images, and of its pins', are missing or have changed."""
-    pictures = [
-        picture for part in (document, *document.pins) for picture in part.inputs.pictures.values()
-    ]
-    return {picture: problem for picture in pictures if (problem := picture_problem(picture))}
+    return {one: problem for one in document.pictures if (problem := picture_problem(one))}
 
 
 def _read(path: Path, adjust: Callable[[Settings], Settings]) -> _Reading:

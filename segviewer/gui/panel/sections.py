@@ -97,7 +97,7 @@ class Section(Fold):
                 choices,
                 *self._scale_for_dots(one),
             )
-        self.resetter.setVisible(self.resets and group != usual)
+        self.resetter.setVisible(self.resets and bool(self.rows) and group != usual)
         shown = (one for one in self.rows.values() if not one.isHidden())
         self.advanced.setVisible(any(map(self.advanced.isAncestorOf, shown)))
 
@@ -199,7 +199,7 @@ class FeatureSection(Section):
 
     def refresh(self) -> None:
         super().refresh()
-        weights = self.draft.settings.features.weights
+        weights, method = self.draft.settings.features.weights, self.draft.settings.method
         for name, weight in weights.items():
             one = self.rows[name]
             assert one.remover is not None
@@ -207,11 +207,11 @@ class FeatureSection(Section):
             one.remover.setEnabled(not is_alone)
             one.offer_reset(1, is_changed=False)
             # A lone feature has nothing to be weighed against.
-            one.show_amount(not is_alone or weight != 1)
+            one.show_amount((not is_alone and not method.is_teachable) or weight != 1)
         frame = self.viewer.frame
         shares = (
             frame.memory.get("shares", frame.space.shares)
-            if frame and len(frame.space.axes_by_feature()) > 1
+            if frame and len(frame.space.axes_by_feature()) > 1 and not method.is_teachable
             else {}
         )
         parts = [
@@ -233,7 +233,8 @@ class TokenSection(Section):
     def refresh(self) -> None:
         super().refresh()
         # Under a method with no parameters, these are the controls that matter.
-        decides_all = not declared(type(self.draft.settings.method))
+        method = self.draft.settings.method
+        decides_all = not (declared(type(method)) or method.is_teachable)
         if decides_all and not self._decides_all:
             self.heading.setChecked(True)
         self._decides_all = decides_all

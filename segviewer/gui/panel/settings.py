@@ -42,11 +42,12 @@ class FrameChooser(QWidget):
 class Panel(QScrollArea):
     """The settings. It asks for the height of its rows, and scrolls where it is given less."""
 
-    def __init__(self, draft: Draft, viewer: Viewer, storage: Storage) -> None:
+    def __init__(self, draft: Draft, viewer: Viewer, storage: Storage, classes: QWidget) -> None:
         super().__init__()
         self._draft, self._viewer, self._storage = draft, viewer, storage
         self.frames = FrameChooser(draft, storage)
         self.method = MethodSection(draft, viewer)
+        self.method.content.insertWidget(1, classes)
         self.features, self.tokens = FeatureSection(draft, viewer), TokenSection(draft, viewer)
         self.merging = Section(draft, viewer, "merging", "Merging", is_open=False)
         self.levels = LevelSection(draft, viewer)

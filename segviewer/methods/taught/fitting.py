@@ -19,6 +19,7 @@ from segviewer.methods.taught.parameters import (
     MOST_PROTOTYPES,
     Discriminant,
 )
+from segviewer.settings.classes import MOST_CLASSES
 
 _RIDGE = 0.1
 _SPLITS = 3  # Each doubles a class's prototypes.
@@ -38,7 +39,10 @@ class _Fit(NamedTuple):
 
 
 def fit(examples: Examples, count: int) -> Discriminant:
-    """Return a model of `count` classes. A lone class is set against all that is not marked."""
+    """Return a model of `count` classes.
+
+    If only one has examples, it is set against all that is not marked, as a further class.
+    """
     if len(examples.axes) > MOST_AXES:
         raise Error(
             f"classes can be taught on {MOST_AXES:,} axes, not {len(examples.axes):,}; "
@@ -47,9 +51,12 @@ def fit(examples: Examples, count: int) -> Discriminant:
     origin, spreads = examples.values.mean(axis=0), examples.values.std(axis=0)
     # An axis that varies only by rounding is flat.
     scales = 1 / np.where(spreads > 1e-6 * np.maximum(np.abs(origin), 1e-9), spreads, np.inf)
-    classes = np.where(examples.classes == 0, 2, 1) if count == 1 else examples.classes
+    classes = examples.classes.astype(np.intp)
+    if len(np.unique(classes[classes > 0])) == 1 and count < MOST_CLASSES:
+        count += 1
+        classes[classes == 0] = count
     used = classes > 0
-    points, classes = (examples.values[used] - origin) * scales, classes[used].astype(np.intp)
+    points, classes = (examples.values[used] - origin) * scales, classes[used]
     weights = examples.weights[used] / np.bincount(classes, examples.weights[used])[classes]
     weights /= weights.sum()  # Every class counts alike, however much of it was painted.
 
@@ -62,7 +69,7 @@ def fit(examples: Examples, count: int) -> Discriminant:
         directions=_rounded(best.directions * scales),
         prototypes=_rounded(best.prototypes),
         owners=tuple(best.owners.tolist()),
-        classes=max(count, 2),
+        classes=count,
     )
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from segviewer.core.cache import Cache
@@ -10,6 +11,9 @@ from segviewer.document.document import Document
 from segviewer.methods.steps import Step
 from segviewer.views.frames import Backdrop, Frame, bare_frame, frame_on_the_way, make_frame
 from segviewer.views.playback import Moment, step_at
+from segviewer.settings.whole import Settings
+from segviewer.views.frames import Backdrop, Frame, bare_frame, make_frame
+from segviewer.views.playback import Moment, frame_of_run, step_at
 from segviewer.workspace.events import Event
 from segviewer.workspace.running.runs import Loaded, RunState, perform
 from segviewer.workspace.running.workers import Workers
@@ -26,6 +30,7 @@ class Runner:
     def __init__(self, workers: Workers, show: Callable[[Frame], None]) -> None:
         self.changed = Event()  # The steps, the position among them, or the result.
         self.source_changed = Event()
+        self.retrained = Event()  # The run has taught its classes, and `settings` has the model.
         self.moved = Event()  # Only the phase.
         self.interrupted = Event()  # By a new run, or a jump to another step.
         self.before: Frame | None = None
@@ -45,6 +50,10 @@ class Runner:
         self._has_new_steps = False
         self._document = Document()
         self._uncorrected_steps: Sequence[Step] = ()  # Of a finished run of that document.
+
+    @property
+    def settings(self) -> Settings:
+        return self._document.settings
 
     def begin_afresh(self, source: Source) -> None:
         """Forget the stages and the segments' colours of an earlier document."""
@@ -109,7 +118,7 @@ class Runner:
                 self._request_frame()
             self.changed.emit()
 
-    def _receive(self, answer: Loaded | Step | Frame) -> None:
+    def _receive(self, answer: Loaded | Settings | Step | Frame) -> None:
         run = self.run
         if isinstance(answer, Loaded):
             is_new = (answer.source, answer.frame_count) != (self.source, self.frame_count)
@@ -117,6 +126,9 @@ class Runner:
             self._backdrop = answer.backdrop
             if is_new:
                 self.source_changed.emit()
+        elif isinstance(answer, Settings):
+            self._document = replace(self._document, settings=answer)
+            self.retrained.emit()
         elif isinstance(answer, Step):
             run.steps.append(answer)
             if answer.result and not self._uncorrected_steps:

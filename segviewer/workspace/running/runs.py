@@ -11,8 +11,10 @@ from segviewer.core.work import checkpoint
 from segviewer.document.document import Document
 from segviewer.io.inputs import load_picture, load_source
 from segviewer.methods.steps import Result, Step
+from segviewer.settings.whole import Settings
 from segviewer.views.frames import Backdrop, Frame, make_backdrop, make_frame
 from segviewer.workspace.running.previews import preview
+from segviewer.workspace.running.retraining import retrained, with_examples
 
 _SMALLEST_CACHE, _LARGEST_CACHE = 500e6, 2000e6
 _CACHED_BYTES_PER_PIXEL = 40
@@ -58,8 +60,9 @@ def perform(
     backdrop: Backdrop | None,
     earlier: Frame | None,
     known_steps: Sequence[Step] = (),
-) -> Iterator[Loaded | Step | Frame]:
-    """Yield the source, a preview's frame if there is one, every step, and the last frame.
+) -> Iterator[Loaded | Settings | Step | Frame]:
+    """Yield the source, the settings if they were taught anew, a preview's frame, the steps and
+    the last frame.
 
     `known_steps` are those of the same document without its corrections, which need no new run.
     """
@@ -74,6 +77,9 @@ def perform(
     pixels = source.pixels[..., 0].size if isinstance(source, Image) else 0
     usual = min(max(_SMALLEST_CACHE, _CACHED_BYTES_PER_PIXEL * pixels), _LARGEST_CACHE)
     cache.max_bytes = usual + _TEXTURE_BYTES_PER_PIXEL * pixels * bool(settings.features.texture)
+    if (settings := retrained(document, files, cache)) != document.settings:
+        yield settings
+    source = with_examples(source, document, files)
     plain = source.replace(corrections=()) if isinstance(source, Image) else source
     if not known_steps and (quick := preview(plain, settings, cache)):
         yield (earlier := make_frame(quick[0], backdrop, earlier, quick[1]))
