@@ -35,6 +35,7 @@ from segviewer.gui.inspectors.tabs import Inspectors
 from segviewer.gui.layout import Layout
 from segviewer.gui.lessons.actions import LessonActions
 from segviewer.gui.lessons.presenter import Presenter
+from segviewer.gui.panel.classes import ClassList
 from segviewer.gui.panel.settings import Panel
 from segviewer.gui.panes.explanation import ExplanationArea
 from segviewer.gui.panes.pictures import Pictures
@@ -79,7 +80,9 @@ class Window(QMainWindow):
         self.tools = ToolStrip(toolbox)
         self.timeline = Timeline(draft, viewer)
         self.inspectors = Inspectors(draft, viewer, toolbox, messages, self)
-        self.panel = Panel(draft, viewer, storage)
+        self.files = FileActions(draft, toolbox, storage, messages, self)
+        self.classes = ClassList(draft, workspace.teacher, self.files.open_image)
+        self.panel = Panel(draft, viewer, storage, self.classes)
         self.explanation = ExplanationArea(viewer)
         self.status = Status(draft, viewer, toolbox, storage, messages)
         self.hints = Hints(
@@ -89,9 +92,10 @@ class Window(QMainWindow):
             self.timeline.buttons[self.timeline.play],
         )
 
-        self.files = FileActions(draft, toolbox, storage, messages, self)
         self.own = OwnMethodActions(draft, workspace.workers, messages, self)
-        self.edits = EditActions(draft, viewer, self, [self.own.run, self.own.start])
+        self.edits = EditActions(
+            draft, viewer, workspace.teacher, self, [self.own.run, self.own.start]
+        )
         self.exports = ExportActions(
             draft,
             viewer,
@@ -101,7 +105,7 @@ class Window(QMainWindow):
             self.view_named,
             self.files.workspaces.file_for_code,
         )
-        self.tuning = TuningActions(workspace, self)
+        self.tuning = TuningActions(workspace, self, self.files.open_path)
         self.gallery = GalleryActions(
             self,
             {

@@ -208,18 +208,13 @@ def write_lesson(lesson: Lesson, path: FilePath) -> None:
         packed = _map_pictures(step.document, lambda one: _packed(one, images))
         content = document_content(packed, Path(path).parent)
         steps.append({**step.script.model_dump(mode="json"), "document": content})
-        originals += [one.file for one in _pictures(step.document) if one.origin == "file"]
+        originals += [one.file for one in step.document.pictures if one.origin == "file"]
     head = {"format": FORMAT, "version": VERSION, "title": lesson.title, "summary": lesson.summary}
     write_json({**head, "steps": steps, "images": images}, path, originals)
 
 
-def _pictures(document: Document) -> list[Picture]:
-    in_pins = [picture for pin in document.pins for picture in _pictures(pin)]
-    return [*document.inputs.pictures.values(), *in_pins]
-
-
 def _map_pictures(document: Document, change: Callable[[Picture], Picture]) -> Document:
-    return with_pictures(document, {one: change(one) for one in set(_pictures(document))})
+    return with_pictures(document, {one: change(one) for one in set(document.pictures)})
 
 
 def _bytes_field(picture: Picture) -> str:

@@ -53,7 +53,6 @@ class Explainer:
     tools: tuple[Tool, ...] = ()
     image_tools: tuple[Tool, ...] = ()
     scatters = True  # Whether a segment's pixels may lie all over the image.
-    uses_strokes = False
     plots_beside_dots = False  # Whether its own plots need a pane beside the canvas of dots.
     tab = ""  # The method's own tab of tables and charts in the window, as "module:Class".
     histogram_floor = -0.07  # In heights of the tallest bar.
@@ -135,6 +134,10 @@ class Explainer:
     def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
         return []
 
+    def stroke_colors(self, sight: Sight) -> Bytes | None:
+        """Return a colour for each number in the image's strokes, from 0, if they are shown."""
+        return None
+
     def tints(self, sight: Sight) -> Bytes | None:
         """Return (tokens, 4): RGBA to lay over each token at this moment, in both pictures."""
         return None
@@ -161,7 +164,10 @@ class CorrectedExplainer(Explainer):
     """Explains a corrected result by its labels, over what the method draws under the points."""
 
     def __init__(self, own: Explainer) -> None:
-        self._own, self.scatters, self.uses_strokes = own, own.scatters, own.uses_strokes
+        self._own, self.scatters = own, own.scatters
+
+    def stroke_colors(self, sight: Sight) -> Bytes | None:
+        return self._own.stroke_colors(sight)
 
     def plot_rasters(
         self, sight: Sight, projection: Projection, viewport: Viewport

@@ -12,7 +12,6 @@ from segviewer.features.scene import ImageScene
 from segviewer.methods.steps import StageStep
 from segviewer.render.drawing import (
     HIGHLIGHT,
-    STROKE_COLORS,
     Lines,
     Mark,
     Markers,
@@ -41,6 +40,7 @@ from segviewer.views.segments import number_places
 from segviewer.views.sight import Sight
 from segviewer.views.space import draw_dots
 from segviewer.views.stages import seed_marks, stage_pixels
+from segviewer.views.strokes import draw_strokes
 
 IMAGE_MODES = {
     "outlines": "Outlines",
@@ -108,9 +108,9 @@ def _painted_over(sight: Sight, cells: Viewport) -> Bytes:
         rows, columns = cells.pixels_under(frame.labels.shape, frame.reduction)
         tokens = frame.tokens.at(rows[:, None], columns)
         pixels = tinted(pixels, np.pad(tints, ((0, 1), (0, 0))).take(tokens, axis=0))
-    if isinstance(source, Image) and source.strokes is not None and explainer.uses_strokes:
-        strokes = cells.sample(source.strokes)
-        pixels[strokes > 0] = STROKE_COLORS[strokes[strokes > 0]]
+    colors = explainer.stroke_colors(sight)
+    if isinstance(source, Image) and source.strokes is not None and colors is not None:
+        draw_strokes(pixels, source.strokes, colors, sight, cells)
     return pixels
 
 

@@ -1,4 +1,4 @@
-"""The key to a figure: each numbered segment's colour, and its name if it is a class, and its share."""
+"""The key to a figure: each numbered segment's colour, and class and share."""
 
 import numpy as np
 
@@ -25,9 +25,7 @@ def legend(frame: Frame, columns: int) -> Sketch:
     numbers = [str(label) for label in labels]
     marks: list[Mark] = [
         Markers("key", points[: len(labels)], frame.colors[labels], 19, texts=numbers),
-        Texts(
-            "shares", points[: len(labels)] + gap, texts[: len(labels)], align="left"
-        ),
+        Texts("shares", points[: len(labels)] + gap, texts[: len(labels)], align="left"),
         Texts(
             "others", points[len(labels) :] - np.array([0.1, 0]), texts[len(labels) :], align="left"
         ),

@@ -91,6 +91,12 @@ class Tool:
     drag: Drag = "pan"
 
 
+def brush_radius(editor: Editor, gesture: Gesture) -> float:
+    """Return the brush's radius in the image's own pixels, at the zoom that it was used at."""
+    radius = round(editor.brush_radius * gesture.drawing.viewport.pixel[0], 1)
+    return float(np.clip(radius, 0.5, 10_000))
+
+
 def image_places(gesture: Gesture) -> tuple[tuple[float, float], ...]:
     if gesture.drawing.projection is not None:
         raise Error("This tool works on the image.")

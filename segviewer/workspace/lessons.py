@@ -60,10 +60,11 @@ class Player:
 
     @property
     def holds_the_work(self) -> bool:
-        """Whether the present step has all of the workspace's strokes, dots, region and pins."""
+        """Whether the present step has all of the workspace's strokes, dots, pins and classes."""
         now, step = self.workspace.draft.document, self.step
         return step is not None and (
-            (now.inputs, now.pins) == (step.document.inputs, step.document.pins)
+            (now.inputs, now.pins, now.teaching)
+            == (step.document.inputs, step.document.pins, step.document.teaching)
         )
 
     def start(self, lesson: Lesson | None) -> None:

@@ -28,7 +28,12 @@ _CLEARED = {
 
 class EditActions(QObject):
     def __init__(
-        self, draft: Draft, viewer: Viewer, teacher: Teacher, window: QWidget, own: Sequence[QAction]
+        self,
+        draft: Draft,
+        viewer: Viewer,
+        teacher: Teacher,
+        window: QWidget,
+        own: Sequence[QAction],
     ) -> None:
         super().__init__(window)
         self._draft, self._viewer = draft, viewer

@@ -29,7 +29,9 @@ def file_menu(window: QWidget, files: FileActions, gallery: QAction, exports: QM
 
 def edit_menu(window: QWidget, edits: EditActions, paste: QAction) -> QMenu:
     clearing = edits.deselect, *edits.clears.values(), edits.clear_classes
-    return menu("&Edit", window, edits.undo, edits.redo, None, paste, edits.make_class, None, *clearing)
+    return menu(
+        "&Edit", window, edits.undo, edits.redo, None, paste, edits.make_class, None, *clearing
+    )
 
 
 def view_menu(

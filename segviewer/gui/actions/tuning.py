@@ -32,7 +32,9 @@ _HEADLINE = ("object_f1", "dice", "covering", "boundary_f")
 
 
 class TuningActions(QObject):
-    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+    def __init__(
+        self, workspace: Workspace, window: QWidget, open_path: Callable[[Path], None]
+    ) -> None:
         super().__init__(window)
         self._workspace, self._window = workspace, window
         self._scorer, self._loader = workspace.workers.add("cancel"), workspace.workers.add("queue")
@@ -73,6 +75,7 @@ class TuningActions(QObject):
         )
         self.tune = new("Search on a &folder with ground truth…", partial(self.show, "tune"))
         self.batch = new("Se&gment a folder…", partial(self.show, "batch"), "Ctrl+B")
+        self._open_path = open_path
         shortcuts = self.pin, self.compare, self.three, self.sweep
         self.comparing = menu("Compare", window, *shortcuts)
         truths = self.load_truth, self.disagreement, self.remove_truth
@@ -106,6 +109,7 @@ class TuningActions(QObject):
         if name not in self.dialogs:
             kind = resolve_name(f"segviewer.gui.dialogs.{name}:{_DIALOGS[name]}")
             self.dialogs[name] = kind(self._workspace, self._window)
+            self.dialogs[name].image_chosen.connect(self._open_path)
         dialog = self.dialogs[name]
         prepare(dialog)
         dialog.show()

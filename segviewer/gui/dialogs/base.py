@@ -1,6 +1,8 @@
 """What the tuning dialogs share."""
 
-from PySide6.QtCore import Qt
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -11,6 +13,8 @@ from segviewer.workspace.workspace import Workspace
 
 class ToolDialog(QDialog):
     """Stays open beside the window and follows its document. Closing it stops its work."""
+
+    image_chosen = Signal(Path)  # To be opened in the window.
 
     def __init__(self, workspace: Workspace, window: QWidget, title: str) -> None:
         super().__init__(window)

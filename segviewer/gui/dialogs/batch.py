@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -18,7 +19,9 @@ from PySide6.QtWidgets import (
 from segviewer.batches.classes import ClassCount, shared_kinds
 from segviewer.batches.outcome import Batch, BatchProgress
 from segviewer.batches.run import batch
+from segviewer.core.errors import Error
 from segviewer.gui.dialogs.jobs import FolderField, JobDialog
+from segviewer.gui.dialogs.review import Review
 from segviewer.gui.widgets.basic import Note, check_box, column, described, label, push_button, row
 from segviewer.gui.widgets.fields import Choice
 from segviewer.gui.widgets.tables import swatch
@@ -43,7 +46,7 @@ class ClassTable(QTableWidget):
         super().__init__(0, 4)
         described(self, "Classes", _NAMING)
         self.setHorizontalHeaderLabels(
-            ["Centre and tint", "Its class's colour and share", "Class", "In fractions"]
+            ["Label and tint", "Its class's colour and share", "Class", "In fractions"]
         )
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().hide()
@@ -131,9 +134,12 @@ class BatchDialog(JobDialog):
         fields.addRow(row(self.origin, None, self.shared))
         fields.addRow(self.classes)
         fields.addRow(self.naming)
-        self.setLayout(
-            column(self.form, self.run_row(), self.report, row(None, self.use), margin=8)
-        )
+        self.review = Review(workspace.workers, self._open_image)
+        layout = row(margin=8)
+        layout.setSpacing(12)
+        layout.addLayout(column(self.form, self.run_row(), self.report, row(None, self.use)), 3)
+        layout.addWidget(self.review, 2)
+        self.setLayout(layout)
         self.resize(780, 620)
 
     def refresh(self) -> None:
@@ -160,7 +166,7 @@ class BatchDialog(JobDialog):
         waiting = (
             "Classes can be named after a first run."
             if self.shares
-            else "Classes need k-means with shared centres, so that labels match across images."
+            else "Classes need teaching, or k-means with shared centres, to match across images."
         )
         has_labels = self.classes.rowCount() > 0
         self.classes.note.show_text("" if has_labels else waiting)
@@ -168,7 +174,10 @@ class BatchDialog(JobDialog):
         self.naming.setVisible(has_labels)
 
     def job(self, tell: Callable[[Any], None]) -> Callable[[], Batch]:
-        settings = self.workspace.draft.settings.replace(classes=self.classes.classes())
+        draft = self.workspace.draft
+        if draft.settings.method.is_teachable and draft.run.is_working:
+            raise Error("The window is still learning the last stroke. Run again in a moment.")
+        settings = draft.settings.replace(classes=self.classes.classes())
         folders = self.images.folder(), self.out.folder()
         picture = self.workspace.draft.inputs.image
         return partial(
@@ -193,9 +202,19 @@ class BatchDialog(JobDialog):
     def show_outcome(self, outcome: Batch) -> None:
         self.done_batch, settings = outcome, outcome.settings
         self.classes.show_labels(_model_labels(settings), settings.classes, outcome.class_totals)
+        if self.review.isHidden():
+            self.resize(min(self.width() * 3 // 2, self.screen().size().width()), self.height())
+        self.review.show_overlays(outcome.overlays)
         self.report.setPlainText(
             "\n".join([*batch_report(outcome), *outcome.problems, *outcome.notes])
         )
+
+    def _open_image(self, image: Path) -> None:
+        if not self.workspace.draft.settings.method.is_fitted:  # Or its labels would differ there.
+            self._use()
+        self.image_chosen.emit(image)
+        if window := self.parentWidget():
+            window.activateWindow()
 
     def _use(self) -> None:
         assert self.done_batch is not None

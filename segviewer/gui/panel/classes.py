@@ -89,7 +89,9 @@ class ClassRow(QWidget):
 class ClassList(QWidget):
     """It shows only where there are classes, or they are being taught."""
 
-    def __init__(self, draft: Draft, teacher: Teacher, open_image: Callable[[Inputs], None]) -> None:
+    def __init__(
+        self, draft: Draft, teacher: Teacher, open_image: Callable[[Inputs], None]
+    ) -> None:
         super().__init__()
         self._draft, self._teacher, self._open_image = draft, teacher, open_image
         self.rows: list[ClassRow] = []

@@ -9,11 +9,9 @@ from segviewer.core.cache import Cache
 from segviewer.core.sources import Source
 from segviewer.document.document import Document
 from segviewer.methods.steps import Step
+from segviewer.settings.whole import Settings
 from segviewer.views.frames import Backdrop, Frame, bare_frame, frame_on_the_way, make_frame
 from segviewer.views.playback import Moment, step_at
-from segviewer.settings.whole import Settings
-from segviewer.views.frames import Backdrop, Frame, bare_frame, make_frame
-from segviewer.views.playback import Moment, frame_of_run, step_at
 from segviewer.workspace.events import Event
 from segviewer.workspace.running.runs import Loaded, RunState, perform
 from segviewer.workspace.running.workers import Workers

@@ -18,7 +18,7 @@ from segviewer.workspace.running.retraining import retrained, with_examples
 
 _SMALLEST_CACHE, _LARGEST_CACHE = 500e6, 2000e6
 _CACHED_BYTES_PER_PIXEL = 40
-_TEXTURE_BYTES_PER_PIXEL = 150  # Its maps and their weighted copy, which take seconds to remake.
+_TEXTURE_BYTES_PER_PIXEL = 200  # Its maps and their weighted copy, which take seconds to remake.
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,7 @@ def perform(
     earlier: Frame | None,
     known_steps: Sequence[Step] = (),
 ) -> Iterator[Loaded | Settings | Step | Frame]:
-    """Yield the source, the settings if they were taught anew, a preview's frame, the steps and
-    the last frame.
+    """Yield the source, any settings that were taught anew, a preview, the steps and a frame.
 
     `known_steps` are those of the same document without its corrections, which need no new run.
     """

@@ -24,7 +24,7 @@ from segviewer.methods.cuts.explain.tools import AFFINITIES, BRUSHES
 from segviewer.methods.cuts.explain.why import why_here
 from segviewer.methods.cuts.splitting import CutStep
 from segviewer.methods.steps import Step
-from segviewer.render.drawing import Label, Lines, Mark, Markers, heat_colors
+from segviewer.render.drawing import STROKE_COLORS, Label, Lines, Mark, Markers, heat_colors
 from segviewer.render.viewport import Viewport
 from segviewer.views.axes import EIGENVECTOR, available_axes
 from segviewer.views.drawing import Drawing
@@ -162,7 +162,10 @@ class CutExplainer(Explainer):
 class MinCutExplainer(CutExplainer):
     tab = "segviewer.gui.inspectors.cuts:GraphInspector"
     image_tools = BRUSHES
-    uses_strokes = True
+
+    def stroke_colors(self, sight: Sight) -> Bytes | None:
+        return STROKE_COLORS
+
     progress_name = "cut"
 
     def equations(self, sight: Sight) -> list[Equation]:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Literal
 
 from segviewer.document.inputs import Stroke
-from segviewer.views.tools import Editor, Gesture, Tool, image_places
+from segviewer.views.tools import Editor, Gesture, Tool, brush_radius, image_places
 
 
 def _show_affinities(editor: Editor, gesture: Gesture) -> None:
@@ -13,8 +13,7 @@ def _show_affinities(editor: Editor, gesture: Gesture) -> None:
 
 
 def _paint(kind: Literal[0, 1, 2], editor: Editor, gesture: Gesture) -> None:
-    radius = max(0.5, round(editor.brush_radius * gesture.drawing.viewport.pixel[0], 1))
-    stroke = Stroke(kind=kind, radius=min(radius, 10_000), places=image_places(gesture))
+    stroke = Stroke(kind=kind, radius=brush_radius(editor, gesture), places=image_places(gesture))
     editor.edit_inputs(strokes=(*editor.inputs.strokes, stroke))
 
 
