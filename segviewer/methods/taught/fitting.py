@@ -21,10 +21,19 @@ from segviewer.methods.taught.parameters import (
 )
 from segviewer.settings.classes import MOST_CLASSES
 
-_RIDGE = 0.1
+_RIDGE, _MOST_CROWDING = 0.03, 6
 _SPLITS = 3  # Each doubles a class's prototypes.
 _TOLERATED_ERROR = 0.05  # Strokes stray over borders, and prototypes that fit that do harm.
 _CORRECTIONS = 6
+
+
+class _Problem(NamedTuple):
+    """The examples, with each axis at unit variance and weights that sum to 1."""
+
+    points: Doubles
+    classes: Array
+    weights: Doubles
+    widths: Array
 
 
 class _Fit(NamedTuple):
@@ -60,9 +69,9 @@ def fit(examples: Examples, count: int) -> Discriminant:
     weights = examples.weights[used] / np.bincount(classes, examples.weights[used])[classes]
     weights /= weights.sum()  # Every class counts alike, however much of it was painted.
 
-    best = _with_enough_prototypes(points, classes, weights)
-    is_marked = examples.classes[used] > 0
-    best = _corrected(best, points, classes, weights, examples.strokes[used], is_marked)
+    problem = _Problem(points, classes, weights, examples.widths)
+    strokes = np.where(examples.classes > 0, examples.strokes, -1)[used]
+    best = _corrected(problem, _with_enough_prototypes(problem), strokes)
     return Discriminant(
         axes=examples.axes,
         origin=tuple(origin.tolist()),
@@ -73,49 +82,59 @@ def fit(examples: Examples, count: int) -> Discriminant:
     )
 
 
-def _with_enough_prototypes(points: Doubles, classes: Array, weights: Doubles) -> _Fit:
+def _with_enough_prototypes(problem: _Problem) -> _Fit:
     """Return the simplest fit that is nearly as right as the best."""
-    fits = [_discriminant(points, classes, weights, classes)]
+    fits = [_discriminant(problem, problem.classes)]
     for _ in range(_SPLITS):
         last = fits[-1]
         if last.error <= _TOLERATED_ERROR or 2 * len(last.owners) > MOST_PROTOTYPES:
             break
         checkpoint()
-        fits.append(_discriminant(points, classes, weights, _halved(points, classes, last.groups)))
+        fits.append(_discriminant(problem, _halved(problem.points, problem.classes, last.groups)))
     least = min(one.error for one in fits)
     return next(one for one in fits if one.error <= least + _TOLERATED_ERROR)
 
 
-def _corrected(
-    best: _Fit, points: Doubles, classes: Array, weights: Doubles, strokes: Array, is_marked: Array
-) -> _Fit:
-    """Give a stroke that is mostly wrong a prototype of its own, if that lowers the error."""
-    strokes = np.unique(np.where(is_marked, strokes, -1), return_inverse=True)[1]
-    is_open = np.bincount(strokes, is_marked) > 0
+def _corrected(problem: _Problem, best: _Fit, strokes: Array) -> _Fit:
+    """Give a stroke that is mostly wrong a prototype of its own, if that spoils little else.
+
+    Examples that are not marked have stroke -1.
+    """
+    numbers, strokes = np.unique(strokes, return_inverse=True)
+    is_untried, sizes = numbers >= 0, np.bincount(strokes, problem.weights)
     for _ in range(min(_CORRECTIONS, MOST_PROTOTYPES - len(best.owners))):
-        wrong_less_right = np.bincount(strokes, np.where(best.is_wrong, weights, -weights))
-        worst = np.where(is_open, wrong_less_right, 0).argmax()
-        if not is_open[worst] or wrong_less_right[worst] <= 0:
+        wrong = np.bincount(strokes, problem.weights * best.is_wrong)
+        wrong *= is_untried & (wrong > sizes / 2)
+        if not wrong.any():
             break
-        is_open[worst] = False
-        groups = np.where(strokes == worst, -1, best.groups)
-        tried = _discriminant(points, classes, weights, groups)
-        best = tried if tried.error < best.error else best
+        is_untried[worst := wrong.argmax()] = False
+        tried = _discriminant(problem, np.where(strokes == worst, -1, best.groups))
+        best = tried if tried.error < best.error - wrong[worst] / 2 else best
     return best
 
 
-def _discriminant(points: Doubles, classes: Array, weights: Doubles, groups: Array) -> _Fit:
+def _ridge(relevance: Doubles, widths: Array) -> Doubles:
+    """Return the variance that is added to each axis, as a measure of distrust.
+
+    A few strokes are few samples, and on some axes their means differ by chance. So an axis is
+    trusted by its `relevance`, the share of its variance that lies between the groups. A feature
+    with many axes has many chances, so it yields as far as the narrowest one does the job.
+    """
+    relevance = relevance / (relevance.max() or 1) + 1e-3
+    crowding = np.minimum(widths / widths.min(), _MOST_CROWDING)
+    plain = relevance[widths == widths.min()].max()
+    return np.asarray(_RIDGE / relevance**2 * crowding ** (3 * plain))
+
+
+def _discriminant(problem: _Problem, groups: Array) -> _Fit:
+    points, classes, weights, widths = problem
     _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
     shares = np.bincount(groups, weights)
     means = _means(points, groups, weights)
     offsets, apart = points - means[groups], means - shares @ means
     within, between = (offsets * weights[:, None]).T @ offsets, shares @ apart**2
-
-    # A few strokes are few samples, and on some axes their means differ by chance. So each axis is
-    # trusted by the share of its variance that lies between the groups.
-    relevance = between / (between + np.diag(within) + 1e-12)
-    relevance = relevance / (relevance.max() or 1) + 1e-3
-    whiten = np.linalg.inv(np.linalg.cholesky(within + np.diag(_RIDGE / relevance**2)))
+    ridge = _ridge(between / (between + np.diag(within) + 1e-12), widths)
+    whiten = np.linalg.inv(np.linalg.cholesky(within + np.diag(ridge)))
     kept = min(max(len(means) - 1, 1), MOST_DIRECTIONS)
     directions = np.linalg.svd(apart @ whiten.T, full_matrices=False)[2][:kept] @ whiten
     # The first class lies to the left, so that a plot does not flip from one stroke to the next.

@@ -15,7 +15,7 @@ from segviewer.methods.taught.examples import examples_in, portable_names
 from segviewer.methods.taught.fitting import fit
 from segviewer.methods.taught.parameters import Discriminant, Taught
 
-UNSURE = 0.6  # The doubt above which a token is said to be unsure.
+UNSURE = 0.8  # The doubt above which a token is said to be unsure.
 _CHUNK = 1 << 14
 
 
