@@ -126,4 +126,6 @@ class Status(QStatusBar):
             if frame.backdrop is not None and "row" not in space.names[:_MOST_VALUES]:
                 row, column = frame.tokens.positions(np.array([token]))[:, 0] * frame.reduction
                 parts.insert(0, f"row {row:.0f}, column {column:.0f}")
-            self.pointer.show_text(" · ".join([f"segment {frame.token_labels[token]}", *parts]))
+            number, names = frame.token_labels[token], frame.class_names
+            name = names[number - 1] if names and number else f"segment {number}"
+            self.pointer.show_text(" · ".join([name, *parts]))

@@ -33,7 +33,7 @@ class Result:
     class_names : tuple of str
         Entry i names class i + 1. Empty if the settings have no classes.
     unsure : float or None
-        For taught classes, the share of the tokens that lie near a border between two.
+        For taught classes, the share of the tokens near a border or unlike every example.
     centers : (n, features) array
         Row i is the centre or mode of label i + 1, in the features' own units.
     feature_names : tuple of str

@@ -78,7 +78,7 @@ class SpacePane(Pane):
         own = explainer_for(frame).plots(frame)
         self.plot.show_options(_PLOTS | own, view.plot if view.plot in own else kind, few)
         for index, axis in enumerate(self.axes):
-            axis.setVisible(index < len(names))
+            axis.setVisible(index < len(names) and view.plot not in own)
             if index < len(names):
                 axis.show_options({name: name for name in available}, names[index])
         self.colors.show_options(_POINT_COLORS, point_colors(frame, view))

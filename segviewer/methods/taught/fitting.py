@@ -18,13 +18,16 @@ from segviewer.methods.taught.parameters import (
     MOST_DIRECTIONS,
     MOST_PROTOTYPES,
     Discriminant,
+    Familiar,
 )
 from segviewer.settings.classes import MOST_CLASSES
 
 _RIDGE, _MOST_CROWDING = 0.03, 6
 _SPLITS = 3  # Each doubles a class's prototypes.
 _TOLERATED_ERROR = 0.05  # Strokes stray over borders, and prototypes that fit that do harm.
+_TOLERATED_IN_A_WHOLE = 0.005  # Where every token is an example, as after one lasso.
 _CORRECTIONS = 6
+_LEAST_SPREAD = 0.25  # Of an axis's whole spread.
 
 
 class _Problem(NamedTuple):
@@ -60,9 +63,9 @@ def fit(examples: Examples, count: int) -> Discriminant:
     origin, spreads = examples.values.mean(axis=0), examples.values.std(axis=0)
     # An axis that varies only by rounding is flat.
     scales = 1 / np.where(spreads > 1e-6 * np.maximum(np.abs(origin), 1e-9), spreads, np.inf)
-    classes = examples.classes.astype(np.intp)
+    classes, tolerance = examples.classes.astype(np.intp), _TOLERATED_ERROR
     if len(np.unique(classes[classes > 0])) == 1 and count < MOST_CLASSES:
-        count += 1
+        count, tolerance = count + 1, _TOLERATED_IN_A_WHOLE
         classes[classes == 0] = count
     used = classes > 0
     points, classes = (examples.values[used] - origin) * scales, classes[used]
@@ -71,7 +74,7 @@ def fit(examples: Examples, count: int) -> Discriminant:
 
     problem = _Problem(points, classes, weights, examples.widths)
     strokes = np.where(examples.classes > 0, examples.strokes, -1)[used]
-    best = _corrected(problem, _with_enough_prototypes(problem), strokes)
+    best = _corrected(problem, _with_enough_prototypes(problem, tolerance), strokes)
     return Discriminant(
         axes=examples.axes,
         origin=tuple(origin.tolist()),
@@ -79,20 +82,21 @@ def fit(examples: Examples, count: int) -> Discriminant:
         prototypes=_rounded(best.prototypes),
         owners=tuple(best.owners.tolist()),
         classes=count,
+        familiar=_familiar(problem, best.groups, spreads),
     )
 
 
-def _with_enough_prototypes(problem: _Problem) -> _Fit:
+def _with_enough_prototypes(problem: _Problem, tolerance: float) -> _Fit:
     """Return the simplest fit that is nearly as right as the best."""
     fits = [_discriminant(problem, problem.classes)]
     for _ in range(_SPLITS):
         last = fits[-1]
-        if last.error <= _TOLERATED_ERROR or 2 * len(last.owners) > MOST_PROTOTYPES:
+        if last.error <= tolerance or 2 * len(last.owners) > MOST_PROTOTYPES:
             break
         checkpoint()
         fits.append(_discriminant(problem, _halved(problem.points, problem.classes, last.groups)))
     least = min(one.error for one in fits)
-    return next(one for one in fits if one.error <= least + _TOLERATED_ERROR)
+    return next(one for one in fits if one.error <= least + tolerance)
 
 
 def _corrected(problem: _Problem, best: _Fit, strokes: Array) -> _Fit:
@@ -143,6 +147,19 @@ def _discriminant(problem: _Problem, groups: Array) -> _Fit:
     prototypes, owners = means @ directions.T, classes[firsts]
     is_wrong = owners[_closeness(points @ directions.T, prototypes).argmax(axis=1)] != classes
     return _Fit(groups, directions, prototypes, owners, is_wrong, float(weights @ is_wrong))
+
+
+def _familiar(problem: _Problem, groups: Array, spreads: Doubles) -> Familiar:
+    axes = np.flatnonzero(problem.widths == problem.widths.min())
+    means = _means(problem.points[:, axes], groups, problem.weights)
+    within = problem.weights @ (problem.points[:, axes] - means[groups]) ** 2
+    allowed = np.sqrt(within + _LEAST_SPREAD**2) * spreads[axes]
+    return Familiar(
+        axes=tuple(axes.tolist()),
+        # On a flat axis, such as a* of grey, a difference by rounding is nothing new.
+        spreads=_rounded(np.maximum(allowed, allowed.max() / 10 or 1)[None])[0],
+        means=_rounded(means * spreads[axes]),
+    )
 
 
 def _halved(points: Doubles, classes: Array, groups: Array) -> Array:

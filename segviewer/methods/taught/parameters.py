@@ -18,6 +18,19 @@ MOST_AXES, MOST_DIRECTIONS, MOST_PROTOTYPES = 1024, 32, 512
 
 _Number = Annotated[float, Field(ge=-1e30, le=1e30)]
 _Row = Annotated[tuple[_Number, ...], Field(min_length=1, max_length=MOST_AXES)]
+_Index = Annotated[int, Field(ge=0)]
+_Spread = Annotated[float, Field(ge=1e-30, le=1e30)]
+
+
+class Familiar(Parameters):
+    """Where the examples lay on a few plain axes, such as colour's, to notice what is new."""
+
+    title = "Familiar"
+    axes: tuple[_Index, ...] = Field(max_length=MOST_AXES, description="places among the axes")
+    spreads: tuple[_Spread, ...] = Field(max_length=MOST_AXES, description="numbers above 0")
+    means: tuple[_Row, ...] = Field(
+        min_length=1, max_length=MOST_PROTOTYPES, description=f"1 to {MOST_PROTOTYPES} rows"
+    )
 
 
 class Discriminant(Parameters):
@@ -41,6 +54,7 @@ class Discriminant(Parameters):
         max_length=MOST_PROTOTYPES, description="a class for each prototype"
     )
     classes: int = Field(ge=1, le=MOST_CLASSES, description=f"a number from 1 to {MOST_CLASSES}")
+    familiar: Familiar = Field(description="the examples' means and spreads, from the origin")
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
@@ -48,6 +62,10 @@ class Discriminant(Parameters):
             raise Error("the model's origin and directions need a number for each of its axes")
         if any(len(row) != len(self.directions) for row in self.prototypes):
             raise Error("the model's prototypes need a number for each of its directions")
+        seen = self.familiar
+        is_even = all(len(row) == len(seen.axes) for row in (seen.spreads, *seen.means))
+        if not is_even or max(seen.axes) >= len(self.axes):
+            raise Error("the model's familiar means and spreads do not fit its axes")
         is_known = all(1 <= owner <= self.classes for owner in self.owners)
         if len(self.owners) != len(self.prototypes) or not is_known:
             raise Error(f"each of the model's prototypes needs an owner from 1 to {self.classes}")

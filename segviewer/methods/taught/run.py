@@ -1,6 +1,7 @@
 """Applies taught classes: each token takes the class of its nearest prototype."""
 
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
@@ -23,8 +24,8 @@ _CHUNK = 1 << 14
 class TaughtStep(Step):
     """The classes of all tokens. Until something is taught, there is no `model`.
 
-    A token's doubt is its distance to its own class's prototype over that to the runner-up's. It
-    is 0 at a prototype, and nears 1 at a border and far from all that was taught.
+    A token's doubt is its distance to its own class's prototype over that to the runner-up's,
+    which is 0 at a prototype and 1 at a border. It nears 1 too for a token unlike every example.
     """
 
     model: Discriminant | None = field(repr=False)
@@ -84,6 +85,10 @@ def nearest_classes(space: FeatureSpace, model: Discriminant) -> tuple[Ints, Flo
     matrix32 = matrix.astype(np.float32)
     prototypes = (np.array(model.prototypes) - offset).astype(np.float32)
     owners = np.array(model.owners)
+    seen, zero = model.familiar, space.unweighted(np.zeros(len(model.axes))) - model.origin
+    plain = list(seen.axes)
+    scales = (1 / space.factors[plain] / seen.spreads).astype(np.float32)[:, None]
+    familiar = ((np.array(seen.means) - zero[plain]) / seen.spreads).astype(np.float32)
     classes = np.zeros(space.tokens.count, np.int32)
     doubts = np.empty(space.tokens.count, np.float32)
 
@@ -91,13 +96,20 @@ def nearest_classes(space: FeatureSpace, model: Discriminant) -> tuple[Ints, Flo
         places = matrix32 @ space.planes[:, start:stop]
         nearest, runner_up = np.full((2, stop - start), np.inf, np.float32)
         for owner in np.unique(owners):
-            squares = np.minimum.reduce(
-                [((places - one[:, None]) ** 2).sum(axis=0) for one in prototypes[owners == owner]]
-            )
+            squares = _least_squares(places, prototypes[owners == owner])
             np.putmask(classes[start:stop], squares < nearest, owner - 1)
             np.minimum(runner_up, np.maximum(squares, nearest), out=runner_up)
             np.minimum(nearest, squares, out=nearest)
-        doubts[start:stop] = np.sqrt((nearest + 1e-12) / (runner_up + 1e-12))
+        # The mean square, in spreads. At four spreads away, its doubt is `UNSURE`.
+        away = _least_squares(space.planes[plain, start:stop] * scales, familiar) / len(plain)
+        doubts[start:stop] = np.maximum(
+            np.sqrt((nearest + 1e-12) / (runner_up + 1e-12)), away / (away + 4)
+        )
 
     map_chunks(classify, space.tokens.count, _CHUNK)
     return classes, doubts
+
+
+def _least_squares(planes: Floats, centres: Floats) -> Floats:
+    """Return each point's squared distance to the nearest of some centres."""
+    return reduce(np.minimum, (((planes - one[:, None]) ** 2).sum(axis=0) for one in centres))

@@ -1,5 +1,7 @@
 """How taught classes are shown: their territories, their prototypes and where they are unsure."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from segviewer.core.arrays import Array, Bytes
@@ -55,7 +57,10 @@ class TaughtExplainer(Explainer):
         if model is None or sight.view.plot != DISCRIMINANTS:
             return None
         plot = sight.remembered(DISCRIMINANTS, lambda: _discriminant_plot(sight.frame, model))
-        return draw_points(sight, viewport, plot)
+        caption = (
+            f"{min(2, len(model.directions))} of the model's {len(model.directions)} directions"
+        )
+        return replace(draw_points(sight, viewport, plot), caption=caption)
 
     def plot_rasters(
         self, sight: Sight, projection: Projection, viewport: Viewport

@@ -50,15 +50,17 @@ def why_taught(sight: Sight, step: TaughtStep, token: int) -> Why:
     colors = class_colors(model.classes)[[places.get(one, one - 1) + 1 for one in numbers]]
     evidence = _evidence(sight, step, model, token, prototypes)
     near, far = map(number_text, distances)
-    doubt = float(step.doubts[token])
+    ratio, doubt = distances[0] / (distances[1] or 1), float(step.doubts[token])
     sentence = f"{thing} is “{names[0]}”: {near} from its prototype, and {far} from “{names[1]}”."
     if len(evidence) > 1:
         sentence += f" The strongest evidence is in its {max(evidence, key=evidence.__getitem__)}."
-    sentence += " It is a close call, so a stroke here would teach the most." * (doubt > UNSURE)
+    if doubt > UNSURE:
+        trouble = "a close call" if ratio > UNSURE else "unlike every example"
+        sentence += f" It is {trouble}, so a stroke here would teach much."
     own, rival = colored("d_1", colors[0]), colored("d_2", colors[1])
     equation = Equation(
-        rf"\text{{doubt}}({colored('x', HIGHLIGHT)}) = {own} \,/\, {rival}",
-        (Value(f"{near} / {far} = {doubt:.2f}", rgb_of(colors[0])),),
+        rf"\text{{doubt}}({colored('x', HIGHLIGHT)}) \geq {own} \,/\, {rival}",
+        (Value(f"{near} / {far} = {ratio:.2f}", rgb_of(colors[0])),),
     )
     return Why(sentence, _bars(evidence, names, colors), equation)
 
