@@ -183,7 +183,7 @@ def test_affinities_and_eigenvectors_show_as_heat(cut):
     cut.click(cut.image, (20, 30))
     row = result.affinity[[tokens[30, 20]]]
     centre = np.argwhere(tokens == row.indices[0]).mean(axis=0)[::-1]
-    assert np.array_equal(cut.color_at(cut.image, centre), heat_colors(row.data)[0])
+    assert np.array_equal(zone_color(cut.image, centre), heat_colors(row.data)[0])
 
 
 def test_dragging_the_threshold_shows_that_cuts_values(cut):
