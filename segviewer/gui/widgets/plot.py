@@ -24,6 +24,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.box.setMouseEnabled(False, False)
         for side in ("left", "bottom"):
             self.plotItem.getAxis(side).enableAutoSIPrefix(False)
+        # To scale, a narrower axis can bring wider numbers, and those a narrower plot, for ever.
+        self.plotItem.getAxis("left").setStyle(autoReduceTextSpace=False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.note = Note(self.viewport())
         self.show_axes(True)
@@ -31,6 +33,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def show_axes(self, is_shown: bool) -> None:
         self.plotItem.showAxes((is_shown, False, False, is_shown))
+        self.plotItem.getAxis("left").textWidth = 0  # It grows again to fit the new numbers.
         spare = _TICK_ROOM if is_shown else 1
         self.plotItem.layout.setContentsMargins(1, spare, spare, 1)
 
