@@ -101,6 +101,10 @@ class Explainer:
         """Return further plots to choose from, by name, with their labels. Each has two axes."""
         return {}
 
+    def plot_instead(self, sight: Sight) -> str:
+        """Return the label of what `own_plot` shows at this step, unasked, if it does."""
+        return ""
+
     def own_plot(self, sight: Sight, viewport: Viewport) -> Drawing | None:
         """Return a drawing to take the plot's place: one of `plots`, or a stage of the method.
 

@@ -216,6 +216,23 @@ def test_dragging_the_threshold_shows_that_cuts_values(cut):
     )
 
 
+def test_dots_get_the_matrix_beside_them_until_axes_are_asked_for(launch):
+    ui = launch(sv.Points([[0, 0], [1, 0], [3, 1], [4, 1]]), sv.NormalizedCut(regions=2))
+    pane = ui.window.space_pane
+    assert ui.image.isVisible() and ui.space.drawing.mark("W") and pane.axes[0].isHidden()
+    ui.choose(pane.plot, "plane")
+    ui.choose(pane.axes[0], "eigenvector 2")
+    assert ui.space.drawing.projection.names == ("eigenvector 2", "y")
+
+
+def test_a_second_click_asks_which_split_parted_the_two(cut):
+    cut.click(cut.image, (20, 30))
+    cut.click(cut.image, (100, 30))
+    why = cut.window.explanation.explanation.content.why
+    assert "parted it from the superpixel clicked before" in why.sentence
+    assert len(cut.image.drawing.mark("strongest edges").paths) == 4
+
+
 def test_a_node_of_the_split_tree_shows_that_split(cut):
     tree = cut.inspector("ncut").tree
     assert tree.items[1].parent() is tree.items[0]

@@ -8,9 +8,10 @@ from segviewer.gui.panes.base import Pane
 from segviewer.gui.widgets.basic import button, letters
 from segviewer.gui.widgets.fields import Choice
 from segviewer.settings import registry
-from segviewer.views.axes import EIGENVECTOR, available_axes, chosen_axes, telling_axes
+from segviewer.views.axes import EIGENVECTOR, available_axes, chosen_axes, dot_axes, telling_axes
 from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import explainer_for
+from segviewer.views.sight import Sight
 from segviewer.views.space import draw_space, point_colors
 from segviewer.views.tools import Gesture
 from segviewer.workspace.draft import Draft
@@ -31,6 +32,7 @@ class SpacePane(Pane):
     def __init__(self, draft: Draft, viewer: Viewer, toolbox: Toolbox) -> None:
         super().__init__(viewer, toolbox, "Feature space", draw_space, "plot_area")
         self.draft = draft
+        self._instead = ""  # The label of a plot that the method shows unasked.
         self.plot = Choice(
             "Plot",
             "Two features, one as a histogram, the principal components, or three.",
@@ -76,9 +78,15 @@ class SpacePane(Pane):
             if len(available) < needs
         }
         own = explainer_for(frame).plots(frame)
-        self.plot.show_options(_PLOTS | own, view.plot if view.plot in own else kind, few)
+        self._instead = explainer_for(frame).plot_instead(
+            Sight(frame, view, focus=self.viewer.focus)
+        )
+        if self._instead:
+            self.plot.show_options({"": self._instead} | _PLOTS | own, "", few)
+        else:
+            self.plot.show_options(_PLOTS | own, view.plot if view.plot in own else kind, few)
         for index, axis in enumerate(self.axes):
-            axis.setVisible(index < len(names) and view.plot not in own)
+            axis.setVisible(index < len(names) and not (self._instead or view.plot in own))
             if index < len(names):
                 axis.show_options({name: name for name in available}, names[index])
         self.colors.show_options(_POINT_COLORS, point_colors(frame, view))
@@ -113,12 +121,14 @@ class SpacePane(Pane):
 
     def _choose_plot(self) -> None:
         kind, frame = self.plot.currentData(), self.viewer.frame
-        if frame is None:
+        if frame is None or not kind:
             return
         # A lone feature is a histogram until a second axis is asked for by name.
         telling = telling_axes(frame)
         alone = kind == "plane" and len(telling) == 1
-        self.viewer.set_view(plot=kind, axes=self.viewer.view.axes or telling * alone)
+        # Naming the dots' axes asks for them in place of the method's own plot.
+        named = dot_axes(frame) if self._instead and kind == "plane" and not frame.backdrop else ()
+        self.viewer.set_view(plot=kind, axes=self.viewer.view.axes or named or telling * alone)
 
     def _choose_axes(self) -> None:
         self.viewer.set_view(

@@ -18,7 +18,7 @@ from segviewer.methods.cuts.explain.edges import (
     strongest_marks,
 )
 from segviewer.methods.cuts.explain.spectra import cut_step, split_in_view
-from segviewer.methods.cuts.explain.stages import Page
+from segviewer.methods.cuts.explain.stages import InMatrix, Page
 from segviewer.methods.cuts.explain.story import MATRIX_PLOT, Moment, moment_of, seconds_of
 from segviewer.methods.cuts.explain.tools import AFFINITIES, BRUSHES
 from segviewer.methods.cuts.explain.why import why_here
@@ -87,10 +87,17 @@ class CutExplainer(Explainer):
             return with_alpha(signed_colors(step.eigenvectors[:, int(mode.split()[-1]) - 1]), 1)
         return None if mode == "original" else moment_of(sight).tints()
 
+    def plot_instead(self, sight: Sight) -> str:
+        stage = moment_of(sight).stage
+        if stage.is_home or _plots_eigenvectors(sight):
+            return ""
+        if not isinstance(stage, InMatrix):
+            return "This step"
+        return "" if sight.view.plot == MATRIX_PLOT else "W and D"
+
     def own_plot(self, sight: Sight, viewport: Viewport) -> Drawing | None:
         moment = moment_of(sight)
-        on_eigenvectors = any(name.startswith(EIGENVECTOR) for name in sight.view.axes)
-        if moment.is_home or (on_eigenvectors and sight.view.plot != MATRIX_PLOT):
+        if moment.is_home or _plots_eigenvectors(sight):
             return None
         size = np.array([viewport.width, viewport.height]) / viewport.density
         page = Page(size, _home_places(project(sight.frame, sight.view), size))
@@ -189,6 +196,12 @@ def _edges(
     edges = sight.remembered(("edges", chosen.tobytes()), lambda: edges_among(weights, chosen))
     parts = moment.stage.parts(moment.progress)
     return edge_marks(edges, parts, points_of, color, strength, is_stretched)
+
+
+def _plots_eigenvectors(sight: Sight) -> bool:
+    """Whether the user chose them as axes, which the stages then leave alone."""
+    view = sight.view
+    return view.plot != MATRIX_PLOT and any(name.startswith(EIGENVECTOR) for name in view.axes)
 
 
 def _is_asking_why(sight: Sight) -> bool:
