@@ -51,7 +51,7 @@ def common_fate() -> tuple[Array, Array]:
     cells = np.array(list(itertools.product(range(6), range(8))))
     in_band = np.abs(cells[:, 1] - cells[:, 0] - 1) <= 1
     centres = 38 + 53 * cells
-    return dots(centres, 11), dots(centres + np.where(in_band[:, None], (3, 0), (0, 3)), 11)
+    return dots(centres, 11), dots(centres + np.where(in_band[:, None], (5, 0), (0, 5)), 11)
 
 
 def common_region() -> Array:

@@ -30,17 +30,21 @@ PRESET_SAMPLES = {
 }
 # The step that stands for each lesson, from 0, and which of its views.
 LESSON_VIEWS = {
-    "01-tokens": (0, "space"),
-    "02-gestalt": (1, "image"),
-    "03-kmeans": (3, "space"),
-    "04-kmeans-fails": (3, "space"),
-    "05-mean-shift": (3, "space"),
-    "06-mean-shift-images": (1, "image"),
-    "07-graphs": (1, "image"),
-    "08-normalized-cut": (0, "space"),
-    "09-texture-motion": (1, "image"),
-    "10-top-down": (1, "image"),
-    "11-evaluation": (0, "image"),
+    "01-purpose": (0, "image"),
+    "02-tokens": (3, "image"),
+    "03-gestalt": (1, "image"),
+    "04-kmeans": (1, "space"),
+    "05-kmeans-fails": (3, "space"),
+    "06-mean-shift": (5, "space"),
+    "07-mean-shift-images": (1, "image"),
+    "08-write-your-own": (0, "space"),
+    "09-graphs": (2, "image"),
+    "10-normalized-cut": (3, "image"),
+    "11-texture-motion": (1, "image"),
+    "12-learned": (1, "image"),
+    "13-top-down": (1, "image"),
+    "14-teaching": (1, "image"),
+    "15-evaluation": (1, "image"),
 }
 
 

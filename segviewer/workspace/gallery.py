@@ -29,19 +29,6 @@ _PRESETS = {
     "stain-area": "Stains as shares of the tissue, with the bare glass left out.",
     "texture": "Regions that differ in texture rather than colour.",
 }
-_LESSONS = {
-    "01-tokens": "How a pixel becomes a point, and likeness becomes distance.",
-    "02-gestalt": "The cues by which people group things, tried as features.",
-    "03-kmeans": "Assign, move, repeat: on dots, grey, colour and tissue.",
-    "04-kmeans-fails": "A wrong K, a bad start, outliers and rings.",
-    "05-mean-shift": "A density, its gradient, and the climb to a mode.",
-    "06-mean-shift-images": "Two bandwidths, one for colour and one for position.",
-    "07-graphs": "Tokens as nodes, and why the lightest cut disappoints.",
-    "08-normalized-cut": "A fairer cost, and the eigenvector that nearly minimises it.",
-    "09-texture-motion": "Features that find what colour cannot.",
-    "10-top-down": "When no feature finds the object, strokes can.",
-    "11-evaluation": "Scores against the truth, and why one is not enough.",
-}
 
 
 @dataclass(frozen=True)
@@ -63,10 +50,8 @@ def exhibits(shelf: Shelf) -> list[Exhibit]:
     if shelf == "presets":
         return [Exhibit(shelf, name, name, _PRESETS.get(name, "")) for name in preset_names()]
     if shelf == "lessons":
-        return [
-            Exhibit(shelf, path.stem, read_lesson(path).title, _LESSONS.get(path.stem, ""))
-            for path in built_in_lessons()
-        ]
+        lessons = {path.stem: read_lesson(path) for path in built_in_lessons()}
+        return [Exhibit(shelf, name, one.title, one.summary) for name, one in lessons.items()]
     samples = IMAGES if shelf == "images" else POINT_SETS
     return [Exhibit(shelf, name, one.title, one.line) for name, one in samples.items()]
 

@@ -211,4 +211,4 @@ def test_help_lists_the_keys_and_names_the_version(launch, stripes, answers):
     ui.trigger(ui.window.help.about)
     assert "BSD-3-Clause" in answers.questions[0]
     ui.trigger(ui.window.lessons.first)
-    assert ui.window.lessons.player.lesson.title == "Tokens are points"
+    assert ui.window.lessons.player.lesson.title == "What segmentation is for"

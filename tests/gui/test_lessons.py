@@ -45,8 +45,8 @@ def offered(ui):
 def test_the_gallery_lists_and_starts_the_built_in_lessons(ui):
     ui.trigger(ui.window.gallery.lessons)
     cards = ui.window.gallery.dialog.tabs.currentWidget()
-    assert cards.item(10).text() == "Evaluation"
-    ui.press_row(cards, 3)
+    assert cards.item(cards.count() - 1).text() == "Evaluation"
+    ui.press_row(cards, 4)
     assert ui.window.presenter.card.title.text() == "The choice of K"
     assert len(ui.window.result.centers) == 5
 
@@ -300,7 +300,7 @@ def test_every_built_in_step_runs_and_fits(ui, path):
 
 
 def test_a_step_that_offers_starting_centres_lets_them_be_cleared(ui):
-    lessons, _ = begin(ui, built_in_lessons()[3])
+    lessons, _ = begin(ui, built_in_lessons()[4])
     ui.trigger(lessons.next)
     ui.press(offered(ui)["centers"].resetter)
     assert ui.workspace.draft.settings.method.centers is None

@@ -16,8 +16,8 @@ from segviewer.workspace.lessons import Player
 
 _CONTROLS_IN_LETTERS = 34
 _WIDTH_SHARES = 0.29, 0.36  # Of the window, beside two pictures and beside one.
-_TEXT_SIZES = 1.25, 1.17, 1.1, 1.05, 1, 0.94, 0.88  # Of the window's font. The largest that fits.
-_HEADING_SIZE = 1.3  # Of the text.
+_TEXT_SIZES = 1.38, 1.25, 1.12, 1, 0.94, 0.88  # Of the window's font. The largest that fits.
+_HEADING_SIZE = 1.2  # Of the text.
 _GAP = 8
 
 

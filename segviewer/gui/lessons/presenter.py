@@ -181,7 +181,9 @@ class Presenter(QObject):
         parts.pictures.fill_with(filling or alone)
         for pane, name in (parts.source_pane, "image"), (parts.space_pane, "plot"):
             pane.controls.setVisible(not presenting or is_whole or name in offered)
+            pane.title.setVisible(alone is None)
         parts.space_pane.on_axes.setVisible(not presenting and not is_slide)
+        parts.space_pane.caption.set_lines(2 if presenting and is_slide and not alone else 1)
         parts.source_pane.set_plain(is_slide)
         self.card.setVisible(presenting or step is not None)
         if not self.card.isHidden():

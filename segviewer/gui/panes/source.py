@@ -27,6 +27,7 @@ from segviewer.workspace.viewer import Viewer
 
 _LEAST_ORIGINAL_PIXELS = 90
 _FRAME_MILLISECONDS = 450
+_OVER_THE_ORIGINAL = "original", "outlines", "filtered"
 
 
 def drawer_for(draft: Draft) -> Callable[[Sight, Viewport], Drawing]:
@@ -98,7 +99,9 @@ class SourcePane(Pane):
             text = ""
         else:
             text = f"{picture.file.name} · {size_text(frame.backdrop.picture.shape)}"
-        self.caption.set_lines(2 if text == LEGEND else 1)
+        self.caption.set_lines(
+            2 if text == LEGEND or (self._is_plain and text in CAPTIONS.values()) else 1
+        )
         self.caption.show_text(text)
         self._share_room()
 
@@ -135,7 +138,7 @@ class SourcePane(Pane):
     def _share_room(self) -> None:
         """The original takes only the height that the segmented image cannot use."""
         frame, spare = self.viewer.frame, 0
-        is_repeat = self._is_plain and self.viewer.view.image == "original"
+        is_repeat = self._is_plain and self.mode.currentData() in _OVER_THE_ORIGINAL
         if frame is not None and frame.backdrop is not None and not is_repeat:
             rows, columns = frame.backdrop.picture.shape[:2]
             room = self.canvases.geometry()
