@@ -242,7 +242,7 @@ def test_a_node_of_the_split_tree_shows_that_split(cut):
     assert "Split 1" in cut.window.timeline.sentence.text()
 
 
-def test_strokes_separate_an_object_and_can_be_undone(launch, stripes):
+def test_strokes_separate_an_object_and_can_be_undone(launch, stripes, answers, tmp_path):
     ui = launch(stripes, sv.MinCut())
     ui.tool("object")
     ui.drag(ui.image, [(60, 20), (60, 60)])
@@ -252,6 +252,9 @@ def test_strokes_separate_an_object_and_can_be_undone(launch, stripes):
     ui.click(ui.image, (110, 40))
     assert np.array_equal(ui.window.result.labels[0], np.repeat([2, 1, 2], 40))
     assert ui.color_at(ui.image, (60, 40))[0] == 255
+    answers.path = tmp_path / "cut.png"
+    ui.trigger(ui.window.exports.results["cutout"])
+    assert np.array_equal(sv.read_image(answers.path).mask, ui.window.result.labels == 1)
     ui.tool("erase")
     ui.drag(ui.image, [(10, 10), (10, 70)])
     assert ui.workspace.draft.source.strokes[40, 10] == 0

@@ -16,7 +16,7 @@ from segviewer.gui.actions import figures
 from segviewer.gui.actions.animations import VIEWS, Shooting, ask_film_options, shoot
 from segviewer.gui.widgets import questions
 from segviewer.gui.widgets.basic import action
-from segviewer.io.exports import Kind, export, export_suffixes
+from segviewer.io.exports import Kind, export, export_suffixes, object_label
 from segviewer.io.files import write_bytes
 from segviewer.render.films import FILM_SUFFIXES
 from segviewer.workspace import snippets
@@ -96,7 +96,7 @@ class ExportActions(QObject):
         result, selection = self._draft.run.result, self._viewer.selection
         assert result is not None
         pixels = None
-        if kind in ("mask", "cutout"):
+        if kind in ("mask", "cutout") and (selection or object_label(result) is None):
             if selection is None or selection.tokens.shape != result.labels.shape:
                 self._messages.complain("Click a segment or draw a lasso first, to select pixels.")
                 return
