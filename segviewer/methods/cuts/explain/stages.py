@@ -13,24 +13,19 @@ from segviewer.core.groups import group_means
 from segviewer.core.text import number_text
 from segviewer.graphs.sparse import degrees
 from segviewer.methods.cuts.explain import charts
-from segviewer.methods.cuts.explain.charts import BAND, LEFT, RIGHT, SHELF, Scale
+from segviewer.methods.cuts.explain.charts import LEFT, RIGHT, SHELF
 from segviewer.methods.cuts.explain.colors import (
     NEUTRAL,
     SET_ASIDE,
-    SIDE_A,
-    SIDE_B,
-    signed_colors,
     with_alpha,
 )
 from segviewer.methods.cuts.explain.matrix import Matrix
-from segviewer.methods.cuts.explain.spectra import Profile, cut_step
-from segviewer.methods.ncut.run import directions
-from segviewer.render.drawing import Lines, Mark, Markers, Raster, Texts, heat_colors
+from segviewer.methods.cuts.explain.spectra import cut_step
+from segviewer.render.drawing import Mark, Markers, Raster, Texts, heat_colors
 from segviewer.views.segments import centre_marks
 from segviewer.views.sight import Sight
 
-_GOLDEN = (5**0.5 - 1) / 2
-_SWEEP_SHARE = 0.72  # Of the stage. In the rest, the threshold goes back to the one chosen.
+GOLDEN = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True)
@@ -98,7 +93,7 @@ class Stage:
             others = np.setdiff1d(np.arange(len(labels)), self.nodes, assume_unique=True)
             others = others[np.argsort(labels[others], kind="stable")]
             places[others, 0] = np.linspace(LEFT, min(LEFT + len(others) / 80, RIGHT), len(others))
-            places[others, 1] = np.interp(others * _GOLDEN % 1, [0, 1], SHELF)
+            places[others, 1] = np.interp(others * GOLDEN % 1, [0, 1], SHELF)
             return places
 
         places = self.sight.remembered(("shelf", len(self.nodes)), shelved).copy()
@@ -147,102 +142,6 @@ class InMatrix(Stage):
 
 
 @dataclass(frozen=True, eq=False)
-class OnAxis(Stage):
-    """Each node at its value, such as an eigenvector's, under a chart. `ends` colour the values."""
-
-    values: Doubles
-    name: str
-    chart: tuple[Mark, ...] = ()
-    ends: tuple[tuple[int, ...], ...] = SIDE_A, SIDE_B
-    top: float = BAND[1] - 0.02
-    seconds, arrival, is_home, has_edges = 1.9, 0.65, False, True
-
-    @property
-    def caption(self) -> str:
-        is_even = Scale.of(self.values).knee is None
-        return (
-            "Height only keeps the points apart."
-            if is_even
-            else "Far from 0, the scale is logarithmic."
-        )
-
-    def places(self, page: Page) -> Doubles:
-        heights = page.home[self.nodes, 1]
-        heights = heights if np.ptp(heights) else self.nodes * _GOLDEN % 1
-        return self._placed(Scale.of(self.values)(self.values), _fitted(heights, BAND[0], self.top))
-
-    def tints(self, progress: float) -> Bytes:
-        key = "ramp", self.name
-        return self.sight.remembered(
-            key, lambda: self._tinted(signed_colors(self.values, self.ends))
-        )
-
-    def parts(self, progress: float) -> Array:
-        return np.zeros(self.sight.frame.tokens.count, np.int8)
-
-    def marks(self, page: Page, progress: float) -> list[Mark]:
-        axis = charts.value_axis(Scale.of(self.values), self.name, self.ends)
-        return [*axis, *self._shelf_marks(), *self.chart]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class AtThreshold(OnAxis):
-    """A threshold parts the nodes into A and B, under the curve of Ncut."""
-
-    profile: Profile
-    threshold: float
-
-    def thresholds(self, progress: float) -> tuple[float, float]:
-        """Return the threshold now, and the highest that has been tried."""
-        return self.threshold, np.inf
-
-    def parts(self, progress: float) -> Array:
-        cuts, parts = self.profile.cuts, super().parts(progress)
-        parts[self.nodes[cuts.order[cuts.position(self.thresholds(progress)[0]) + 1 :]]] = 1
-        return parts
-
-    def tints(self, progress: float) -> Bytes:
-        return self._tinted(np.array([SIDE_A, SIDE_B])[self.parts(progress)[self.nodes]], 0.7)
-
-    def marks(self, page: Page, progress: float) -> list[Mark]:
-        stairs = self.sight.remembered("staircase", self.profile.staircase)
-        chart = charts.ncut_chart(self.profile, stairs, *self.thresholds(progress))
-        return [*super().marks(page, progress), *chart]
-
-
-class Sweeping(AtThreshold):
-    """The threshold passes over every value, and comes back to the one that is chosen."""
-
-    seconds, arrival = 3.0, 0.12
-
-    def thresholds(self, progress: float) -> tuple[float, float]:
-        values, scale = self.profile.cuts.thresholds, Scale.of(self.values)
-        if progress > _SWEEP_SHARE:
-            back = eased((progress - _SWEEP_SHARE) / (0.8 * (1 - _SWEEP_SHARE)))
-            x = scale(self.threshold) * back + scale(values[-1]) * (1 - back)
-            return scale.value_at(float(x)), np.inf
-        # Half of the time goes to the nodes and half to the gaps, so that neither flashes by.
-        times = (np.linspace(0, 1, len(values)) + _fitted(scale(values), 0, 1)) / 2
-        now = scale.value_at(float(np.interp(progress / _SWEEP_SHARE, times, scale(values))))
-        return now, now
-
-
-class Parted(AtThreshold):
-    """A and B become segments."""
-
-    seconds, arrival = 1.0, 0.6
-
-    def parts(self, progress: float) -> Array:
-        return self.sight.frame.token_labels
-
-    def tints(self, progress: float) -> Bytes:
-        return self._as_segments()
-
-    def marks(self, page: Page, progress: float) -> list[Mark]:
-        return [*super().marks(page, progress), *_numbers(self, page, BAND[1] + 0.022)]
-
-
-@dataclass(frozen=True, eq=False)
 class Apart(Stage):
     """The two sides of a cut are pulled apart, so that the edges between them show."""
 
@@ -258,13 +157,13 @@ class Apart(Stage):
 
     def places(self, page: Page) -> Doubles:
         home, is_right = page.home[self.nodes], self._is_second()
-        xs = _fitted(home[:, 0], 0.06, 0.4)
+        xs = fitted(home[:, 0], 0.06, 0.4)
         if is_right.all():
             return page.home
         if xs[is_right].mean() < xs[~is_right].mean():
             is_right = ~is_right
         xs[is_right] += 0.94 - xs[is_right].max()
-        return self._placed(xs, _fitted(home[:, 1], 0.14, 0.84))
+        return self._placed(xs, fitted(home[:, 1], 0.14, 0.84))
 
     def _is_second(self) -> Array:
         labels = self.sight.frame.token_labels[self.nodes]
@@ -277,96 +176,18 @@ class Apart(Stage):
 
     def marks(self, page: Page, progress: float) -> list[Mark]:
         words = f"cut = {number_text(self.value)}" if self.value else "No edge joins them: cut = 0"
-        numbers = [] if self.colors else _numbers(self, page, 0.9)
+        numbers = [] if self.colors else number_marks(self, page, 0.9)
         return [charts.title(words), *self._shelf_marks(), *numbers]
 
 
-@dataclass(frozen=True, eq=False)
-class AsRows(Stage):
-    """Each token at its row of the first `count` eigenvectors, seen along the last two shown."""
-
-    count: int
-    seconds, arrival, is_home, has_edges = 1.7, 0.7, False, True
-    title: ClassVar[str] = "Each token's row of {} eigenvectors is a point"
-
-    @property
-    def columns(self) -> list[int]:
-        return [1, 2] if self.count > 2 else [1, 0]
-
-    @property
-    def caption(self) -> str:
-        return f"2 of the {self.count} dimensions" if self.count > 2 else ""
-
-    def rows(self) -> Doubles:
-        vectors = cut_step(self.sight).eigenvectors
-        assert vectors is not None
-        shown = vectors[:, self.columns]
-        return np.asarray(shown / np.abs(shown).max())
-
-    def _on_page(self, rows: Array, page: Page) -> Doubles:
-        return np.asarray([0.5, 0.47] + 0.39 * rows * page.size.min() / page.size)
-
-    def places(self, page: Page) -> Doubles:
-        return self._on_page(self.rows(), page)
-
-    def tints(self, progress: float) -> Bytes:
-        vectors = cut_step(self.sight).eigenvectors
-        assert vectors is not None
-        return self._tinted(signed_colors(vectors[:, 1]))
-
-    def parts(self, progress: float) -> Array:
-        return np.zeros(len(self.nodes), np.int8)
-
-    def marks(self, page: Page, progress: float) -> list[Mark]:
-        axes = self._on_page(1.08 * np.stack([-np.eye(2), np.eye(2)], axis=1), page)
-        across, up = (f"eigenvector {column + 1}" for column in self.columns)
-        return [
-            Lines("axes", axes, NEUTRAL, arrows=True),
-            Texts("across", axes[:1, 1] - [0, 0.035], [across], align="right", halo=True),
-            Texts("up", axes[1:, 1] + [0.02, 0], [up], align="left", halo=True),
-            charts.title(self.title.format(self.count)),
-        ]
-
-
-class AsDirections(AsRows):
-    """The rows at unit length."""
-
-    title = "Scale each row to length 1"
-
-    def rows(self) -> Doubles:
-        vectors = cut_step(self.sight).eigenvectors
-        assert vectors is not None
-        return self.sight.remembered(
-            "directions", lambda: directions(vectors[:, : self.count])[:, self.columns]
-        )
-
-    def marks(self, page: Page, progress: float) -> list[Mark]:
-        angles = np.linspace(0, 2 * np.pi, 97)
-        circle = self._on_page(np.column_stack([np.cos(angles), np.sin(angles)]), page)
-        return [Lines("unit circle", circle[None], (*NEUTRAL, 130)), *super().marks(page, progress)]
-
-
-class Clustered(AsDirections):
-    """k-means has grouped the directions."""
-
-    seconds, arrival = 1.7, 0.45
-    title = "k-means groups the rows"
-
-    def tints(self, progress: float) -> Bytes:
-        return self._tinted(self.sight.frame.segment_colors(self.nodes))
-
-    def marks(self, page: Page, progress: float) -> list[Mark]:
-        return [*super().marks(page, progress), *_numbers(self, page)]
-
-
-def _fitted(values: Array, low: float, high: float) -> Doubles:
+def fitted(values: Array, low: float, high: float) -> Doubles:
     """Stretch values over a range. Equal ones go to its middle."""
     if not np.ptp(values):
         return np.full(len(values), (low + high) / 2)
     return np.asarray(low + (high - low) * (values - values.min()) / np.ptp(values))
 
 
-def _numbers(stage: Stage, page: Page, height: float | None = None) -> list[Mark]:
+def number_marks(stage: Stage, page: Page, height: float | None = None) -> list[Mark]:
     """Number the segments in play: at the middle of their points, or above it at a `height`."""
     frame = stage.sight.frame
     planes = np.ascontiguousarray(stage.places(page).T, np.float32)

@@ -8,22 +8,10 @@ from segviewer.core.arrays import Array, Bytes, Doubles
 from segviewer.core.sources import BACKGROUND, OBJECT
 from segviewer.methods.cuts.explain import charts
 from segviewer.methods.cuts.explain.colors import SIDE_A, SIDE_B
+from segviewer.methods.cuts.explain.rows import AsDirections, AsRows, Clustered
 from segviewer.methods.cuts.explain.spectra import cut_step, profile_of, split_in_view
-from segviewer.methods.cuts.explain.stages import (
-    Apart,
-    AsDirections,
-    AsRows,
-    AtThreshold,
-    Clustered,
-    InMatrix,
-    Joined,
-    OnAxis,
-    Page,
-    Parted,
-    Stage,
-    Sweeping,
-    eased,
-)
+from segviewer.methods.cuts.explain.stages import Apart, InMatrix, Joined, Page, Stage, eased
+from segviewer.methods.cuts.explain.sweep import AtThreshold, OnAxis, Parted, Sweeping
 from segviewer.methods.cuts.splitting import CutStep
 from segviewer.render.drawing import STROKE_COLORS, Mark, Raster
 from segviewer.views.axes import chosen_axes, dot_axes

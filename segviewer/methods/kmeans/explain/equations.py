@@ -1,7 +1,7 @@
 """The k-means cost, and the two steps that lower it, with their present numbers."""
 
 from segviewer.core.arrays import Bytes
-from segviewer.core.text import number_text
+from segviewer.core.text import number_text, subscript
 from segviewer.methods.kmeans.run import KMeansStep
 from segviewer.views.explanation import Equation, Value, colored, place_text, rgb_of
 
@@ -24,7 +24,7 @@ def equations(step: KMeansStep, colors: Bytes, cluster: int) -> list[Equation]:
     )
     cost = f"J = {number_text(step.progress or 0, 4)}"
     centres = [
-        Value(f"μ{_subscript(index + 1)} = {place_text(place)}", rgb_of(colors[index]))
+        Value(f"μ{subscript(index + 1)} = {place_text(place)}", rgb_of(colors[index]))
         for index, place in enumerate(step.centers)
         if index < _MOST_CENTRES or index == cluster
     ]
@@ -36,7 +36,3 @@ def equations(step: KMeansStep, colors: Bytes, cluster: int) -> list[Equation]:
         ),
         Equation(update, tuple(centres), "So does the mean, where J is least."),
     ]
-
-
-def _subscript(number: int) -> str:
-    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
