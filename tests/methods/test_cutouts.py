@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from examples import assert_valid, sample, small_photo
+from examples import assert_valid, bands, sample, small_photo
 from scipy import ndimage
 
 import segviewer as sv
@@ -129,3 +129,12 @@ def test_the_cut_out_is_of_the_object_unless_another_segment_is_named(tmp_path):
     for other in sv.segment(image, sv.KMeans(k=2)), sv.segment(image.pixels, sv.MinCut()):
         with pytest.raises(sv.Error, match="needs a segment"):
             sv.export(other, path, "cutout")
+
+
+def test_background_that_an_object_cuts_off_comes_in_from_the_pictures_edge():
+    pixels, truth = bands()
+    pixels[truth == 3] = pixels[truth == 1]
+    strokes = np.zeros(truth.shape, np.uint8)
+    strokes[:, 3], strokes[:, 18] = 2, 1
+    labels = sv.segment(sv.Image(pixels, strokes=strokes), sv.MinCut(), tokens=sv.Pixels()).labels
+    assert np.array_equal(labels == 1, truth == 2)

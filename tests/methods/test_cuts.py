@@ -255,3 +255,32 @@ def test_five_regions_from_two_flat_halves(cut, tokens):
 def test_a_huge_graph_is_refused_with_the_way_out(cut, graph):
     with pytest.raises(sv.Error, match=r"GB of memory.*superpixels"):
         sv.segment(np.zeros((240, 240)), cut.replace(**graph), tokens=sv.Pixels())
+
+
+def test_a_split_keeps_the_larger_parts_number_and_its_threshold_between_the_sides():
+    points = np.r_[np.arange(4), 6 + np.arange(9), 18 + np.arange(6)]
+    for order in points, points[::-1]:
+        steps = list(sv.steps(sv.Points(order), sv.NormalizedCut(regions=3, graph="all")))
+        for split in steps[-1].splits:
+            assert split.leaving.sum() <= (~split.leaving).sum()
+            vector = split.eigenvectors[:, 1]
+            assert vector.max() > -vector.min()
+            assert np.abs(vector - split.threshold).min() > 0
+            assert agreement(split.leaving, vector > split.threshold) == 1
+
+
+def test_of_two_equal_splits_the_one_that_parts_more_tokens_goes_first():
+    # Gaps of 2 are the weakest edges: one halves a chain, and one shaves a node off another.
+    points = np.r_[0, 1, 2, 4, 5, 6, 100, 101, 102, 103, 105]
+    result = sv.cluster(points, sv.MinCut(regions=3, radius=2.1, sigma_distance=1))
+    assert sorted(result.sizes) == [3, 3, 5]
+
+
+def test_a_token_under_both_strokes_goes_to_the_one_that_covers_more():
+    pixels, truth = bands()
+    for more, fewer in (1, 2), (2, 1):
+        strokes = np.select([truth == 1, truth == 3], [1, 2])
+        strokes[truth == 2], strokes[::2, 18] = more, fewer
+        image = sv.Image(pixels, strokes=strokes)
+        result = sv.segment(image, sv.MinCut(), tokens=sv.Superpixels(count=12))
+        assert (result.labels[truth == 2] == more).all() and "Both kinds" in result.notes[0]
