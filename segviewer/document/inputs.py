@@ -15,6 +15,8 @@ from segviewer.document.saved import Saved
 
 Place = tuple[float, float]  # Row and column. A pixel's centre is at whole numbers.
 
+_TAIL = 4096
+
 
 class Picture(Saved):
     """One frame of a file, or of a sample. A pasted image or an array carries its own bytes."""
@@ -27,6 +29,10 @@ class Picture(Saved):
     origin: Literal["file", "sample", "pasted", "array"] = "file"
     png: str = Field(default="", repr=False)
     npz: str = Field(default="", repr=False)
+
+    def __hash__(self) -> int:
+        """Hashing all of a large array would stall the window. Its archive ends in checksums."""
+        return hash((self.path, self.frame, self.checksum, self.png[-_TAIL:], self.npz[-_TAIL:]))
 
     @property
     def file(self) -> Path:

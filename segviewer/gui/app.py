@@ -28,6 +28,7 @@ from segviewer.settings.tokens import AnyTokens
 from segviewer.workspace.samples import FIRST_SAMPLE, SAMPLES
 
 _Button = QMessageBox.StandardButton
+_COLLECTOR_THRESHOLDS = 700, 10, 10  # A few objects can hold a whole image.
 _open_windows: list[Window] = []  # A window must outlive the call that made it.
 
 
@@ -122,10 +123,16 @@ def new_window(on_screen: bool = True) -> Window:
         raise Error("the window needs a QApplication, and this program has made another kind")
     if _is_our_application():
         gc.disable()  # The collector of `_start_qt` takes over.
+    # So that a worker's Python code never holds up the pointer, in anyone's application.
+    sys.setswitchinterval(min(sys.getswitchinterval(), 0.0005))
+    is_first = not _open_windows
     _open_windows[:] = [
         window for window in _open_windows if isValid(window) and window.isVisible()
     ]
     _open_windows.append(Window(remembers=on_screen))
+    if is_first:  # Searching all the libraries' objects for garbage would stall it for 0.1 s.
+        gc.freeze()
+        _open_windows[-1].closed.connect(gc.unfreeze)
     return _open_windows[-1]
 
 
@@ -148,5 +155,6 @@ def _start_qt(on_screen: bool) -> None:
     app.setApplicationName("segviewer")
     app.setStyle("Fusion")
     # Python's collector would otherwise destroy widgets from whichever thread set it off.
-    app.setProperty("collector", GarbageCollector(interval=2))
-    sys.setswitchinterval(0.0005)  # So that a worker's Python code never holds up the pointer.
+    collector = GarbageCollector(interval=2)
+    collector.threshold = _COLLECTOR_THRESHOLDS
+    app.setProperty("collector", collector)

@@ -4,7 +4,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -61,6 +61,8 @@ _POLL_MILLISECONDS = 2
 
 class Window(QMainWindow):
     """segviewer's window. With `remembers`, its layout and theme last between launches."""
+
+    closed = Signal()
 
     def __init__(self, remembers: bool = True) -> None:
         super().__init__()
@@ -274,7 +276,7 @@ class Window(QMainWindow):
     def _preload(self) -> None:
         if self.workspace.draft.run.final is not None:
             self.workspace.draft.run_changed.disconnect(self._preload)
-            loader = self.workspace.workers.add("queue")
+            loader = self.workspace.workers.add("queue", patience=1)
             loader.call(every_tool, lambda _: None)
             if not self.testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen):
                 loader.call(partial(start_warming_up, outlives_us=False), lambda _: None)
@@ -317,3 +319,4 @@ class Window(QMainWindow):
         self.workspace.workers.cancel()
         self._poller.stop()
         self.appearance.remember()
+        self.closed.emit()

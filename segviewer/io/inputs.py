@@ -30,6 +30,7 @@ from segviewer.io.decoded import LoadedPicture, Part
 from segviewer.io.files import FilePath, reading
 from segviewer.io.images import read_part
 
+_BASE64_PIECE = 12 << 14  # Whole groups, either way. The window stands still while one is coded.
 _END_BYTES = 1 << 26
 _MOST_CHECKED_BYTES = 1 << 31  # Reading all of a larger stack could take minutes.
 
@@ -50,7 +51,9 @@ def embedded_inputs(source: Source) -> Inputs:
         )
     stream = io.BytesIO()
     np.savez(stream, rgb=source.rgb, pyramid_scale=source.pyramid_scale, **arrays)
-    npz = base64.b64encode(stream.getbuffer()).decode()
+    npz, content = "", stream.getbuffer()
+    for start in range(0, len(content), _BASE64_PIECE):
+        npz += base64.b64encode(content[start : start + _BASE64_PIECE]).decode()
     return Inputs(
         image=Picture(path=str(source.path or "array"), origin="array", npz=npz),
         corrections=tuple(
@@ -63,7 +66,10 @@ def embedded_inputs(source: Source) -> Inputs:
 
 def _unpacked(npz: str) -> Image:
     try:
-        content = base64.b64decode(npz)
+        stream = io.BytesIO()
+        for start in range(0, len(npz), _BASE64_PIECE):
+            stream.write(base64.b64decode(npz[start : start + _BASE64_PIECE]))
+        content = stream.getvalue()
         _check_stored_sizes(content)
         with np.load(io.BytesIO(content)) as stored:
             arrays = dict(stored)

@@ -1,5 +1,6 @@
 """Which features are on, and how strong. Both classes are made from the registered features."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, PositiveFloat, create_model
@@ -17,6 +18,12 @@ def _weights_and_parameters() -> dict[str, Any]:
         fields[name] = Annotated[float, about], feature.usual_weight
         fields |= {own: (field.annotation, field) for own, field in feature.model_fields.items()}
     return fields
+
+
+@lru_cache(maxsize=64, typed=True)
+def _made(model: type[Feature], /, **values: Any) -> Feature:
+    """The panel and the plot ask for every feature many times at each move of a slider."""
+    return model.model_construct(**values)
 
 
 if TYPE_CHECKING:
@@ -77,7 +84,7 @@ class Features(_EachFeature):
     def feature(self, name: str) -> Feature:
         """Return one feature with its own parameters, whether it is on or off."""
         model, values = registry.features()[name], vars(self)
-        return model.model_construct(**{own: values[own] for own in model.model_fields})
+        return _made(model, **{own: values[own] for own in model.__pydantic_fields__})
 
     def with_feature(self, feature: Feature) -> Self:
         return self.replace(**dict(feature))

@@ -19,6 +19,10 @@ _FLAT = 0.01  # Of the widest axis's spread.
 
 def available_axes(frame: Frame) -> dict[str, str]:
     """Return each axis that can be plotted, with its feature. Those in use come first."""
+    return frame.memory.get("available axes", lambda: _available_axes(frame))
+
+
+def _available_axes(frame: Frame) -> dict[str, str]:
     space = frame.space
     axes = {axis.name: axis.feature for axis in space.axes}
     for feature in registry.features():

@@ -36,6 +36,7 @@ class Drawing:
     pile: Pile | None = None
     caption: str = ""  # Says what a method's own plot shows.
     locate: Callable[[Array], Array | None] | None = None  # For tokens that have moved.
+    underlay: tuple[Raster, ...] = ()  # Those of the rasters that are slow to make.
 
     @property
     def runs_down(self) -> bool:

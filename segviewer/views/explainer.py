@@ -53,6 +53,7 @@ class Explainer:
     tools: tuple[Tool, ...] = ()
     image_tools: tuple[Tool, ...] = ()
     scatters = True  # Whether a segment's pixels may lie all over the image.
+    has_slow_rasters = False  # If so, the last ones stay under new points until the next are made.
     plots_beside_dots = False  # Whether its own plots need a pane beside the canvas of dots.
     tab = ""  # The method's own tab of tables and charts in the window, as "module:Class".
     histogram_floor = -0.07  # In heights of the tallest bar.

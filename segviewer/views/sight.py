@@ -8,6 +8,7 @@ from typing import TypeVar
 from segviewer.core.arrays import Bools
 from segviewer.core.cache import Cache
 from segviewer.document.view import View
+from segviewer.render.drawing import Raster
 from segviewer.views.frames import Frame
 from segviewer.views.selection import Selection
 
@@ -43,6 +44,8 @@ class Sight:
     before: Frame | None = None
     phase: float = 1
     pointed: int | None = None  # The token under the pointer, for a view that follows it.
+    # An earlier drawing's, to stand in for the method's slow rasters so that the points show first.
+    underlay: tuple[Raster, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.before and self.before.tokens is not self.frame.tokens:  # Corrections cut them.

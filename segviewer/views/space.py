@@ -54,7 +54,8 @@ def draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Dra
         return Pile(cells, top, pile.counts * np.int32(round(count / len(moving))))
 
     pile, lit_pile = pile_of(None), None if lit is None else pile_of(lit)
-    rasters = explainer.plot_rasters(sight, projection, viewport)
+    rasters = list(sight.underlay or explainer.plot_rasters(sight, projection, viewport))
+    underlay = tuple(rasters) if explainer.has_slow_rasters and projection.is_whole else ()
     if projection.kind == "histogram":
         rasters.append(_bars(pile, lit_pile, colors_of(pile.top[0].clip(0)) if count else None))
     elif count > _MOST_MARKERS:
@@ -74,7 +75,15 @@ def draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Dra
         bounds = *bounds[:2], explainer.histogram_floor, 1.1
     locate = None if points is None else partial(_points_now, sight, projection)
     return Drawing(
-        sight, viewport, bounds, tuple(rasters), tuple(marks), projection, pile, locate=locate
+        sight,
+        viewport,
+        bounds,
+        tuple(rasters),
+        tuple(marks),
+        projection,
+        pile,
+        locate=locate,
+        underlay=underlay,
     )
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import segviewer as sv
+from segviewer.core.cache import Cache
+from segviewer.document.document import Document
 from segviewer.gui.widgets.fields import NumberBox
+from segviewer.io.inputs import embedded_inputs, load_source
 from segviewer.io.lessons import Lesson, LessonStep, Script, write_lesson
 from segviewer.io.workspaces import write_document
 from segviewer.settings.registry import methods
 from segviewer.workspace.events import Event
+from segviewer.workspace.running import runs
 
 VIEW_TWICE = """
 import gc
@@ -169,3 +174,46 @@ def test_redo_does_not_survive_a_new_edit(launch, stripes):
     assert not ui.window.edits.redo.isEnabled()
     ui.workspace.draft.redo()
     assert ui.workspace.draft.settings.method == sv.KMeans(k=2)
+
+
+def test_the_photograph_shows_while_the_first_step_is_awaited(launch, stripes, monkeypatch, qtbot):
+    ui, compiled = launch(), threading.Event()
+    monkeypatch.setattr(runs, "preview", lambda *_: compiled.wait(60) and None)
+    red = np.full_like(stripes, (200, 0, 0))
+    ui.workspace.storage.open(lambda: Document(embedded_inputs(sv.Image(red))))
+
+    def is_red():
+        picture = ui.image.viewport().grab().toImage()
+        return picture.pixelColor(picture.rect().center()).getRgb()[:3] == (200, 0, 0)
+
+    try:
+        qtbot.waitUntil(is_red, timeout=60_000)
+        assert ui.workspace.viewer.frame is None and not ui.image.note.isVisible()
+    finally:
+        compiled.set()
+    ui.window.wait()
+
+
+def test_new_modes_show_over_the_old_basins_and_then_over_their_own(launch):
+    dots = np.random.default_rng(0).normal(size=(60, 2))
+    ui = launch(sv.Points(dots), sv.MeanShift(bandwidth=0.5))
+    canvas, drawings = next(one for one in (ui.space, ui.image) if one.drawing), []
+    old = canvas.drawing.underlay
+    canvas.drawn.connect(lambda: drawings.append(canvas.drawing))
+    ui.workspace.draft.set_values(bandwidth=2)
+    ui.window.wait()
+    first, last = drawings[0], drawings[-1]
+    assert old and first.underlay[0] is old[0] and not last.sight.underlay
+    assert last.sight.frame.step.result is ui.window.result
+    assert not np.array_equal(last.underlay[0].pixels, old[0].pixels)
+
+
+def test_an_array_longer_than_a_piece_of_its_code_comes_back_whole():
+    pixels = np.random.default_rng(0).random((301, 307))
+    other = pixels.copy()
+    other[0, 0] = 2
+    cache = Cache()
+    for given in pixels, other:
+        assert np.array_equal(
+            load_source(embedded_inputs(sv.Image(given)), cache).pixels, sv.Image(given).pixels
+        )

@@ -66,6 +66,8 @@ class Panel(QScrollArea):
         inside.setLayout(layout)
         for part in (self.frames, *self.sections, self._for_dots):
             part.hide()  # Until there is a document to show.
+        for section in self.sections:
+            section.refresh()  # Rows are much quicker to make before the window has its style.
         self.setWidget(inside)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -13,13 +13,16 @@ from segviewer.document.view import Area
 from segviewer.gui.panes.marks import rgb
 from segviewer.gui.panes.painting import DrawingItem
 from segviewer.gui.widgets.plot import Plot
+from segviewer.render.drawing import Raster
 from segviewer.render.trails import with_lines_as_pixels
 from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing
+from segviewer.views.frames import Backdrop
 from segviewer.views.sight import Sight
-from segviewer.workspace.running.workers import Workers
+from segviewer.workspace.running.workers import Worker, Workers
 
 _DEEPEST_ZOOM, _WIDEST_ZOOM = 1e-5, 100
+_PATIENCE_SECONDS = 0.03
 
 
 def _for_screen(
@@ -33,6 +36,16 @@ def _for_screen(
     drawing = draw(sight, viewport)
     rasters, marks = with_lines_as_pixels(drawing.marks, viewport, ink, paper)
     return drawing, replace(drawing, rasters=(*drawing.rasters, *rasters), marks=tuple(marks))
+
+
+def _with_stand_in(sight: Sight, shown: Drawing | None) -> Sight:
+    """Let the slow rasters on show stay a moment, under the points of another run."""
+    if shown is None or not shown.underlay or sight.phase < 1:
+        return sight
+    earlier, frame = shown.sight.frame, sight.frame
+    is_same_plot = (shown.sight.view, earlier.space.key) == (sight.view, frame.space.key)
+    is_new_run = (frame.final or frame) is not earlier.final
+    return replace(sight, underlay=shown.underlay) if is_same_plot and is_new_run else sight
 
 
 class Canvas(Plot):
@@ -54,6 +67,7 @@ class Canvas(Plot):
         self.area: Area | None = None
         self.sight: Sight | None = None
         self._painter = workers.add("replace")
+        self._finisher = workers.add("cancel", _PATIENCE_SECONDS)
         self._layout_key: Hashable = None
         self._shown_area: Area | None = None
         self._requested: tuple[Sight, Viewport] | None = None
@@ -76,7 +90,7 @@ class Canvas(Plot):
     def show_sight(self, sight: Sight | None, area: Area | None = None) -> None:
         self.sight = sight
         if sight is None:
-            self._painter.cancel()
+            self._cancel()
             self.drawing, self._layout_key, self._requested = None, None, None
             self.show_axes(False)
             self.item.show_content((), ())
@@ -88,6 +102,16 @@ class Canvas(Plot):
                 self._fit()
         self._redraw()
 
+    def show_backdrop(self, backdrop: Backdrop) -> None:
+        """Show a bare picture until there is a drawing. It needs no kernel, and so never waits."""
+        rows, columns = backdrop.picture.shape[:2]
+        self.box.invertY()
+        self.box.setAspectLocked()
+        self._shown_area = None
+        self.box.setRange(xRange=(-0.5, columns - 0.5), yRange=(-0.5, rows - 0.5), padding=0)
+        cells = self.grid().over_image((rows, columns))
+        self.item.show_content([Raster(backdrop.sample(cells), cells)], ())
+
     def draw_now(self, density: float) -> None:
         """Draw on this thread, for a figure with `density` cells to a logical pixel."""
         assert self.sight is not None
@@ -98,7 +122,7 @@ class Canvas(Plot):
             self._receive(drawing, drawing)
             if self.grid(density) == viewport:
                 break
-        self._painter.cancel()
+        self._cancel()
 
     def grid(self, density: float | None = None) -> Viewport:
         density = density or self.devicePixelRatioF()
@@ -155,9 +179,21 @@ class Canvas(Plot):
             and self._requested != (self.sight, self.grid())
         ):
             self._requested = self.sight, self.grid()
-            colors = rgb(self.item.ink), rgb(self.item.paper)
-            work = partial(_for_screen, self.draw, *self._requested, *colors)
-            self._painter.call(work, lambda drawings: self._receive(*drawings))
+            self._finisher.cancel()
+            self._request(self._painter, _with_stand_in(self.sight, self.drawing))
+
+    def _request(self, worker: Worker, sight: Sight) -> None:
+        def receive(drawings: tuple[Drawing, Drawing]) -> None:
+            self._receive(*drawings)
+            if sight.underlay and self._requested == (sight, grid):
+                self._request(self._finisher, self._requested[0])
+
+        grid, colors = self.grid(), (rgb(self.item.ink), rgb(self.item.paper))
+        worker.call(partial(_for_screen, self.draw, sight, grid, *colors), receive)
+
+    def _cancel(self) -> None:
+        self._painter.cancel()
+        self._finisher.cancel()
 
     def _receive(self, drawing: Drawing, painted: Drawing) -> None:
         self.drawing, projection = drawing, drawing.projection

@@ -62,7 +62,7 @@ class CostPlot(QWidget):
             painter.setPen(color(Role.PlaceholderText))
             value = number_text(self.values[self._index]) if self._index in known else ""
             title = f"{self._name} {value}" if known.size else f"No {self._name} so far"
-            painter.drawText(_MARGIN, metrics.ascent(), title)
+            painter.drawText(_MARGIN, metrics.ascent(), title if self._name else "")
             if known.size == 0:
                 return
             top, bottom = metrics.height() + 3, self.height() - _MARGIN

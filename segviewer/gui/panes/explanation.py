@@ -29,6 +29,7 @@ from segviewer.workspace.viewer import Viewer
 
 Role = QPalette.ColorRole
 _MARGIN, _GAP = 8, 5
+_PATIENCE_SECONDS = 0.06  # The pictures come first, but in Play they are never done.
 _FORMULA_SCALE = 1.3  # Of the font's size.
 
 
@@ -59,7 +60,7 @@ class Explanation(QWidget):
     def __init__(self, viewer: Viewer) -> None:
         super().__init__()
         self.content: Content | None = None
-        self._viewer, self._worker = viewer, viewer.workers.add("replace")
+        self._viewer, self._worker = viewer, viewer.workers.add("replace", _PATIENCE_SECONDS)
         self._subject: object = None
         self._renderers: dict[str, QSvgRenderer] = {}
         self.setAccessibleName("Explanation")

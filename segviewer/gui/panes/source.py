@@ -64,6 +64,8 @@ class SourcePane(Pane):
         self._flipper = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._flipper.timeout.connect(self._flip)
         viewer.hover_changed.connect(self._follow_pointer)
+        draft.runner.loaded.connect(self._show_photograph)
+        self.canvas.box.sigResized.connect(self._show_photograph)
 
     def set_plain(self, is_plain: bool) -> None:
         """A plain pane, as in a lesson, names no file, and never shows the original twice."""
@@ -85,6 +87,7 @@ class SourcePane(Pane):
         self.show_original.setChecked(view.image == "original")
         if frame is None:
             self.caption.show_text("")
+            self._show_photograph()
             return
         modes = image_modes(frame) | explainer_for(frame).image_modes(frame)
         modes |= DISAGREEMENT if self.draft.inputs.truth else {}
@@ -120,6 +123,12 @@ class SourcePane(Pane):
         if sight and sight.view.image == COMPONENTS:
             sight = replace(sight, pointed=self.viewer.hover)
         self.canvas.show_sight(sight, area)
+
+    def _show_photograph(self, *_: object) -> None:
+        """Until the first step, which may have to wait for the compiler."""
+        if self.viewer.frame is None and (backdrop := self.draft.runner.backdrop):
+            self.canvas.note.show_text("")
+            self.canvas.show_backdrop(backdrop)
 
     def _follow_pointer(self) -> None:
         if self.viewer.view.image == COMPONENTS:

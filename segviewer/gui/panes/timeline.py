@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import qtawesome
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
@@ -15,6 +14,7 @@ from segviewer.gui.widgets.basic import (
     row,
 )
 from segviewer.gui.widgets.fields import Choice, Slider
+from segviewer.gui.widgets.theme import icon
 from segviewer.views.playback import step_caption
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.running.player import Player
@@ -43,9 +43,7 @@ class Timeline(QWidget):
         self.buttons[self.play].setProperty("role", "play")
         self.buttons[self.play].setFixedSize(_PLAY_PIXELS, _PLAY_PIXELS)
         self._icons = {
-            name: qtawesome.icon(
-                f"mdi6.{name}", color="white", color_disabled="white", scale_factor=1.4
-            )
+            name: icon(name, color="white", color_disabled="white", scale_factor=1.4)
             for name in ("play", "pause")
         }
         self.slider = Slider("Step", "Scrub through the run.")

@@ -2,6 +2,8 @@
 
 import json
 from dataclasses import asdict, dataclass
+from functools import lru_cache
+from pathlib import Path
 from string import Template
 
 import qtawesome
@@ -89,10 +91,20 @@ def theme_named(name: str) -> Theme:
     return THEMES.get(name, THEMES["dark" if is_dark else "light"])
 
 
-def icon(name: str) -> QIcon:
-    """A Material Design icon, in a grey that reads on both themes."""
-    found: QIcon = qtawesome.icon(f"mdi6.{name}", color="#7b8492", color_disabled="#507b8492")
+def icon(name: str, **options: object) -> QIcon:
+    """A Material Design icon, by default in a grey that reads on both themes."""
+    greys = {"color": "#7b8492", "color_disabled": "#507b8492"}
+    found: QIcon = _icon_font(QGuiApplication.instance()).icon(f"mdi6.{name}", **greys | options)
     return found
+
+
+@lru_cache(maxsize=1)
+def _icon_font(_application: object) -> qtawesome.IconicFont:
+    """`qtawesome.icon` would first load all twelve of its fonts."""
+    folder, files = qtawesome.get_fonts_info()
+    font = next(name for name in files if name.startswith("materialdesignicons6"))
+    characters = next(Path(folder).glob("materialdesignicons6*.json")).name
+    return qtawesome.IconicFont(("mdi6", font, characters))
 
 
 def app_icon() -> QIcon:

@@ -29,6 +29,7 @@ class Runner:
         self.changed = Event()  # The steps, the position among them, or the result.
         self.source_changed = Event()
         self.retrained = Event()  # The run has taught its classes, and `settings` has the model.
+        self.loaded = Event()  # The run has read its source, and `backdrop` is its picture.
         self.moved = Event()  # Only the phase.
         self.interrupted = Event()  # By a new run, or a jump to another step.
         self.before: Frame | None = None
@@ -42,7 +43,7 @@ class Runner:
         self._prepared: dict[int, Frame | None] = {}  # None while a frame is being made.
         self._on_show: Frame | None = None
         self._display = show
-        self._backdrop: Backdrop | None = None
+        self.backdrop: Backdrop | None = None
         self._colors_from: Frame | None = None
         self._framed: Step | None = None
         self._has_new_steps = False
@@ -56,6 +57,7 @@ class Runner:
     def begin_afresh(self, source: Source) -> None:
         """Forget the stages and the segments' colours of an earlier document."""
         self.source, self.stages, self._colors_from = source, Cache(), None
+        self.backdrop = None
         self._uncorrected_steps = ()
 
     def start(self, document: Document, files: Cache) -> None:
@@ -67,7 +69,7 @@ class Runner:
         if not document.differs_only_in_corrections(self._document):
             self._uncorrected_steps = ()
         self._document, known = document, self._uncorrected_steps
-        arguments = document, files, self.stages, self._backdrop, self._colors_from, known
+        arguments = document, files, self.stages, self.backdrop, self._colors_from, known
         self.worker.stream(lambda: perform(*arguments), self._receive, self._fail)
 
     def seek(self, index: int) -> None:
@@ -121,7 +123,8 @@ class Runner:
         if isinstance(answer, Loaded):
             is_new = (answer.source, answer.frame_count) != (self.source, self.frame_count)
             self.source, self.frame_count = answer.source, answer.frame_count
-            self._backdrop = answer.backdrop
+            self.backdrop = answer.backdrop
+            self.loaded.emit()
             if is_new:
                 self.source_changed.emit()
         elif isinstance(answer, Settings):
@@ -166,7 +169,7 @@ class Runner:
             return lambda: shown
         if final is not None:
             return partial(frame_on_the_way, step, final)
-        return partial(make_frame, step, self._backdrop, self._colors_from)
+        return partial(make_frame, step, self.backdrop, self._colors_from)
 
     def _request_frame(self) -> None:
         index, final = self.run.index, self.run.final

@@ -48,10 +48,12 @@ class Worker:
     """Runs one request at a time, on a thread that lives while there is work.
 
     The work must not touch Qt objects. Its callbacks run on the thread that calls `poll`.
+    Threads take turns at running Python, so work that matters less has some seconds of `patience`,
+    for which it lets the workers that have none go first.
     """
 
-    def __init__(self, team: "Workers", policy: Policy) -> None:
-        self._team, self._policy = team, policy
+    def __init__(self, team: "Workers", policy: Policy, patience: float) -> None:
+        self._team, self._policy, self.patience = team, policy, patience
         self._requests: dict[int, _Request] = {}
         self._waiting: deque[tuple[int, Job, Callable[[], Iterable[object]]]] = deque()
         self._answers: deque[tuple[int, object]] = deque()
@@ -121,6 +123,11 @@ class Worker:
             else:
                 request.receive(answer)
 
+    def _give_way(self) -> None:
+        end = time.perf_counter() + self.patience
+        while time.perf_counter() < end and self._team.is_pressed:
+            time.sleep(0.002)
+
     def _serve(self) -> None:
         while True:
             with self._lock:
@@ -130,6 +137,7 @@ class Worker:
                 serial, job, work = self._waiting.popleft()
             try:
                 with job.running():
+                    self._give_way()
                     checkpoint()
                     for answer in work():
                         checkpoint()
@@ -156,8 +164,12 @@ class Workers:
         self.wake: Callable[[], None] = lambda: None
         self._active: list[Worker] = []
 
-    def add(self, policy: Policy) -> Worker:
-        return Worker(self, policy)
+    def add(self, policy: Policy, patience: float = 0) -> Worker:
+        return Worker(self, policy, patience)
+
+    @property
+    def is_pressed(self) -> bool:
+        return any(worker.busy and not worker.patience for worker in self._active)
 
     @property
     def busy(self) -> bool:

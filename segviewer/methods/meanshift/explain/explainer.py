@@ -100,6 +100,7 @@ class MeanShiftExplainer(Explainer):
         ),
     )
     tab = "segviewer.gui.inspectors.path:PathInspector"
+    has_slow_rasters = True
     progress_name = "mean shift"
 
     # Motion
