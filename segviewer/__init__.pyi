@@ -1,3 +1,7 @@
+from .api import cluster as cluster
+from .api import optical_flow as optical_flow
+from .api import segment as segment
+from .api import steps as steps
 from .batches.classes import ClassCount as ClassCount
 from .batches.outcome import Batch as Batch
 from .batches.outcome import BatchProgress as BatchProgress
@@ -27,10 +31,6 @@ from .methods.ncut.parameters import NormalizedCut as NormalizedCut
 from .methods.steps import Result as Result
 from .methods.steps import Step as Step
 from .methods.taught.parameters import Taught as Taught
-from .pipeline import cluster as cluster
-from .pipeline import optical_flow as optical_flow
-from .pipeline import segment as segment
-from .pipeline import steps as steps
 from .publishing.notebooks import Playback as Playback
 from .publishing.notebooks import play as play
 from .settings.features import Features as Features

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from segviewer.api import MethodLike, as_settings, segment
 from segviewer.batches import sharing, tasks
 from segviewer.batches.classes import check_classes, count_classes, shared_kinds
 from segviewer.batches.executors import run_each
@@ -26,7 +27,6 @@ from segviewer.core.work import checkpoint
 from segviewer.io.files import FilePath, same_file
 from segviewer.io.labels import LABEL_SUFFIXES
 from segviewer.io.settings_files import read_settings
-from segviewer.pipeline import MethodLike, as_settings, segment
 from segviewer.settings.classes import every_class
 from segviewer.settings.levels import Levels
 from segviewer.settings.saved import from_saved, to_saved

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from segviewer.api import segment
 from segviewer.batches import sharing
 from segviewer.batches.classes import shared_kinds
 from segviewer.batches.ledger import FOLDER, Kept, Ledger, OutputError, file_digest, fingerprint
@@ -20,7 +21,6 @@ from segviewer.core.sources import Image
 from segviewer.io.exports import encode_export, encode_picture, overlay
 from segviewer.io.images import read_image
 from segviewer.measuring.tables import has_blobs, has_kinds
-from segviewer.pipeline import segment
 from segviewer.render.display import display_pixels
 from segviewer.settings.levels import Levels
 from segviewer.settings.saved import to_saved

@@ -70,11 +70,11 @@ def run(arguments: Namespace) -> int:
 
 
 def _run_file(arguments: Namespace) -> int:
+    from segviewer.api import segment
     from segviewer.batches.classes import check_classes
     from segviewer.core.sources import Image
     from segviewer.io.exports import check_export, export
     from segviewer.io.files import check_writable, write_json
-    from segviewer.pipeline import segment
     from segviewer.settings.saved import to_saved
 
     outputs: dict[Any, str] = {

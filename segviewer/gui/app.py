@@ -13,6 +13,7 @@ from PySide6.QtCore import QLoggingCategory, QThread, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 from shiboken6 import isValid
 
+from segviewer.api import MethodLike, SourceLike, as_settings, as_source
 from segviewer.core.errors import Error
 from segviewer.document.document import Document
 from segviewer.gui.recovery import abandoned_copies
@@ -21,7 +22,6 @@ from segviewer.gui.window import Window
 from segviewer.io.inputs import embedded_inputs
 from segviewer.io.opening import open_inputs
 from segviewer.methods.steps import Result
-from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source
 from segviewer.settings.features import Features
 from segviewer.settings.merging import Merging
 from segviewer.settings.tokens import AnyTokens

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from html import escape
 from types import EllipsisType
 
+from segviewer.api import MethodLike, SourceLike, as_settings, as_source
 from segviewer.core.cache import Cache
 from segviewer.core.text import counted
 from segviewer.features.scene import build_scene
 from segviewer.features.space import build_space
 from segviewer.methods.steps import Result, Step
-from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source, run
+from segviewer.pipeline import run
 from segviewer.publishing.notes import segments_html
 from segviewer.publishing.panels import easels_for
 from segviewer.publishing.player import page_file, player_html

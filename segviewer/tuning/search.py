@@ -13,6 +13,7 @@ from optuna.distributions import (
     IntDistribution,
 )
 
+from segviewer.api import MethodLike, as_settings
 from segviewer.batches import sharing
 from segviewer.batches.executors import WorkerCache
 from segviewer.batches.folders import pair_up
@@ -21,7 +22,6 @@ from segviewer.core.errors import Error
 from segviewer.evaluation.score_names import MASK_SCORES, MEASURES, OBJECT_SCORES, SEARCH_SCORES
 from segviewer.evaluation.scores import Scores, pooled
 from segviewer.io.files import FilePath
-from segviewer.pipeline import MethodLike, as_settings
 from segviewer.settings.classes import LabelClass
 from segviewer.settings.parts import value_of, with_values
 from segviewer.settings.whole import Settings

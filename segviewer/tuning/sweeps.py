@@ -10,6 +10,7 @@ from uuid import UUID, uuid4
 
 from numpy.typing import ArrayLike
 
+from segviewer.api import MethodLike, SourceLike, as_settings, as_source
 from segviewer.batches.executors import WorkerCache, run_each
 from segviewer.core.arrays import Array, Doubles
 from segviewer.core.cache import Cache
@@ -19,7 +20,7 @@ from segviewer.core.work import checkpoint
 from segviewer.evaluation.assessment import assess
 from segviewer.evaluation.scores import as_truths
 from segviewer.methods.steps import Result
-from segviewer.pipeline import MethodLike, SourceLike, as_settings, as_source, finish, run
+from segviewer.pipeline import finish, run
 from segviewer.settings.parts import find_parameter, with_values
 from segviewer.settings.whole import Settings
 from segviewer.tuning.ranges import parse_range

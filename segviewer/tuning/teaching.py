@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from segviewer.api import SourceLike, as_source
 from segviewer.batches import sharing
 from segviewer.core.arrays import Array, Bytes
 from segviewer.core.cache import Cache
@@ -24,7 +25,6 @@ from segviewer.features.space import build_space
 from segviewer.methods.taught.examples import Examples, examples_in, together
 from segviewer.methods.taught.fitting import fit
 from segviewer.methods.taught.parameters import Taught
-from segviewer.pipeline import SourceLike, as_source
 from segviewer.settings.classes import MOST_CLASSES, LabelClass
 from segviewer.settings.features import Features
 from segviewer.settings.levels import Levels

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from segviewer.api import segment
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image, Points, Source
@@ -16,7 +17,6 @@ from segviewer.features.obstacles import without_obstacles
 from segviewer.io.inputs import load_source
 from segviewer.methods.own.run import OwnStep
 from segviewer.methods.steps import Step
-from segviewer.pipeline import segment
 from segviewer.settings.declaration import declared
 from segviewer.settings.differences import differences
 from segviewer.settings.methods import Method
