@@ -11,6 +11,7 @@ from pathlib import Path
 import PIL.Image
 import PIL.ImageOps
 
+from segviewer.document.inputs import Stroke
 from segviewer.gui.app import new_window
 from segviewer.gui.window import Window
 from segviewer.workspace.gallery import SHELVES, Exhibit, exhibits, lesson_path
@@ -27,6 +28,12 @@ PRESET_SAMPLES = {
     "stain": "tissue",
     "stain-area": "tissue",
     "texture": "mosaic",
+}
+PRESET_STROKES = {
+    "cutout": (
+        Stroke(kind=1, radius=4, places=((50, 290), (270, 290), (340, 240))),
+        Stroke(kind=2, radius=4, places=((370, 40), (40, 90), (6, 290), (40, 520), (370, 540))),
+    )
 }
 # The step that stands for each lesson, from 0, and which of its views.
 LESSON_VIEWS = {
@@ -59,6 +66,8 @@ def run(window: Window, exhibit: Exhibit) -> str:
     elif exhibit.shelf == "presets":
         window.files.open_sample(PRESET_SAMPLES.get(exhibit.name, "coffee"))
         window.wait()
+        if strokes := PRESET_STROKES.get(exhibit.name):
+            window.workspace.draft.edit_inputs(strokes=strokes)
         window.files.use_preset(exhibit.name)
     else:
         window.files.open_sample(exhibit.name)

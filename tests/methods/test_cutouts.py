@@ -135,6 +135,6 @@ def test_background_that_an_object_cuts_off_comes_in_from_the_pictures_edge():
     pixels, truth = bands()
     pixels[truth == 3] = pixels[truth == 1]
     strokes = np.zeros(truth.shape, np.uint8)
-    strokes[:, 3], strokes[:, 18] = 2, 1
+    strokes[:, 3], strokes[8:16, 18] = 2, 1
     labels = sv.segment(sv.Image(pixels, strokes=strokes), sv.MinCut(), tokens=sv.Pixels()).labels
     assert np.array_equal(labels == 1, truth == 2)

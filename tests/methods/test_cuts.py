@@ -269,6 +269,11 @@ def test_a_split_keeps_the_larger_parts_number_and_its_threshold_between_the_sid
             assert agreement(split.leaving, vector > split.threshold) == 1
 
 
+def test_the_larger_parts_number_stays_when_pieces_are_parted():
+    result = sv.cluster([0, 50, 51, 52], sv.NormalizedCut(regions=2, radius=2))
+    assert result.labels.tolist() == [2, 1, 1, 1]
+
+
 def test_of_two_equal_splits_the_one_that_parts_more_tokens_goes_first():
     # Gaps of 2 are the weakest edges: one halves a chain, and one shaves a node off another.
     points = np.r_[0, 1, 2, 4, 5, 6, 100, 101, 102, 103, 105]
