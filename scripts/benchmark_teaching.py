@@ -1,6 +1,7 @@
 """Scores classes taught from simulated scribbles, beside a random forest on filter responses.
 
 python scripts/benchmark_teaching.py --nuclei FOLDER --mosaics FOLDER [--learned] [--forest]
+python scripts/benchmark_teaching.py --strokes
 
 The nuclei's folder holds images/ and truth/. The mosaics' holds them and gt.png, their layout.
 """
@@ -88,13 +89,40 @@ def score_mosaics(folder: Path, teacher: Teacher, first: int) -> str:
     return f"{np.mean(right):.3f} of the pixels right, and {min(right):.3f} at worst"
 
 
+def time_strokes() -> str:
+    """Time the window from the end of a stroke until both views have drawn its result."""
+    from PySide6.QtWidgets import QApplication
+    from skimage.data import immunohistochemistry
+
+    application = QApplication([])
+    window = sv.view(immunohistochemistry()[:320, :480])
+    window.wait()
+    teacher, random, times = window.workspace.teacher, np.random.default_rng(0), []
+    for stroke in range(24):
+        if stroke < 3:
+            teacher.make_class()
+            window.wait()
+        teacher.choose(stroke % 3 + 1)
+        row, column = random.uniform(20, 300, 2)
+        clock, cpu = time.perf_counter(), time.process_time()
+        teacher.paint(((row, column), (row + 10, column + 15)), 3, erases=False)
+        window.wait()
+        times.append((time.perf_counter() - clock, time.process_time() - cpu))
+    application.quit()
+    (clock, cpu), worst = 1000 * np.median(times[3:], axis=0), 1000 * np.max(times[3:], axis=0)[0]
+    return f"{clock:.0f} ms a stroke at 480×320, {worst:.0f} ms at worst, {cpu:.0f} ms of CPU"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nuclei", type=Path)
     parser.add_argument("--mosaics", type=Path)
     parser.add_argument("--learned", action="store_true", help="also with the learned feature")
     parser.add_argument("--forest", action="store_true", help="also the random forest")
+    parser.add_argument("--strokes", action="store_true", help="time the window's answer")
     arguments = parser.parse_args()
+    if arguments.strokes:
+        print(time_strokes())
     teachers: dict[str, Teacher] = {"segviewer": ours}
     teachers |= {"learned": partial(ours, learned=True)} if arguments.learned else {}
     teachers |= {"forest": forest} if arguments.forest else {}

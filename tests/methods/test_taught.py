@@ -158,6 +158,8 @@ def test_bad_examples_are_refused(strokes, names, words):
 def test_other_channels_and_a_cut_of_three_classes_are_refused(taught):
     with pytest.raises(sv.Error, match="other features or channels"):
         sv.segment(np.zeros((9, 9, 2)), taught)
+    with pytest.raises(sv.Error, match="texture_scale 10"):
+        sv.segment(patches(0)[0], taught, features=taught.features.replace(texture_scale=5))
     with pytest.raises(sv.Error, match="teach takes more"):
         sv.segment(stroked(*patches(0)), sv.MinCut())
 

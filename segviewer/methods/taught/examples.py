@@ -8,6 +8,8 @@ from segviewer.core.arrays import Array, Bytes, Doubles, sample_indices
 from segviewer.core.sources import Image
 from segviewer.features.space import FeatureSpace
 from segviewer.maps.regions import connected_pieces
+from segviewer.settings.declaration import declared
+from segviewer.settings.features import Features
 
 _MOST_EXAMPLES, _FEWEST_OF_A_CLASS = 3000, 20
 _SPECK, _FULL_STROKE = 9, 2500  # In pixels.
@@ -35,11 +37,17 @@ class Examples(NamedTuple):
 
 
 def portable_names(space: FeatureSpace) -> tuple[str, ...]:
-    """Return the axes' names, with channels by their number, whatever one file calls them."""
+    """Return what each axis is in any file: channels by their number, and with any scale."""
     source = space.scene.source
     called = source.channel_names if isinstance(source, Image) else None
     numbered = {name: f"channel {at + 1}" for at, name in enumerate(called or ())}
-    return tuple(numbered.get(name, name) for name in space.names)
+    numbers = [name for name, one in declared(Features).items() if one.kind is float]
+    scales = {}
+    for feature in space.axes_by_feature():
+        own = dict(space.features.feature(feature))
+        given = [name for name in numbers if isinstance(own.get(name), int | float)]
+        scales[feature] = "".join(f" at {name} {own[name]:g}" for name in given)
+    return tuple(numbered.get(axis.name, axis.name) + scales[axis.feature] for axis in space.axes)
 
 
 def examples_in(space: FeatureSpace, strokes: Bytes, images: int = 1) -> Examples:

@@ -112,4 +112,5 @@ def nearest_classes(space: FeatureSpace, model: Discriminant) -> tuple[Ints, Flo
 
 def _least_squares(planes: Floats, centres: Floats) -> Floats:
     """Return each point's squared distance to the nearest of some centres."""
-    return reduce(np.minimum, (((planes - one[:, None]) ** 2).sum(axis=0) for one in centres))
+    each = (((planes - one[:, None]) ** 2).sum(axis=0) for one in centres)
+    return np.asarray(reduce(np.minimum, each))
