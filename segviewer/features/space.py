@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -100,7 +100,9 @@ def build_space(scene: Scene, features: Features) -> FeatureSpace:
         factor = weight
         if feature in scales and scene.tokens.kind.in_image:
             if scales[feature] == "auto":
-                scales[feature] = _scale(scene, feature, features, measured.planes)
+                key = scene.key, "scale", features.feature(feature), features.feature("color")
+                find = partial(_scale, scene, feature, features, measured.planes)
+                scales[feature] = scene.cache.get(key, find)
             factor *= scales[feature]
         unit = scene.unit(feature, features)
         names = scene.names(feature, features)

@@ -50,4 +50,7 @@ class Surround(Feature):
                 plane[:] = blur(color if mask is None else np.where(mask, color, 0), sigma)
             if mask is not None:  # Left-out pixels have no say.
                 planes /= np.maximum(blur(mask.astype(np.float32), sigma), 1e-6)
+        # Nearly a logarithm, so that near less around is a contrast, the same in a dimmer image.
+        amounts = slice(1 if maps.rgb else None)
+        means[:, amounts] = 20 * np.arcsinh(means[:, amounts] / 2)
         return means.reshape(-1, *colors.shape[1:])

@@ -68,7 +68,8 @@ def teach(
     Returns
     -------
     Settings
-        They hold the model as plain numbers. Their labels are the class numbers.
+        They hold the model as plain numbers. Their labels are the class numbers. A feature that
+        the model does not use is off.
 
     Examples
     --------
@@ -161,7 +162,27 @@ def teach_each(
     for number, name in enumerate(names, start=1):
         if number not in examples.classes:
             raise Error(f'"{name}" has no examples: no pixel that counts is marked {number}')
-    return fitted(settings, examples, names)
+    return _without_idle_features(fitted(settings, examples, names), examples)
+
+
+def _without_idle_features(settings: Settings, examples: Examples) -> Settings:
+    """Turn off what the model does not use, so that no image need measure it."""
+    assert isinstance(settings.method, Taught) and settings.method.model is not None
+    model, features = settings.method.model, np.array(examples.features)
+    is_used = np.any(model.directions, axis=0)
+    is_used[list(model.familiar.axes)] = True
+    idle = set(examples.features) - set(features[is_used].tolist())
+    if settings.features.only:
+        return settings
+    kept = np.flatnonzero(~np.isin(features, list(idle)))
+    model = model.replace(
+        axes=[model.axes[at] for at in kept],
+        origin=np.take(model.origin, kept),
+        directions=np.take(model.directions, kept, axis=1),
+        familiar=model.familiar.replace(axes=kept.searchsorted(model.familiar.axes)),
+    )
+    lean = settings.features.replace(**dict.fromkeys(idle, 0))
+    return settings.replace(method=Taught(model=model), features=lean)
 
 
 def gather(

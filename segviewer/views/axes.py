@@ -56,7 +56,8 @@ def chosen_axes(frame: Frame, view: View) -> tuple[str, tuple[str, ...]]:
         kind = "histogram"
     elif kind == "3d" and len(available) == 2:
         kind = "plane"
-    others = [axis.name for axis in own if axis.feature != "color"]
+    unasked = frame.space.scene.settings.method.added_features
+    others = [axis.name for axis in own if axis.feature not in ("color", *unasked)]
     if others and others[0] in ("row", "motion down"):  # Across comes first on a plot.
         others[:2] = others[1::-1]
     colors = []

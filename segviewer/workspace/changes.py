@@ -31,7 +31,7 @@ def carried_over(settings: Settings, old: Source | None, new: Source) -> Setting
     if old is None or _layout(old) != _layout(new):
         settings = without_axes(settings).replace(levels={})
     if old is not None and type(old) is not type(new):  # Lengths in pixels mean nothing to dots.
-        settings = Settings(method=type(settings.method)())
+        settings = with_method(Settings(), type(settings.method)())
     return without_obstacles(new, settings)
 
 

@@ -26,7 +26,7 @@ from segviewer.settings.whole import Settings
 from segviewer.tuning.reports import value_text
 from segviewer.views.frames import Frame, make_backdrop, make_frame
 from segviewer.views.truth import load_truths
-from segviewer.workspace.changes import fresh_method
+from segviewer.workspace.changes import fresh_method, with_method
 from segviewer.workspace.draft import Draft
 
 THREE_METHODS = ("kmeans", "meanshift", "ncut")
@@ -75,11 +75,13 @@ def subjects(draft: Draft) -> dict[str, tuple[str, Subject]]:
         title = f"Pin {index + 1}: {pin.settings.method.title}"
         found[pin_key(index)] = title, Subject(own, pin.settings)
     for name, model in methods().items():
+        if model.is_teachable and name != settings.method.name:
+            continue  # It has no model until it is chosen. A pin of it can be compared.
         other = settings
         if name != settings.method.name and draft.source is not None:
             other = without_obstacles(
                 draft.source,
-                settings.replace(method=_counterpart(name, draft)),
+                with_method(settings, _counterpart(name, draft)),
             )
         found[name] = model.title, Subject(inputs, other)
     return found

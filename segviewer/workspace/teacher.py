@@ -7,7 +7,6 @@ from segviewer.document.inputs import Picture
 from segviewer.document.teaching import Example, Teaching
 from segviewer.methods.taught.parameters import Taught
 from segviewer.settings.classes import MOST_CLASSES
-from segviewer.views.axes import chosen_axes
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.events import Event
 from segviewer.workspace.messages import Messages
@@ -103,10 +102,8 @@ class Teacher:
     def _teach(self, teaching: Teaching) -> None:
         if self._draft.settings.method.is_teachable:
             self._draft.edit(teaching=teaching)
-            return
-        if frame := self._viewer.frame:  # The plot stays on the axes that the user was looking at.
-            self._viewer.set_view(axes=chosen_axes(frame, self._viewer.view)[1])
-        self._draft.use_method(Taught(), teaching=teaching)
+        else:
+            self._draft.use_method(Taught(), teaching=teaching)
 
     def _forget(self, teaching: Teaching) -> None:
         settings = self._draft.settings

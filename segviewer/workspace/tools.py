@@ -106,7 +106,7 @@ SELECTION_TOOLS = (
         "Lasso",
         "lasso",
         "L",
-        f"Draw around tokens. {_MODIFIERS}",
+        f"Draw around tokens. {_MODIFIERS} Edit › Make a class names them.",
         _select_within,
         "lasso",
     ),

@@ -42,6 +42,7 @@ def test_classes_apply_to_another_image_and_survive_saving(taught, tmp_path):
     pixels, classes = patches(1)
     result = sv.segment(pixels, taught)
     assert np.mean(result.labels == classes) > 0.99 and result.class_names == tuple(NAMES)
+    assert list(taught.features.weights) == ["color", "surround"]  # Texture would add nothing.
     sv.write_settings(taught, tmp_path / "taught.json")
     assert sv.read_settings(tmp_path / "taught.json") == taught
     assert sv.measure(result)["class"].tolist() == NAMES
@@ -158,8 +159,8 @@ def test_bad_examples_are_refused(strokes, names, words):
 def test_other_channels_and_a_cut_of_three_classes_are_refused(taught):
     with pytest.raises(sv.Error, match="other features or channels"):
         sv.segment(np.zeros((9, 9, 2)), taught)
-    with pytest.raises(sv.Error, match="texture_scale 10"):
-        sv.segment(patches(0)[0], taught, features=taught.features.replace(texture_scale=5))
+    with pytest.raises(sv.Error, match="surround_scale 10"):
+        sv.segment(patches(0)[0], taught, features=taught.features.replace(surround_scale=5))
     with pytest.raises(sv.Error, match="teach takes more"):
         sv.segment(stroked(*patches(0)), sv.MinCut())
 
@@ -172,7 +173,7 @@ def test_other_channels_and_a_cut_of_three_classes_are_refused(taught):
         {"origin": [0]},
         {"prototypes": [[0, 0]] * 513},
         {"prototypes": [[0], [1], [2]]},
-        {"directions": [[1e300] * 27] * 2},
+        {"directions": [[1e300] * 9] * 2},
         {"directions": "code"},
         {"classes": 10**9},
         {"familiar": {"axes": [99], "spreads": [1], "means": [[0]]}},

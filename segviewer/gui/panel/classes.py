@@ -67,6 +67,7 @@ class ClassRow(QWidget):
     def show_class(self, name: str, share: float | None, is_editable: bool) -> None:
         if not self.name.isModified() and self.name.text() != name:
             self.name.setText(name)
+            self.name.home(False)
         self.name.setReadOnly(not is_editable)
         self.chooser.setChecked(is_editable and self._teacher.number == self._number)
         self.chooser.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not is_editable)
@@ -82,6 +83,7 @@ class ClassRow(QWidget):
     def _rename(self) -> None:
         if self.name.isModified():
             self.name.setModified(False)
+            self.name.home(False)
             if self._number <= len(self._teacher.teaching.names):
                 self._teacher.rename(self._number, self.name.text())
 

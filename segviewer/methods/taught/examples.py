@@ -18,13 +18,15 @@ _SPECK, _FULL_STROKE = 9, 2500  # In pixels.
 class Examples(NamedTuple):
     """Marked tokens. `values` is (examples, axes), in the features' own units.
 
-    widths: for each axis, how many its feature has. One that tells kinds apart counts as narrow.
+    features, widths: each axis's feature, and how many axes that has. A feature that tells kinds
+        apart counts as narrow.
     classes: each one's class from 1, or 0 for a sample of the tokens that are not marked.
     strokes: a number that the examples of one connected stroke share.
     weights: how much each counts within its class.
     """
 
     axes: tuple[str, ...]
+    features: tuple[str, ...]
     widths: Array
     values: Doubles
     classes: Array
@@ -76,8 +78,11 @@ def examples_in(space: FeatureSpace, strokes: Bytes, images: int = 1) -> Example
         own = own[chosen]
         taken.append((marked[own], classes[own], pieces[own], counts))
     pixels, classes, pieces, weights = map(np.concatenate, zip(*taken, strict=True))
+    features = tuple(axis.feature for axis in space.axes)
     values = space.unweighted(space.planes[:, tokens[pixels]].T)
-    return Examples(portable_names(space), _widths(space), values, classes, pieces, weights)
+    return Examples(
+        portable_names(space), features, _widths(space), values, classes, pieces, weights
+    )
 
 
 def _widths(space: FeatureSpace) -> Array:
@@ -103,6 +108,7 @@ def together(each: list[Examples]) -> Examples:
     strokes = [one.strokes.astype(np.int64) * len(each) + at for at, one in enumerate(each)]
     return Examples(
         each[0].axes,
+        each[0].features,
         each[0].widths,
         np.concatenate([one.values for one in each]),
         np.concatenate([one.classes for one in each]),

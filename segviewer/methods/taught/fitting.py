@@ -24,9 +24,10 @@ from segviewer.settings.classes import MOST_CLASSES
 
 _RIDGE, _MOST_CROWDING = 0.03, 6
 _SPLITS = 3  # Each doubles a class's prototypes.
-_TOLERATED_ERROR = 0.05  # Strokes stray over borders, and prototypes that fit that do harm.
+_TOLERATED_ERROR = 0.08  # Strokes stray over borders, and prototypes that fit that do harm.
 _TOLERATED_IN_A_WHOLE = 0.005  # Where every token is an example, as after one lasso.
-_CORRECTIONS = 6
+_ENOUGH_RELEVANCE, _WORTHWHILE_GAIN = 0.5, 0.03
+_CORRECTIONS, _DISTINCT = 6, 3.0
 _LEAST_SPREAD = 0.25  # Of an axis's whole spread.
 
 
@@ -73,6 +74,9 @@ def fit(examples: Examples, count: int) -> Discriminant:
     weights /= weights.sum()  # Every class counts alike, however much of it was painted.
 
     problem = _Problem(points, classes, weights, examples.widths)
+    if not _needs_widest_feature(problem):
+        scales *= examples.widths < examples.widths.max()
+        problem = problem._replace(points=points * (scales > 0))
     strokes = np.where(examples.classes > 0, examples.strokes, -1)[used]
     best = _corrected(problem, _with_enough_prototypes(problem, tolerance), strokes)
     return Discriminant(
@@ -84,6 +88,18 @@ def fit(examples: Examples, count: int) -> Discriminant:
         classes=count,
         familiar=_familiar(problem, best.groups, spreads),
     )
+
+
+def _needs_widest_feature(problem: _Problem) -> bool:
+    """Whether to use the feature with the most axes. Where colour suffices, texture only costs."""
+    points, classes, weights, widths = problem
+    groups = np.unique(classes, return_inverse=True)[1]
+    relevance = _scatter(points, groups, weights)[2]
+    if widths.min() == widths.max() or relevance[widths == widths.min()].max() < _ENOUGH_RELEVANCE:
+        return True
+    without = problem._replace(points=points * (widths < widths.max()))
+    gain = _discriminant(without, classes).error - _discriminant(problem, classes).error
+    return gain > _WORTHWHILE_GAIN
 
 
 def _with_enough_prototypes(problem: _Problem, tolerance: float) -> _Fit:
@@ -100,9 +116,10 @@ def _with_enough_prototypes(problem: _Problem, tolerance: float) -> _Fit:
 
 
 def _corrected(problem: _Problem, best: _Fit, strokes: Array) -> _Fit:
-    """Give a stroke that is mostly wrong a prototype of its own, if that spoils little else.
+    """Give a stroke that is mostly wrong a prototype of its own, if it is of a distinct thing.
 
-    Examples that are not marked have stroke -1.
+    One that looks like another class would claim much of that class. Examples that are not marked
+    have stroke -1.
     """
     numbers, strokes = np.unique(strokes, return_inverse=True)
     is_untried, sizes = numbers >= 0, np.bincount(strokes, problem.weights)
@@ -113,16 +130,31 @@ def _corrected(problem: _Problem, best: _Fit, strokes: Array) -> _Fit:
             break
         is_untried[worst := wrong.argmax()] = False
         tried = _discriminant(problem, np.where(strokes == worst, -1, best.groups))
-        best = tried if tried.error < best.error - wrong[worst] / 2 else best
+        rivals = tried.prototypes[tried.owners != tried.owners[0]]  # The stroke's is the first.
+        gap = np.linalg.norm(rivals - tried.prototypes[0], axis=1).min()
+        if gap > _DISTINCT and tried.error < best.error - wrong[worst] / 2:
+            best = tried
     return best
+
+
+def _scatter(points: Doubles, groups: Array, weights: Doubles) -> tuple[Doubles, Doubles, Doubles]:
+    """Return the groups' means, the covariance within them, and each axis's relevance.
+
+    That is the share of its variance that lies between the groups.
+    """
+    means = _means(points, groups, weights)
+    offsets = points - means[groups]
+    within = (offsets * weights[:, None]).T @ offsets
+    between = np.bincount(groups, weights) @ (means - weights @ points) ** 2
+    return means, within, between / (between + np.diag(within) + 1e-12)
 
 
 def _ridge(relevance: Doubles, widths: Array) -> Doubles:
     """Return the variance that is added to each axis, as a measure of distrust.
 
     A few strokes are few samples, and on some axes their means differ by chance. So an axis is
-    trusted by its `relevance`, the share of its variance that lies between the groups. A feature
-    with many axes has many chances, so it yields as far as the narrowest one does the job.
+    trusted by its relevance. A feature with many axes has many chances, so it yields as far as
+    the narrowest one does the job.
     """
     relevance = relevance / (relevance.max() or 1) + 1e-3
     crowding = np.minimum(widths / widths.min(), _MOST_CROWDING)
@@ -133,12 +165,9 @@ def _ridge(relevance: Doubles, widths: Array) -> Doubles:
 def _discriminant(problem: _Problem, groups: Array) -> _Fit:
     points, classes, weights, widths = problem
     _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
-    shares = np.bincount(groups, weights)
-    means = _means(points, groups, weights)
-    offsets, apart = points - means[groups], means - shares @ means
-    within, between = (offsets * weights[:, None]).T @ offsets, shares @ apart**2
-    ridge = _ridge(between / (between + np.diag(within) + 1e-12), widths)
-    whiten = np.linalg.inv(np.linalg.cholesky(within + np.diag(ridge)))
+    means, within, relevance = _scatter(points, groups, weights)
+    apart = means - weights @ points
+    whiten = np.linalg.inv(np.linalg.cholesky(within + np.diag(_ridge(relevance, widths))))
     kept = min(max(len(means) - 1, 1), MOST_DIRECTIONS)
     directions = np.linalg.svd(apart @ whiten.T, full_matrices=False)[2][:kept] @ whiten
     # The first class lies to the left, so that a plot does not flip from one stroke to the next.

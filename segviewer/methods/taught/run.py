@@ -1,7 +1,6 @@
 """Applies taught classes: each token takes the class of its nearest prototype."""
 
 from dataclasses import dataclass, field
-from functools import reduce
 
 import numpy as np
 
@@ -81,19 +80,20 @@ def projection(space: FeatureSpace, model: Discriminant) -> tuple[Doubles, Doubl
 
 def nearest_classes(space: FeatureSpace, model: Discriminant) -> tuple[Ints, Floats]:
     """Return each token's class from 0, and its doubt."""
-    matrix, offset = projection(space, model)
-    matrix32 = matrix.astype(np.float32)
-    prototypes = (np.array(model.prototypes) - offset).astype(np.float32)
-    owners = np.array(model.owners)
-    seen, zero = model.familiar, space.unweighted(np.zeros(len(model.axes))) - model.origin
-    plain = list(seen.axes)
-    scales = (1 / space.factors[plain] / seen.spreads).astype(np.float32)[:, None]
-    familiar = ((np.array(seen.means) - zero[plain]) / seen.spreads).astype(np.float32)
+    matrix, offset = (part.astype(np.float32) for part in projection(space, model))
+    prototypes, owners = np.array(model.prototypes, np.float32), np.array(model.owners)
+    seen, plain = model.familiar, list(model.familiar.axes)
+    zero = space.unweighted(np.zeros(len(model.axes))) - model.origin
+    scales, shifts, means = (
+        (part / seen.spreads).astype(np.float32)
+        for part in (1 / space.factors[plain], zero[plain], np.array(seen.means))
+    )
     classes = np.zeros(space.tokens.count, np.int32)
     doubts = np.empty(space.tokens.count, np.float32)
 
     def classify(start: int, stop: int) -> None:
-        places = matrix32 @ space.planes[:, start:stop]
+        planes = space.planes[:, start:stop]
+        places = matrix @ planes + offset[:, None]
         nearest, runner_up = np.full((2, stop - start), np.inf, np.float32)
         for owner in np.unique(owners):
             squares = _least_squares(places, prototypes[owners == owner])
@@ -101,7 +101,7 @@ def nearest_classes(space: FeatureSpace, model: Discriminant) -> tuple[Ints, Flo
             np.minimum(runner_up, np.maximum(squares, nearest), out=runner_up)
             np.minimum(nearest, squares, out=nearest)
         # The mean square, in spreads. At four spreads away, its doubt is `UNSURE`.
-        away = _least_squares(space.planes[plain, start:stop] * scales, familiar) / len(plain)
+        away = _least_squares(planes[plain] * scales[:, None] + shifts[:, None], means) / len(plain)
         doubts[start:stop] = np.maximum(
             np.sqrt((nearest + 1e-12) / (runner_up + 1e-12)), away / (away + 4)
         )
@@ -112,5 +112,6 @@ def nearest_classes(space: FeatureSpace, model: Discriminant) -> tuple[Ints, Flo
 
 def _least_squares(planes: Floats, centres: Floats) -> Floats:
     """Return each point's squared distance to the nearest of some centres."""
-    each = (((planes - one[:, None]) ** 2).sum(axis=0) for one in centres)
-    return np.asarray(reduce(np.minimum, each))
+    squares = (-2 * centres) @ planes
+    squares += (centres**2).sum(axis=1)[:, None]
+    return np.asarray(np.maximum(squares.min(axis=0) + np.einsum("ij,ij->j", planes, planes), 0))

@@ -83,8 +83,9 @@ class TaughtExplainer(Explainer):
         if projection.linear is None or not frame.count:
             return []
         present = np.flatnonzero(frame.shares)
-        means = projection.of_places(segment_means(frame)[present])
-        return centre_marks("centres", means, present + 1, frame)
+        result = frame.step.result
+        means = frame.space.weighted(result.centers) if result else segment_means(frame)
+        return centre_marks("centres", projection.of_places(means[present]), present + 1, frame)
 
     def equations(self, sight: Sight) -> list[Equation]:
         if (model := _step(sight.frame).model) is None:
