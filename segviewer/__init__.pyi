@@ -28,14 +28,18 @@ from .methods.kmeans.parameters import KMeans as KMeans
 from .methods.meanshift.parameters import MeanShift as MeanShift
 from .methods.mincut.parameters import MinCut as MinCut
 from .methods.ncut.parameters import NormalizedCut as NormalizedCut
+from .methods.own.run import Clustering as Clustering
 from .methods.steps import Result as Result
 from .methods.steps import Step as Step
 from .methods.taught.parameters import Taught as Taught
 from .publishing.notebooks import Playback as Playback
 from .publishing.notebooks import play as play
+from .settings.declaration import About as About
+from .settings.feature import Feature as Feature
 from .settings.features import Features as Features
 from .settings.levels import Levels as Levels
 from .settings.merging import Merging as Merging
+from .settings.methods import Method as Method
 from .settings.presets import preset as preset
 from .settings.tokens import Blobs as Blobs
 from .settings.tokens import Pixels as Pixels
@@ -52,7 +56,3 @@ from .tuning.sweeps import sweep as sweep
 from .tuning.teaching import teach as teach
 
 __version__: str
-from .methods.own.run import Clustering as Clustering
-from .settings.declaration import About as About
-from .settings.feature import Feature as Feature
-from .settings.methods import Method as Method

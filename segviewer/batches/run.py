@@ -1,5 +1,7 @@
 """Segments a folder: labels and an overlay for each image, and tables of them all."""
 
+from __future__ import annotations  # So that help() shows the aliases by name.
+
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -3,6 +3,8 @@
 Label 0 counts as one more region, and is no object.
 """
 
+from __future__ import annotations  # So that help() shows the aliases by name.
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple

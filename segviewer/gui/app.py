@@ -1,5 +1,7 @@
 """Starts Qt and opens the window."""
 
+from __future__ import annotations  # So that help() shows the aliases by name.
+
 import gc
 import os
 import sys

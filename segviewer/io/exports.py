@@ -1,5 +1,7 @@
 """Results as files."""
 
+from __future__ import annotations  # So that help() shows the aliases by name.
+
 from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, Literal, TypeAlias

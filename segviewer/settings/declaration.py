@@ -178,7 +178,12 @@ class Parameters(_Model):
 
     def __repr_args__(self) -> Iterator[tuple[str, Any]]:
         fields = type(self).model_fields
-        return ((name, value) for name, value in self if value != fields[name].default)
+        changed = ((name, value) for name, value in self if value != fields[name].default)
+        # Packed numbers, such as a model's, would fill a screen.
+        return (
+            (name, ... if isinstance(value, str) and len(value) > 400 else value)
+            for name, value in changed
+        )
 
     @model_validator(mode="before")
     @classmethod

@@ -45,14 +45,26 @@ class ImageTokens(Parameters):
 
 
 class Pixels(ImageTokens):
-    """Every pixel is a token."""
+    """Every pixel is a token.
+
+    Examples
+    --------
+    >>> sv.segment([[0, 9, 255]], tokens=sv.Pixels(max_lightness=90)).token_map.tolist()
+    [[0, 1, -1]]
+    """
 
     title = "Pixels"
     name: Literal["pixels"] = "pixels"
 
 
 class Superpixels(ImageTokens):
-    """Small compact regions of similar colour (SLIC) are the tokens."""
+    """Small compact regions of similar colour (SLIC) are the tokens.
+
+    Examples
+    --------
+    >>> len(sv.segment(np.zeros((20, 20)), tokens=sv.Superpixels(count=4)).points)
+    4
+    """
 
     title = "Superpixels"
     name: Literal["superpixels"] = "superpixels"

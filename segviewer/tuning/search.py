@@ -1,5 +1,7 @@
 """Searches settings over images with ground truth: Optuna proposes, and folds cross-validate."""
 
+from __future__ import annotations  # So that help() shows the aliases by name.
+
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace

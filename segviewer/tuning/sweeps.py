@@ -1,5 +1,7 @@
 """Tries every value of one parameter, or every pair of values of two, on one source."""
 
+from __future__ import annotations  # So that help() shows the aliases by name.
+
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
