@@ -47,6 +47,7 @@ OTHER_CONTROLS = {
     "image": "The choice of how the image is shown",
     "plot": "The choice of plot and axes",
     "layers": "What the method draws",
+    "classes": "The classes that are taught",
     "compare": "Three methods side by side",
 }
 # The tables that a step can show, beside its method's own.

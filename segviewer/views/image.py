@@ -54,6 +54,7 @@ IMAGE_MODES = {
 _UNSEGMENTED = ("original", NEXT_FRAME, "edges", "tokens", *CAPTIONS)
 _FADED = (84, 86, 90)
 _ARROW_SPACING = 26
+_MOST_OWN_ARROWS = 2000
 
 
 def draw_source(sight: Sight, viewport: Viewport, instead: Backdrop | None = None) -> Drawing:
@@ -158,7 +159,8 @@ def _reached_colors(sight: Sight, explainer: Explainer, cells: Viewport) -> Byte
 def _numbers(sight: Sight) -> list[Mark]:
     """Segments wear their numbers while the picture rests, and as it comes to the end."""
     frame, is_last = sight.frame, sight.frame.step.result is not None
-    if sight.view.image in _UNSEGMENTED or frame.count < 2 or not (is_last or sight.phase == 1):
+    has_segments = sight.view.image not in (*_UNSEGMENTED, "filtered") and frame.count > 1
+    if not (has_segments and (is_last or sight.phase == 1)):
         return []
     labels, places = number_places(frame)
     colors = np.column_stack([frame.colors[labels], np.full(len(labels), int(255 * sight.eased))])
@@ -250,11 +252,16 @@ def _motion_arrows(sight: Sight, cells: Viewport) -> list[Mark]:
     if not (space.features.motion and isinstance(space.scene, ImageScene)):
         return []
     grid = cells.coarser(round(_ARROW_SPACING * cells.density))
-    flow = np.stack([grid.sample(plane).ravel() for plane in space.scene.maps.flow()[::-1]], axis=1)
+    tokens, planes = sight.frame.tokens, space.scene.maps.flow()[::-1]
+    if tokens.kind.touching or not 0 < tokens.count <= _MOST_OWN_ARROWS:
+        starts: Array = grid.centres
+        flow = np.stack([grid.sample(plane).ravel() for plane in planes], axis=1)
+    else:  # Objects get an arrow each, and the background, which is left out, gets none.
+        starts, flow = tokens.positions().T[:, ::-1] * sight.frame.reduction, tokens.pool(planes).T
     lengths = np.linalg.norm(flow, axis=1)
     # The longest arrows span most of the grid, but noise in a still scene is not blown up.
     gain = 0.8 * grid.step_x / max(float(np.quantile(lengths, 0.98)), 1)
-    arrows = np.stack([grid.centres, grid.centres + gain * flow], axis=1)
+    arrows = np.stack([starts, starts + gain * flow], axis=1)
     return [
         Lines(
             "motion", arrows[gain * lengths > 0.12 * grid.step_x], width=1.3, arrows=True, halo=True

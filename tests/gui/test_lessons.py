@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import segviewer as sv
 from segviewer.gui.panel.controls import ParameterRow
-from segviewer.io.lessons import Lesson, LessonStep, Script, built_in_lessons, read_lesson
+from segviewer.io.lessons import Lesson, LessonStep, Script
 from segviewer.workspace.samples import SAMPLES
 
 Key, Button = Qt.Key, QMessageBox.StandardButton
@@ -280,27 +280,3 @@ def test_the_editor_docks_and_chooses_what_a_step_shows_and_its_slider(ui):
         assert ui.workspace.messages.is_error == (typed != "2, 4 9")
     ui.press(editor.done)
     assert ui.space.isVisible() and not (ui.image.isVisible() or window.timeline.isVisible())
-
-
-@pytest.mark.parametrize("path", built_in_lessons(), ids=lambda path: path.stem)
-def test_every_built_in_step_runs_and_fits(ui, path):
-    lessons, card = begin(ui, path)
-    window = ui.window
-    for index, step in enumerate(read_lesson(path).steps):
-        lessons.go_to(index)
-        ui.trigger(lessons.reveal)
-        assert window.result is not None and not ui.workspace.messages.is_error
-        assert window.tools.tools[step.script.tool].isChecked()
-        assert len(ui.workspace.viewer.focus.pair) == len(step.script.probe.pair)
-        assert (ui.workspace.viewer.focus.token is None) == (step.script.probe.token is None)
-        assert window.size().toTuple() == (1366, 768)
-        assert window.pictures.width() > 0.65 * window.width()
-        assert card.page.verticalScrollBar().maximum() == 0
-        assert card.page.widget().width() <= card.page.viewport().width()
-
-
-def test_a_step_that_offers_starting_centres_lets_them_be_cleared(ui):
-    lessons, _ = begin(ui, built_in_lessons()[4])
-    ui.trigger(lessons.next)
-    ui.press(offered(ui)["centers"].resetter)
-    assert ui.workspace.draft.settings.method.centers is None

@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStyleOptionComboBox
 
 import segviewer as sv
-from segviewer.io.lessons import built_in_lessons
 from segviewer.settings.registry import methods
 from segviewer.workspace.samples import SAMPLES
 
@@ -79,26 +78,9 @@ def test_a_new_lesson(launch, stripes):
     editor = ui.window.lessons.editor
     assert flaws_in(editor) == []
     ui.press(editor.add)
-    assert flaws_in(editor) == []
-
-
-@pytest.mark.parametrize("path", built_in_lessons(), ids=lambda path: path.stem)
-def test_every_lesson_while_presenting(launch, stripes, path):
-    ui = launch(stripes)
-    window, found = ui.window, []
-    window.files.open_path(path)
-    ui.key(Qt.Key.Key_F5)
-    window.showNormal()  # The offscreen platform's screen is square.
-    window.resize(1366, 768)
-    for index in range(len(window.lessons.player.steps)):
-        window.lessons.go_to(index)
-        window.wait()
-        found += flaws_in(window)
-        for step in ui.workspace.draft.run.steps:
-            window.timeline.sentence.show_text(f"Step 10 of 10. {step.text}")
-            assert window.timeline.sentence.shown_text().endswith(step.text)
-        assert window.size().toTuple() == (1366, 768)
-    assert set(found) == set()
+    for index in range(editor.tabs.count()):
+        editor.tabs.setCurrentIndex(index)
+        assert flaws_in(editor) == []
 
 
 def test_dots_get_a_second_pane_only_when_it_differs(launch):

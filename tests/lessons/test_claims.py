@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 from scipy import ndimage
+from skimage.color import rgb2lab
 from sklearn.metrics import adjusted_rand_score as agreement
 
 import segviewer as sv
@@ -22,6 +23,7 @@ from segviewer.settings.parts import value_of, with_values
 from segviewer.views.axes import chosen_axes
 from segviewer.views.frames import make_frame
 from segviewer.views.sight import Focus, Sight
+from segviewer.workspace.running.retraining import retrained
 
 STILL_FEATURES = ("color", "intensity", "position", "texture", "size", "orientation")
 NO_FEATURES = dict.fromkeys((*STILL_FEATURES, "motion"), 0)
@@ -655,6 +657,37 @@ def test_13_other_strokes_give_another_object():
     assert step(13, 3).document.settings == step(13, 2).document.settings
     result = run(13, 3)
     assert (at(result, CHINA, COFFEE, GLAZE), at(result, SAUCER, SPOON, *TABLE)) == ({1}, {2})
+
+
+@cache
+def taught(number):
+    settings = retrained(step(14, number).document, Cache(), Cache())
+    return list(sv.steps(source(14, number), settings))[-1]
+
+
+def test_14_the_strokes_find_the_brown_stain_the_blue_nuclei_and_the_pale_background():
+    result = taught(1).result
+    assert result.class_names == ("stain", "nuclei", "background")
+    lab = rgb2lab(source(14, 1).pixels)
+    kinds = lab[..., 2] > 15, (lab[..., 2] < -10) & (lab[..., 0] < 65), lab[..., 0] > 85
+    for label, kind in enumerate(kinds, start=1):
+        assert (result.labels[kind] == label).mean() > 0.9
+
+
+def test_14_the_nearest_of_three_means_wins_in_two_directions():
+    last = taught(2)
+    model, space = last.model, last.space
+    assert np.shape(model.prototypes) == (3, 2)
+    places = (space.unweighted(space.planes.T) - model.origin) @ np.transpose(model.directions)
+    nearest = np.linalg.norm(places[:, None] - model.prototypes, axis=2).argmin(axis=1)
+    assert (np.take(model.owners, nearest) == last.labels().ravel()).mean() > 0.999
+
+
+def test_14_it_is_unsure_of_pale_stain_and_takes_a_cat_for_stain():
+    yellowness = rgb2lab(source(14, 3).pixels)[..., 2].ravel()
+    is_pale_stain = (yellowness > 2) & (yellowness < 15)
+    assert is_pale_stain[taught(3).doubts > 0.8].mean() > 0.5 > is_pale_stain.mean()
+    assert (taught(4).labels() == 1).mean() > 0.7
 
 
 def test_15_the_methods_disagree():

@@ -58,7 +58,7 @@ class Card(QWidget):
         self.title, self.question = Words("Heading", is_bold=True), Words("Question", is_bold=True)
         self.text, self.task, self.answer = Words("Text"), Words("To try"), Words("Answer")
         self._words = self.title, self.text, self.task, self.question, self.answer
-        self.controls = OfferedControls(workspace.draft, workspace.viewer, commands)
+        self.controls = OfferedControls(workspace, commands)
 
         self._inside = inside = QWidget()
         words = column(

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from segviewer.gui.panel.classes import ClassList
 from segviewer.gui.panel.sections import Section, is_main
 from segviewer.gui.widgets.basic import action_button, column
 from segviewer.gui.widgets.fields import Choice
@@ -13,6 +14,7 @@ from segviewer.settings.parts import PARTS
 from segviewer.settings.registry import methods
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.viewer import Viewer
+from segviewer.workspace.workspace import Workspace
 
 
 def main_controls(draft: Draft) -> tuple[str, ...]:
@@ -41,10 +43,9 @@ class _OfferedRows(Section):
 class OfferedControls(QWidget):
     """Parameters by name, and a button for each command whose name is offered too."""
 
-    def __init__(
-        self, draft: Draft, viewer: Viewer, commands: Mapping[str, Sequence[QAction]]
-    ) -> None:
+    def __init__(self, workspace: Workspace, commands: Mapping[str, Sequence[QAction]]) -> None:
         super().__init__()
+        draft, viewer = workspace.draft, workspace.viewer
         self._draft, self._viewer = draft, viewer
         self._names: Collection[str] = ()
         self.method = Choice("Method", "The method that groups the tokens.")
@@ -56,12 +57,17 @@ class OfferedControls(QWidget):
         for one in self.buttons.values():
             one.setProperty("role", "framed")
         self.sections = [_OfferedRows(draft, viewer, part) for part in PARTS]
-        self.setLayout(column(self.method, *self.sections, *self.buttons.values()))
+        self.classes, self._class_room = ClassList(draft, workspace.teacher, None), QWidget()
+        self._class_room.setLayout(column(self.classes))  # The list shows and hides itself.
+        self.setLayout(
+            column(self.method, self._class_room, *self.sections, *self.buttons.values())
+        )
         draft.run_changed.connect(self._show_result)
 
     def offer(self, names: Collection[str]) -> None:
         self._names = names
         self.method.setVisible("method" in names)
+        self._class_room.setVisible("classes" in names)
         for name, some in self._commands.items():
             for one in some:
                 self.buttons[one].setVisible(name in names)

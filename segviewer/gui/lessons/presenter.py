@@ -169,7 +169,9 @@ class Presenter(QObject):
         offered, alone = self._offered(script), self._lone_pane(shows)
 
         parts.panel.setVisible(is_whole)
-        parts.explanation.setVisible("equations" in shows)
+        # While editing, the card and the panel need the room.
+        wanted = script.shows if script and self._player.is_editing else shows
+        parts.explanation.setVisible("equations" in wanted)
         parts.layers.setVisible(is_whole or "layers" in offered)
         parts.inspectors.setVisible(parts.inspectors.toggle.isChecked() and not filling)
         parts.side.setVisible(not filling)

@@ -92,8 +92,9 @@ class ClassList(QWidget):
     """It shows only where there are classes, or they are being taught."""
 
     def __init__(
-        self, draft: Draft, teacher: Teacher, open_image: Callable[[Inputs], None]
+        self, draft: Draft, teacher: Teacher, open_image: Callable[[Inputs], None] | None
     ) -> None:
+        """Without `open_image`, the images that hold examples are not listed."""
         super().__init__()
         self._draft, self._teacher, self._open_image = draft, teacher, open_image
         self.rows: list[ClassRow] = []
@@ -130,13 +131,14 @@ class ClassList(QWidget):
         for at, (one, name) in enumerate(zip(self.rows, names, strict=True)):
             one.show_class(name, self._found.get(name), at < len(own))
         self.adder.setVisible(is_taught)
-        self.sources.setVisible(is_taught and bool(teaching.images))
+        self.sources.setVisible(is_taught and bool(teaching.images and self._open_image))
         self.sources.setText(f"Taught on {counted(len(teaching.images), 'image')}")
         advice = _LONE * (len(own) == 1) if teaching.images else _WITHOUT_EXAMPLES * bool(found)
         self.advice.setText(advice if teaching.images or found else _BEGIN)
         self.advice.setVisible(is_taught and bool(self.advice.text()))
 
     def list_images(self) -> None:
+        assert self._open_image is not None
         self.images.clear()
         forgetting = menu("Forget the examples on", self.images)
         for marked in self._teacher.teaching.images:
@@ -166,5 +168,6 @@ class ClassList(QWidget):
     def _ask_for_name(self) -> None:
         self.refresh()
         name = self.rows[self._teacher.number - 1].name
-        name.setFocus()
-        name.selectAll()
+        if name.isVisible():  # A lesson's card has a list too, and only one of them shows.
+            name.setFocus()
+            name.selectAll()

@@ -27,7 +27,7 @@ from segviewer.workspace.viewer import Viewer
 
 _LEAST_ORIGINAL_PIXELS = 90
 _FRAME_MILLISECONDS = 450
-_OVER_THE_ORIGINAL = "original", "outlines", "filtered"
+_OVER_THE_ORIGINAL = "original", "outlines", "filtered", "tinted"
 
 
 def drawer_for(draft: Draft) -> Callable[[Sight, Viewport], Drawing]:
