@@ -139,8 +139,11 @@ def new_window(on_screen: bool = True) -> Window:
 
 
 def _is_our_application() -> bool:
+    """Whether segviewer made the application, and ``%gui qt`` has not since taken it over."""
     app = QApplication.instance()
-    return app is not None and app.property("collector") is not None
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    is_taken_over = shell is not None and str(shell.active_eventloop).startswith("qt")
+    return app is not None and app.property("collector") is not None and not is_taken_over
 
 
 def _start_qt(on_screen: bool) -> None:
