@@ -4,7 +4,6 @@
 
   const LONGEST_SECONDS = 24;
   const REACH = 16; // How near the pointer must come to a token, in a panel's pixels.
-  const ALIKE = 5;
   // Texts, colours and coordinates. Splitting on this leaves them at the odd places.
   const VALUE = /(>[^<]+<|#[0-9a-f]{8}|-?\d+\.\d)/;
 
@@ -50,9 +49,8 @@
       this.pictures = figure.querySelector(".pictures");
       this.svg = figure.querySelector(".panel > svg");
       this.caption = figure.querySelector("small");
-      [this.marks, this.ring] = this.svg.children;
+      [this.marks, this.lit, this.rings] = this.svg.children;
       this.images = new Map();
-      this.probes = [];
     }
 
     // Only the last few are kept, as a phone has no room for them all once decoded.
@@ -83,26 +81,27 @@
       const layer = (name) => mixLayer(this.pool[from.layers[name]], this.pool[to.layers[name]], share);
       setHtml(this.marks, Object.keys({ ...to.layers, ...from.layers }).map(layer).join(""));
       this.caption.textContent = to.caption;
-      this.probes = from === to && "probes" in to ? JSON.parse(this.pool[to.probes]) : [];
-      setHtml(this.ring, "");
+      const probes = from === to ? to.probes : undefined;
+      [this.xs, this.ys, this.labels] = probes?.map((row) => JSON.parse(this.pool[row])) ?? [[], [], []];
+      for (const overlay of [this.lit, this.rings]) setHtml(overlay, "");
     }
 
-    // Returns the probe under the pointer, and then those that lie on top of it.
-    probesAt(event) {
-      const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.svg.getScreenCTM().inverse());
-      const count = this.probes.length / 2;
-      const from = (x, y) => (i) => Math.hypot(this.probes[2 * i] - x, this.probes[2 * i + 1] - y);
-      const nearest = nearestIndex(count, from(at.x, at.y));
-      if (!(from(at.x, at.y)(nearest) <= REACH)) return [];
-      const apart = from(this.probes[2 * nearest], this.probes[2 * nearest + 1]);
-      return [nearest, ...[...Array(count).keys()].filter((i) => i !== nearest && apart(i) < ALIKE)];
+    // Returns the number of the probe under the pointer, or -1.
+    probeAt(event) {
+      const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.svg.getScreenCTM().inverse());
+      const distance = (i) => Math.hypot(this.xs[i] - x, this.ys[i] - y);
+      const nearest = nearestIndex(this.xs.length, distance);
+      return distance(nearest) <= REACH ? nearest : -1;
     }
 
-    light([probe, ...others], withOthers) {
-      const place = (i) => `cx="${this.probes[2 * i]}" cy="${this.probes[2 * i + 1]}"`;
-      const specks = withOthers ? others.map((i) => `<circle class="speck" ${place(i)} r="2"/>`) : [];
-      const rings = ["halo", "ring"].map((name) => `<circle class="${name}" ${place(probe)} r="8"/>`);
-      setHtml(this.ring, probe === undefined ? "" : [...specks, ...rings].join(""));
+    ring(probe) {
+      const circle = (name) => `<circle class="${name}" cx="${this.xs[probe]}" cy="${this.ys[probe]}" r="8"/>`;
+      setHtml(this.rings, probe in this.xs ? circle("halo") + circle("ring") : "");
+    }
+
+    light(label) {
+      const specks = this.labels.map((own, i) => (own === label ? `M${this.xs[i]} ${this.ys[i]}h0` : "")).join("");
+      setHtml(this.lit, specks && `<path class="halo" d="${specks}"/><path class="lit" d="${specks}"/>`);
     }
   }
 
@@ -150,12 +149,16 @@
     }
 
     link(pointed) {
-      const light = (probes) => this.views.forEach((view) => view.light(probes, pointed !== this.views[0] && view !== pointed));
-      for (const type of ["pointermove", "pointerdown"]) {
-        pointed.svg.addEventListener(type, (event) => light(pointed.probesAt(event)));
-      }
+      const on = (type, action) => pointed.svg.addEventListener(type, action);
+      const ring = (probe) => this.views.length > 1 && this.views.forEach((view) => view.ring(probe));
+      for (const type of ["pointermove", "pointerdown"]) on(type, (event) => ring(pointed.probeAt(event)));
       // A finger leaves as it lifts, and that is when its owner looks.
-      pointed.svg.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && light([]));
+      on("pointerleave", (event) => event.pointerType === "mouse" && ring(-1));
+      on("click", (event) => {
+        const label = pointed.labels[pointed.probeAt(event)];
+        this.litLabel = label > 0 && label !== this.litLabel ? label : undefined;
+        this.views.forEach((view) => view.light(this.litLabel));
+      });
     }
 
     choose(number, time) {
@@ -219,7 +222,7 @@
       const to = from.time < time ? (moments[index + 1] ?? from) : from;
       const share = from === to ? 0 : (time - from.time) / (to.time - from.time);
       const coming = moments.slice(index + 1, index + 4);
-      this.time = time;
+      [this.time, this.litLabel] = [time, undefined];
       this.views.forEach((view, i) => view.show(from.views[i], to.views[i], share, coming.map((one) => one.views[i])));
       if (this.scrubber) {
         Object.assign(this.scrubber, { value: time / this.end, ariaValueText: to.caption });

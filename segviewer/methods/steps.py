@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 class Result:
     """A finished segmentation, as `segment` and `cluster` return it.
 
+    A notebook shows it as both pictures and its table.
+
     Attributes
     ----------
     labels : (rows, columns) or (points,) array of int32
@@ -118,6 +120,11 @@ class Result:
             return np.stack([self.tokens.paint(mode, np.nan) for mode in self.token_modes], -1)
         nothing = np.full((1, len(self.feature_names)), np.nan)
         return np.concatenate([nothing, self.centers]).astype(np.float32)[self.labels]
+
+    def _repr_html_(self) -> str:
+        from segviewer.publishing.notebooks import result_html
+
+        return result_html(self)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

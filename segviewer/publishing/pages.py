@@ -24,6 +24,10 @@ _MARGIN_BYTES = 1_000_000  # A step stops recording only once it has passed its 
 _FILE_BYTES = 500e6
 _ANSWER_LINES = 3
 _SUBJECT = "Image segmentation"
+_HINT = (
+    "Play the runs, move the sliders, and point at or click the pictures. "
+    "Tasks that drag, paint or change other settings are for the segviewer program."
+)
 
 
 class Page:
@@ -69,6 +73,7 @@ class Page:
         body = (
             f'<header><p class="kicker">{home or _SUBJECT}</p><h1>{escape(lesson.title)}</h1>'
             f"<p>{escape(lesson.summary)}</p><nav><ol>{''.join(links)}</ol></nav>"
+            f'<p class="hint">{_HINT}</p>'
             '<div class="signature"><span>Name</span><span>Date</span></div></header>\n'
             f"<main>{''.join(sections)}</main>"
             f'<footer><span class="label">Made with segviewer</span>{home}</footer>'

@@ -69,7 +69,7 @@ def _view(easel: Easel, view: Json, pool: Sequence[str], ending: Sight) -> str:
         f'<figure class="view" style="--width: {easel.size[0]}">'
         f"<figcaption>{escape(easel.title)}{switch}</figcaption>"
         f'<div class="panel"><div class="pictures">{picture}</div>{original}'
-        f"{svg_element(f'<g>{marks}</g><g></g>', easel.size, name)}</div>"
+        f"{svg_element(f'<g>{marks}</g><g></g><g></g>', easel.size, name)}</div>"
         f"<small>{escape(view['caption'])}</small></figure>"
     )
 

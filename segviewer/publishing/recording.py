@@ -20,6 +20,7 @@ from segviewer.views.sight import Sight
 
 _OTHER_TAKES_WORTH = 1 / 10  # Of the same gap in the run that the step is about.
 _MOST_PROBES = 4_000
+_FAR = 10_000
 _BEFORE_THE_RUN = "Before the first step."
 
 Json = dict[str, Any]
@@ -87,9 +88,10 @@ class Recorder:
         sight = take.sight(wish.moment, is_staged)
         panels = [easel.panel(sight) for easel in self._show.easels]
         views = [self._view(panel, is_passing=wish.gap < np.inf) for panel in panels]
-        if is_still and len(panels) > 1:
+        if is_still:
             for view, probes in zip(views, _probes(panels), strict=False):
-                view["probes"] = self._keep(json.dumps(probes.tolist(), separators=(",", ":")))
+                rows = (json.dumps(row, separators=(",", ":")) for row in probes.tolist())
+                view["probes"] = [self._keep(row) for row in rows]
         notes = self._show.notes(sight.still)
         moment = {
             "time": round(wish.time, 4),
@@ -122,24 +124,26 @@ class Recorder:
 
 
 def _probes(panels: Sequence[Panel]) -> list[Array]:
-    """Return where the same tokens lie in each panel, as x, y, x, y, … in whole pixels.
+    """Return, for each panel, three rows of whole numbers: the x, y and label of the same tokens.
 
     An image is probed on an even grid, so that every part of a large token leads to its point.
     """
-    source, plot = panels[0], panels[-1]
-    frame, projection = plot.drawing.sight.frame, plot.drawing.projection
-    if projection is not None and projection.x.size != frame.tokens.count:
-        return []  # A method's own plot, of something other than tokens.
-    if frame.backdrop is None:
-        tokens = sample_indices(frame.tokens.count, _MOST_PROBES)
-        points = source.drawing.points_of(tokens)
-    else:
-        cells = source.drawing.viewport.over_image(frame.labels.shape)
+    first = panels[0].drawing
+    frame = first.sight.frame
+    if first.projection is None:
+        cells = first.viewport.over_image(frame.labels.shape)
         cells = cells.coarser(int(np.sqrt(cells.width * cells.height / _MOST_PROBES)) + 1)
         rows, columns = cells.pixels_under(frame.labels.shape)
         tokens = frame.tokens.at(rows[:, None], columns).ravel()
-        tokens, points = tokens[tokens >= 0], cells.centres[tokens >= 0]
-    places = source.place(points), plot.place(plot.drawing.points_of(tokens))
-    return [
-        np.nan_to_num(one, nan=-1e3).clip(-1e3, 1e4).round().astype(int).ravel() for one in places
-    ]
+        tokens, on_image = tokens[tokens >= 0], cells.centres[tokens >= 0]
+    else:
+        tokens = sample_indices(frame.tokens.count, _MOST_PROBES)
+    probes = []
+    for panel in panels:
+        projection = panel.drawing.projection
+        if projection is not None and projection.x.size != frame.tokens.count:
+            break  # A method's own plot, of something other than tokens.
+        places = panel.place(on_image if projection is None else panel.drawing.points_of(tokens))
+        places = np.nan_to_num(places, nan=-_FAR).clip(-_FAR, _FAR).round()
+        probes.append(np.vstack([places.T, frame.token_labels[tokens]]).astype(int))
+    return probes

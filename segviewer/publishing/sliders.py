@@ -86,4 +86,5 @@ def _values(parameter: Parameter, own: Any) -> list[Any]:
     else:
         near = [parameter.kind(float(f"{own * _RATIO**distance:.2g}")) for distance in distances]
     others = [value for value in dict.fromkeys(near[1:]) if value in usual and value != own]
+    others = [0] * (0 in usual) + [value for value in others if value]  # 0 switches a feature off.
     return sorted([own, *others[: _STOPS - 1]])

@@ -108,6 +108,16 @@ def test_pointing_at_the_image_lights_the_point(visit, file, size):
         assert middle(plot.locator(".ring")) == pytest.approx(centre, abs=2)
 
 
+def test_a_click_lights_a_segment_until_the_next(visit, file):
+    image = player(visit(file), 1).locator(".panel").first
+    box = image.bounding_box()
+    image.click(position={"x": box["width"] / 2, "y": 20})
+    lit = image.locator(".lit").evaluate("path => [path.getBBox().x, path.getBBox().width]")
+    assert lit == pytest.approx([160, 160], abs=8)  # The middle third.
+    image.click(position={"x": box["width"] / 2, "y": 20})
+    assert image.locator(".lit").count() == 0
+
+
 def test_the_slider_shows_the_real_run_at_each_value(visit, file):
     shown = player(visit(file), 1)
     assert shown.locator(".ticks span").all_inner_texts() == ["1", "2", "3"]
