@@ -18,7 +18,7 @@ _CONTROLS_IN_LETTERS = 34
 _WIDTH_SHARES = 0.29, 0.36  # Of the window, beside two pictures and beside one.
 _TEXT_SIZES = 1.38, 1.25, 1.12, 1, 0.94, 0.88  # Of the window's font. The largest that fits.
 _HEADING_SIZE = 1.2  # Of the text.
-_GAP = 8
+_GAP, _MARGIN = 8, 10
 
 
 def _as_html(script: Script, ink: tuple[int, ...], paper: tuple[int, ...]) -> list[str]:
@@ -65,8 +65,8 @@ class Card(QWidget):
             *(self.title, self.text, self.task, self.controls, self.question),
             *(row(self.buttons[reveal], None), self.answer, None),
         )
-        words.setContentsMargins(8, 4, 12, 4)
-        words.setSpacing(10)
+        words.setContentsMargins(_MARGIN, 4, _MARGIN, 4)
+        words.setSpacing(_MARGIN)
         inside.setLayout(words)
         self.page = QScrollArea(widgetResizable=True)
         self.page.setAccessibleName("The lesson's text")
@@ -118,7 +118,7 @@ class Card(QWidget):
             words.setVisible(bool(text))
         is_revealed = self._reveal.isChecked() and bool(script.answer)
         self.answer.setVisible(is_revealed)
-        self.buttons[self._reveal].setVisible(bool(script.answer) and not is_revealed)
+        self.buttons[self._reveal].setVisible(bool(script.answer))
         below = (one for one in self._beneath if not one.isHidden())
         room = (side or self).height() - sum(
             max(one.minimumHeight(), one.minimumSizeHint().height()) for one in below
@@ -128,9 +128,8 @@ class Card(QWidget):
             for words in self._words:
                 words.set_size(round(pixels * (_HEADING_SIZE if words is self.title else 1)))
             size = self.sizeHint()
-            answer = self.answer.heightForWidth(size.width() - 20)
-            more = 0 if is_revealed else answer - self.buttons[self._reveal].sizeHint().height()
-            if size.height() + max(more, 0) <= room:
+            answer = self.answer.heightForWidth(size.width() - 2 * _MARGIN) + _MARGIN
+            if size.height() + (0 if is_revealed else answer) <= room:
                 break
         self.updateGeometry()
 
