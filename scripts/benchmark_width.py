@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import PIL.Image
-from benchmark_window import opened, python, small_and_large
+from benchmark_window import HERE, opened, python, small_and_large
 
 import segviewer as sv
 from segviewer.gui.window import Window
@@ -63,7 +63,7 @@ def measure(file: Path) -> dict[str, list[float | None]]:
     PIL.Image.fromarray(np.roll(image.pixels, 2, axis=1)).save(following)
     image, window = image.replace(next_frame=sv.read_image(following)), opened(file)
     in_window(window, partial(window.workspace.storage.attach, "next_frame", following))
-    command = partial(python, "-m", "segviewer", "segment", file)
+    command = partial(python, HERE.parent, "-m", "segviewer", "segment", file)
     times: dict[str, list[float | None]] = {}
     for name, settings in reversed(RUNS.items()):
         flags = as_flags(settings) + ["--next-frame", str(following)] * (name == "motion")

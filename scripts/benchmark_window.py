@@ -1,9 +1,12 @@
-"""Times the window through real events, and how the methods scale. Linux only.
+"""Times what a person waits for, through real events. Linux only.
 
-python scripts/benchmark_window.py PHOTOGRAPH [JOB ...]
+python scripts/benchmark_window.py PHOTOGRAPH [JOB ...] [--against CHECKOUT]
+
+The usual jobs take about two minutes, and measure another release in the same run if asked.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -11,14 +14,16 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import numpy as np
 import PIL.Image
-from bsds import enlarged
-from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
+from probes import until
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
@@ -26,6 +31,8 @@ import segviewer as sv
 from segviewer.gui.app import new_window
 from segviewer.gui.window import Window
 
+HERE = Path(__file__).resolve().parent
+CHECKOUTS = {"This": HERE.parent}
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 SLIDERS: dict[str, tuple[Any, str]] = {
     "k-means": (sv.KMeans(), "k"),
@@ -43,41 +50,6 @@ sv.segment(pixels, method)
 peak = 1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 print(time.perf_counter() - start, peak)
 """
-STARTING = """
-import os, time
-from segviewer.cli import main
-from segviewer.gui.panes import canvas
-from segviewer.gui import window
-window.Window.paintEvent = lambda *_: print(time.time(), flush=True)
-receive = canvas.Canvas._receive
-def received(self, drawing, painted):
-    receive(self, drawing, painted)
-    if drawing.sight.frame.step.result and drawing.projection is None:
-        print(time.time(), flush=True)
-        os._exit(0)
-canvas.Canvas._receive = received
-main([])
-"""
-
-
-def until(is_done: Callable[[], object], start: float) -> tuple[float, float]:
-    """Run the event loop until something holds. Return the time taken, and the worst stall."""
-    loop, timer, ticks = (
-        QEventLoop(),
-        QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer),
-        [start],
-    )
-
-    def tick() -> None:
-        ticks.append(time.perf_counter())
-        if is_done():
-            loop.quit()
-
-    timer.timeout.connect(tick)
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return ticks[-1] - start, float(np.diff(ticks).max())
 
 
 def opened(file: Path) -> Window:
@@ -104,18 +76,14 @@ def slide(window: Window, name: str, key: Qt.Key) -> tuple[float, float, float]:
     return first, time.perf_counter() - start, max(stall, later_stall)
 
 
-def sliders(small: Path, large: Path) -> None:
-    print("| Slider | 0.15 MP | 12 MP: preview | 12 MP: finished | Worst stall |")
-    print("|---" * 5 + "|")
-    windows = opened(small), opened(large)
+def previews(_: Path, large: Path) -> None:
+    print("| Slider, 12 MP | Preview | Finished | Worst stall |\n|---|---|---|---|")
+    window = opened(large)
     for title, (method, name) in SLIDERS.items():
-        runs = []
-        for window, moves in zip(windows, (9, 3), strict=True):
-            window.workspace.draft.set_settings(sv.Settings(method=method))
-            window.wait()
-            runs.append([slide(window, name, Qt.Key.Key_Right) for _ in range(moves)])
-        first, (preview, last, _) = median(run[0] for run in runs[0]), np.median(runs[1], axis=0)
-        times = first, preview, last, max(run[2] for run in runs[1])
+        window.workspace.draft.set_settings(sv.Settings(method=method))
+        window.wait()
+        runs = np.array([slide(window, name, Qt.Key.Key_Right) for _ in range(3)])
+        times = *np.median(runs[:, :2], axis=0), runs[:, 2].max()
         print(f"| {title} | {' | '.join(f'{1000 * took:,.0f} ms' for took in times)} |", flush=True)
 
 
@@ -187,65 +155,157 @@ def play(window: Window) -> tuple[float, float]:
     return len(times) / took, float(np.diff(times).max())
 
 
-def python(*words: object, **environment: str) -> tuple[float, list[str]]:
-    """Return when a Python process was started, and the words that it printed."""
-    start, command = time.time(), [sys.executable, *map(str, words)]
+def python(checkout: Path, *words: object, **environment: str) -> str:
+    """Run Python on a checkout, with its bytecode kept as an installed copy's is."""
+    environment |= {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": ""}
+    command = [sys.executable, *map(str, words)]
     done = subprocess.run(
-        command, env=os.environ | environment, capture_output=True, text=True, check=True
+        command, cwd=checkout, env=os.environ | environment, capture_output=True, text=True
     )
-    return start, done.stdout.split()
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
+
+
+def probe(checkout: Path, *words: object, **environment: str) -> Any:
+    return json.loads(python(checkout, HERE / "probes.py", *words, **environment).splitlines()[-1])
+
+
+def command_time(checkout: Path, *words: object, **environment: str) -> list[float]:
+    start = time.perf_counter()
+    python(checkout, "-m", "segviewer", *words, **environment)
+    return [time.perf_counter() - start]
+
+
+def launch_times(checkout: Path, *words: object, **environment: str) -> list[float]:
+    start = time.time()
+    up, segmented, _ = probe(checkout, "launching", *words, **environment)
+    return [up - start, segmented - start]
+
+
+def compare(titles: list[str], measure: Callable[[Path], list[float]], repeats: int = 3) -> None:
+    """Print a row for each time that `measure` returns. The checkouts take turns."""
+    runs = [[measure(checkout) for checkout in CHECKOUTS.values()] for _ in range(repeats)]
+    for title, times in zip(titles, np.median(runs, axis=0).T, strict=True):
+        cells = [f"{1000 * took:,.0f} ms" for took in times]
+        cells += [f"{other / times[0]:.1f}×" if times[0] else "" for other in times[1:]]
+        print(f"| {title} | {' | '.join(cells)} |", flush=True)
+
+
+def heading(title: str) -> None:
+    columns = [title, *CHECKOUTS, *["Ratio"] * (len(CHECKOUTS) - 1)]
+    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
 
 
 def starting(small: Path, _: Path) -> None:
-    print("| Start | Time |\n|---|---|")
-    commands: dict[str, list[object]] = {
-        "--help": ["--help"],
-        "segment": ["segment", small, "--out", small.with_name("out.png")],
-    }
-    for title, words in commands.items():
-        times = [-python("-m", "segviewer", *words)[0] + time.time() for _ in range(5)]
-        print(f"| `segviewer {title}` | {median(times):.2f} s |")
-    for title in ("First launch", "Later launches"):
-        start, printed = python("-c", STARTING, NUMBA_CACHE_DIR=str(small.with_name("kernels")))
-        up, segmented = (float(printed[index]) - start for index in (0, -1))
-        print(f"| {title} | up in {up:.1f} s, segmented in {segmented:.1f} s |")
+    heading("Start")
+    compare(["`segviewer --help`"], lambda checkout: command_time(checkout, "--help"))
+    words = "segment", small, "--out", small.with_name("out.png")
+    compare(["`segviewer segment`"], lambda checkout: command_time(checkout, *words), 5)
+    compare(["Launch: up", "Launch: the sample segmented"], launch_times)
+    titles = ["Launch on a file: up", "Launch on a file: segmented by k-means"]
+    compare(titles, lambda checkout: launch_times(checkout, small))
 
 
-def scaling(small: Path, _: Path) -> None:
+def opening(_: Path, large: Path) -> None:
+    np.save(array := large.with_suffix(".npy"), sv.read_image(large).pixels)
+    heading("`sv.view`, 12 MP")
+    titles = ["The call", "Then, to the result", "Worst stall"]
+    compare(titles, lambda checkout: probe(checkout, "opening", array))
+
+
+def sliders(small: Path, _: Path) -> None:
+    moves = json.dumps(
+        [
+            (method.model_dump(exclude_defaults=True) | {"name": method.name}, name)
+            for method, name in SLIDERS.values()
+        ]
+    )
+    heading("Slider, 0.15 MP")
+    compare(list(SLIDERS), lambda one: [took for took, _ in probe(one, "sliding", small, moves)], 1)
+
+
+def first_use(small: Path, _: Path, **environment: str) -> None:
+    """Learned features are left out, as they may need a download."""
+    took = command_time(HERE.parent, "compile", **environment)[0]
+    waits = probe(HERE.parent, "first_uses", small, **environment)
+    compiling = ", ".join(f"{name} {wait:.1f} s" for name, wait in waits.items() if wait)
+    print(f"`segviewer compile` took {took:.0f} s. Then, of {len(waits)} methods and presets,")
+    print(f"these compiled at their first use: {compiling or 'none'}.")
+
+
+def cold(small: Path, large: Path) -> None:
+    """As after `pip install`, with nothing compiled."""
+    empty = partial(tempfile.mkdtemp, dir=small.parent)
+    heading("First launch")
+    compare(["Up", "Segmented"], lambda one: launch_times(one, NUMBA_CACHE_DIR=empty()), 1)
+    print()
+    first_use(small, large, NUMBA_CACHE_DIR=empty())
+
+
+def scaling(small: Path, large: Path) -> None:
     files = [small.with_name(f"{size}.npy") for size in (1.2, 12)]
+    pixels = sv.read_image(large).pixels
     for file in files:
-        np.save(file, enlarged(sv.read_image(small).pixels, float(file.stem)))
+        rows, columns = (round(side * (float(file.stem) / 12) ** 0.5) for side in pixels.shape[:2])
+        np.save(file, pixels[:rows, :columns])
     print("| Method | 1.2 MP | 12 MP | Ratio | Peak memory |\n|---|---|---|---|---|")
     for title, (method, _name) in SLIDERS.items():
         (little, _peak), (took, peak) = (
-            map(float, python("-c", SCALING, file, repr(method))[1]) for file in files
+            map(float, python(HERE.parent, "-c", SCALING, file, repr(method)).split())
+            for file in files
         )
         times = f"{little:.2f} s | {took:.2f} s | {took / little:.1f}"
         print(f"| {title} | {times} | {peak / 1e9:.2f} GB |", flush=True)
 
 
+def mosaic_around(photograph: Path) -> PIL.Image.Image:
+    """Return 12 megapixels of the photographs in a folder. An enlargement would lack detail."""
+    mosaic, files = (
+        PIL.Image.new("RGB", (4240, 2830)),
+        sorted(photograph.parent.glob(f"*{photograph.suffix}")),
+    )
+    tiles = cycle(files)
+    with PIL.Image.open(photograph) as first:
+        width, height = first.size
+    for top in range(0, mosaic.height, height):
+        for left in range(0, mosaic.width, width):
+            with PIL.Image.open(next(tiles)) as tile:
+                mosaic.paste(tile.resize((width, height)), (left, top))
+    return mosaic
+
+
 @contextmanager
 def small_and_large(photograph: Path) -> Iterator[tuple[Path, Path]]:
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CONFIG_HOME"] = folder  # Keeps these files out of the recent ones.
+        # These files stay out of the recent ones, and nothing compiles in the background.
+        os.environ.update(XDG_CONFIG_HOME=folder, SEGVIEWER_HOME=folder, SEGVIEWER_WARM_UP="0")
         small, large = Path(folder, "small.png"), Path(folder, "large.jpg")
         pixels = sv.read_image(photograph).pixels
         PIL.Image.fromarray(pixels).save(small)
-        PIL.Image.fromarray(enlarged(pixels, 12)).save(large, quality=92)
+        mosaic_around(photograph).save(large, quality=92)
         yield small, large
 
 
-JOBS = {job.__name__: job for job in (scaling, starting, sliders, pointing, playing)}
+USUAL_JOBS = first_use, starting, opening, sliders
+JOBS: dict[str, Callable[[Path, Path], None]] = {
+    job.__name__: job for job in (*USUAL_JOBS, cold, previews, pointing, playing, scaling)
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photograph", type=Path, help="of about 0.15 megapixels")
-    parser.add_argument("jobs", nargs="*", help=f"some of {', '.join(JOBS)}; by default all")
+    parser.add_argument(
+        "jobs", nargs="*", help=f"some of {', '.join(JOBS)}; by default the first four"
+    )
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="of another release")
     arguments = parser.parse_args()
+    if arguments.against:
+        CHECKOUTS["The other"] = arguments.against.resolve()
     with small_and_large(arguments.photograph) as (small, large):
-        for name in arguments.jobs or JOBS:
-            JOBS[name](small, large)
+        for job in [JOBS[name] for name in arguments.jobs] or USUAL_JOBS:
+            job(small, large)
             print()
 
 

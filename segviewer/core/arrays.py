@@ -45,6 +45,14 @@ def spread(planes: Array, reach: float = np.inf) -> float:
     return float(np.sqrt(sample.var(axis=1, dtype=np.float64).sum()))
 
 
+def distances_between(these: Array, those: Array) -> Doubles:
+    """Return (these, those) for a few hundred points each. SciPy's `cdist` is slow to load."""
+    squares = np.zeros((len(these), len(those)))
+    for first, second in zip(these.T.astype(np.float64), those.T, strict=True):
+        squares += np.square(first[:, None] - second)
+    return np.sqrt(squares)
+
+
 def rounded(value: float) -> float:
     """Keep three digits, so that a value taken from the data can be read and typed again."""
     return float(f"{value:.3g}")

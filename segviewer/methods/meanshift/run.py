@@ -8,9 +8,8 @@ from collections.abc import Generator
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from segviewer.core.arrays import Array, Doubles, rounded, sample_indices
+from segviewer.core.arrays import Array, Doubles, distances_between, rounded, sample_indices
 from segviewer.core.groups import group_means
 from segviewer.core.text import counted
 from segviewer.features.space import FeatureSpace
@@ -42,7 +41,7 @@ def _usual_bandwidth(space: FeatureSpace, method: MeanShift) -> float:
     """A window that typically holds a twentieth of the tokens, and is not lost in the spread."""
     sample = space.planes.take(sample_indices(space.tokens.count, 256), axis=1).T
     rank = min(len(sample) - 1, max(1, len(sample) // 20))
-    typical = np.median(np.partition(cdist(sample, sample), rank, axis=1)[:, rank])
+    typical = np.median(np.partition(distances_between(sample, sample), rank, axis=1)[:, rank])
     spread = space.spread or float(np.ptp(space.planes, axis=1).max())
     bandwidth = max(float(typical), spread / 4) or 1.0
     return rounded(bandwidth / (_EPANECHNIKOV_PER_GAUSSIAN if method.kernel == "gaussian" else 1))

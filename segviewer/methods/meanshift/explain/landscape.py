@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.ndimage import map_coordinates
+import scipy
 
 from segviewer.core.arrays import Array, Bytes, Doubles, Floats, sample_indices
 from segviewer.core.text import number_text
@@ -57,7 +57,9 @@ class _Land:
         """Turn (..., 2) points of the plane into (..., 3). Those off the land become NaN."""
         cells = np.moveaxis(self.grid.cells_of(points) - 0.5, -1, 0)[::-1]
         parts = np.moveaxis(self.corners, -1, 0)
-        return np.stack([map_coordinates(one, cells, order=1, cval=np.nan) for one in parts], -1)
+        return np.stack(
+            [scipy.ndimage.map_coordinates(one, cells, order=1, cval=np.nan) for one in parts], -1
+        )
 
 
 def draw_landscape(sight: Sight, plane: Projection, viewport: Viewport, has_paths: bool) -> Drawing:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
+import scipy
 
 from segviewer.core.arrays import Array, Bools, Doubles
 from segviewer.core.errors import Error
@@ -105,7 +105,7 @@ def basins_of(step: MeanShiftStep, ends: Array) -> Array:
     basins = step.basins
     assert isinstance(step.terrain, Paths) and basins is not None
     known, bins = np.unique(step.terrain.ends[basins.leaders], return_index=True)
-    distances, nearest = cKDTree(step.terrain.places[known]).query(ends)
+    distances, nearest = scipy.spatial.cKDTree(step.terrain.places[known]).query(ends)
     return np.where(distances < step.bandwidth / 2, basins.of_bin[bins[nearest]], -1)
 
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
 
-from segviewer.core.arrays import Array, Doubles, Floats, Ints
+from segviewer.core.arrays import Array, Doubles, Floats, Ints, distances_between
 from segviewer.core.jit import jit
 from segviewer.methods.meanshift.fast.bins import binned
 
 _CHAIN_REACH = 0.9  # In bandwidths.
+_FEW_PLACES = 400
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def find_modes(ends: Floats, heights: Doubles, bandwidth: float) -> Modes:
     # Most ends coincide, and pairing them all would take quadratic time.
     members = binned(np.ascontiguousarray(ends[densest_first].T), bandwidth / 64).members
     places = ends[densest_first[np.unique(members, return_index=True)[1]]].astype(np.float64)
-    pairs = cKDTree(places).query_pairs(0.49999 * bandwidth, output_type="ndarray")
+    pairs = _close_pairs(places, 0.49999 * bandwidth)
     links = np.concatenate([pairs, pairs[:, ::-1]])
     links = links[links[:, 0].argsort(kind="stable")].astype(np.int32)
     starts = links[:, 0].searchsorted(np.arange(len(places) + 1))
@@ -43,6 +43,14 @@ def find_modes(ends: Floats, heights: Doubles, bandwidth: float) -> Modes:
     of_end = np.empty(len(ends), np.int32)
     of_end[densest_first] = numbers[members]
     return Modes(places[modes], of_end)
+
+
+def _close_pairs(places: Doubles, radius: float) -> Array:
+    if len(places) <= _FEW_PLACES:
+        return np.argwhere(np.triu(distances_between(places, places) <= radius, 1))
+    from scipy.spatial import cKDTree  # Slow to load, and the window opens on mean shift.
+
+    return np.asarray(cKDTree(places).query_pairs(radius, output_type="ndarray"))
 
 
 @jit
