@@ -8,12 +8,11 @@ from types import EllipsisType
 
 from segviewer.api import MethodLike, SourceLike, as_settings, as_source
 from segviewer.core.cache import Cache
-from segviewer.core.text import counted
 from segviewer.features.scene import build_scene
 from segviewer.features.space import build_space
 from segviewer.methods.steps import Result, Step
 from segviewer.pipeline import run
-from segviewer.publishing.notes import segments_html
+from segviewer.publishing.notes import segments_html, summary_html
 from segviewer.publishing.panels import easels_for
 from segviewer.publishing.player import page_file, player_html
 from segviewer.publishing.recording import Show
@@ -27,6 +26,7 @@ from segviewer.views.segment_table import segment_table
 from segviewer.views.sight import Sight
 
 _MOST_BYTES = 3_000_000  # A notebook's file keeps every output.
+_PICTURE_STYLE = "max-width: 100%; margin: 4px; vertical-align: middle"
 _PLAIN_TEXT = "tex2jax_ignore mathjax_ignore"  # Or Jupyter would typeset what lies between two $.
 
 
@@ -106,14 +106,11 @@ def result_html(result: Result) -> str:
     space = build_space(scene, result.settings.features)
     sight = _ending(Step(text="", space=space, result=result))
     pictures = "".join(
-        f'<img alt="{easel.title}" width="{easel.size[0]}" style="max-width: 100%; margin: 4px" '
+        f'<img alt="{easel.title}" width="{easel.size[0]}" style="{_PICTURE_STYLE}" '
         f'src="{data_address("image/svg+xml", easel.panel(sight).svg().encode())}">'
         for easel in easels_for(sight)
     )
-    summary = (
-        f"<b>{escape(result.settings.method.title)}</b>: {counted(len(result.centers), 'segment')} "
-        f"of {counted(space.tokens.count, space.tokens.noun)}. {escape(' '.join(result.notes))}"
-    )
+    summary = f"<b>{escape(result.settings.method.title)}</b> · {summary_html(sight.frame)}"
     table = segments_html(segment_table(sight, by_object=True))
     return f'<div class="{_PLAIN_TEXT}"><p>{summary}</p><div>{pictures}</div>{table}</div>'
 

@@ -1,10 +1,11 @@
 """What stands under the pictures, as HTML: equations, the answer to "why", and tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from itertools import islice
 
 from segviewer.core.text import counted, number_text
+from segviewer.evaluation.score_names import MEASURES, score_text
 from segviewer.measuring.headings import meaning
 from segviewer.measuring.tables import table_rows
 from segviewer.publishing.panels import sketch_svg
@@ -12,6 +13,7 @@ from segviewer.render.drawing import Color
 from segviewer.render.words import formula_html
 from segviewer.views.explainer import explainer_for
 from segviewer.views.explanation import Equation, rgb_of
+from segviewer.views.frames import Frame
 from segviewer.views.segment_table import SegmentTable
 from segviewer.views.sight import Sight
 
@@ -32,6 +34,22 @@ def explanation(sight: Sight) -> list[Note]:
     answer = [f"<small>{escape(question)}</small><p>{escape(why.sentence)}</p>"]
     answer += [sketch_svg(why.picture)] if why.picture else []
     return [answer, *([_equation(why.equation)] if why.equation else []), *notes]
+
+
+def summary_html(frame: Frame) -> str:
+    """Return a result in brief, as the window's status line has it."""
+    assert frame.step.result is not None
+    parts = counted(frame.tokens.count, frame.tokens.noun), counted(frame.count, "segment")
+    return escape(" · ".join([*parts, *frame.step.result.notes]))
+
+
+def scores_html(scores: Mapping[str, float]) -> str:
+    entries = (
+        f'<div title="{escape(MEASURES[name].help)}"><dt>{escape(MEASURES[name].heading)}</dt>'
+        f"<dd>{score_text(value)}</dd></div>"
+        for name, value in scores.items()
+    )
+    return f'<dl class="scores">{"".join(entries)}</dl>'
 
 
 def table_html(headings: Sequence[str], rows: Iterable[Sequence[object]], caption: str = "") -> str:

@@ -21,6 +21,7 @@ from segviewer.views.sight import Sight
 _OTHER_TAKES_WORTH = 1 / 10  # Of the same gap in the run that the step is about.
 _MOST_PROBES = 4_000
 _FAR = 10_000
+_ENDLESS = 1e9  # Longer than any run, and yet after the results, whose gap is infinite.
 _BEFORE_THE_RUN = "Before the first step."
 
 Json = dict[str, Any]
@@ -47,20 +48,16 @@ class Show:
 
 def wishes_of(show: Show) -> list[tuple[int, Wish]]:
     """Return each take's moments in the order of recording: the opening, the ends, the rest."""
-    main = show.takes[show.chosen]
-    last = len(main.steps) - 1
-    wishes = [(show.chosen, main.still(last if show.opening is None else min(show.opening, last)))]
     nearest_first = sorted(enumerate(show.takes), key=lambda one: abs(one[0] - show.chosen))
-    wishes += [
-        (n, take.still(len(take.steps) - 1)) for n, take in nearest_first if take is not main
-    ]
     if not (show.has_timeline or show.plays):
-        return wishes
-    wishes.insert(1, (show.chosen, main.still(last)))
+        return [(number, take.still(show.opening)) for number, take in nearest_first]
+    wishes = [(show.chosen, show.takes[show.chosen].still(show.opening))]
+    wishes += [(number, take.still(None)) for number, take in nearest_first]
     for number, take in nearest_first:
-        worth = 1 if take is main else _OTHER_TAKES_WORTH
-        start = take.still(-1)._replace(gap=1e9)
-        own = [start, *(wish for wish in take.wishes() if take is main or wish.moment.phase == 1)]
+        is_main = number == show.chosen
+        start = take.still(-1)._replace(gap=_ENDLESS)
+        own = [start, *(wish for wish in take.wishes() if is_main or wish.moment.phase == 1)]
+        worth = 1 if is_main else _OTHER_TAKES_WORTH
         wishes += [(number, wish._replace(gap=worth * wish.gap)) for wish in own]
     wishes.sort(key=lambda one: -one[1].gap)
     unique: dict[object, tuple[int, Wish]] = {}

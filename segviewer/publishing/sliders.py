@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from segviewer.core.errors import Error
+from segviewer.core.sources import Image
 from segviewer.features.obstacles import without_obstacles
 from segviewer.io.lessons import Script
 from segviewer.methods.steps import Result
@@ -67,7 +68,8 @@ def _parameter_slider(
         label = _label(parameter, value)
         with suppress(Error):  # Such as the weight of the only feature, at 0.
             stops[label] = settings if value == own else changed(settings, {parameter.name: value})
-    name = f"{about.label} ({about.unit})" if about.unit else about.label
+    has_unit = about.unit and isinstance(result.source, Image)  # Dots have their own units.
+    name = f"{about.label} ({about.unit})" if has_unit else about.label
     return Slider(name, stops, _label(parameter, own))
 
 

@@ -7,10 +7,16 @@ from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.document.document import Document
 from segviewer.document.inputs import Picture
-from segviewer.evaluation.score_names import MEASURES, score_text
 from segviewer.io.lessons import LessonStep, Script
 from segviewer.methods.steps import Step
-from segviewer.publishing.notes import Note, explanation, segments_html, table_html
+from segviewer.publishing.notes import (
+    Note,
+    explanation,
+    scores_html,
+    segments_html,
+    summary_html,
+    table_html,
+)
 from segviewer.publishing.panels import easels_for
 from segviewer.publishing.recording import Show
 from segviewer.publishing.sliders import main_slider
@@ -73,8 +79,9 @@ def _notes(script: Script, truth: Picture | None, files: Cache, sight: Sight) ->
         notes.insert(0, [table_html(HEADINGS, *compare_pair(sight))])
     elif table == "segments" and sight.frame.count:
         notes.append([segments_html(segment_table(sight, by_object=False))])
-    elif table == "scores" and sight.frame.step.result and truth:
-        scores = truth_scores(sight, truth, files)
-        headings = [MEASURES[name].heading for name in scores]
-        notes.insert(0, [table_html(headings, [list(map(score_text, scores.values()))])])
+    has_status = "status" in script.shows
+    if (has_status or table == "scores") and sight.frame.step.result and truth:
+        notes.insert(0, [scores_html(truth_scores(sight, truth, files))])
+    if has_status and sight.frame.step.result:
+        notes.append([f'<p class="status">{summary_html(sight.frame)}</p>'])
     return notes

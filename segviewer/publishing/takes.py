@@ -45,9 +45,10 @@ class Take:
             phase=moment.phase,
         )
 
-    def still(self, index: int) -> Wish:
-        """Return the wish for a step at rest, which comes before any other."""
-        schedule = schedule_of(self.steps)
+    def still(self, index: int | None) -> Wish:
+        """Return the wish for a step at rest, which comes before any other. None is the last."""
+        schedule, last = schedule_of(self.steps), len(self.steps) - 1
+        index = last if index is None else min(index, last)
         time = schedule.time_after(index)
         if index >= 0 and index not in schedule.indices:  # Play passes over it.
             time += _SHORTEST_GAP / 4

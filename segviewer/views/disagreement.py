@@ -40,4 +40,4 @@ def draw_scored(sight: Sight, viewport: Viewport, truth: Picture | None, files: 
 
     # A frame's own memory is too small for a large picture.
     halvings = sight.cache.get((weakref.ref(frame), truth), compute)
-    return draw_source(sight, viewport, Backdrop(None, halvings))
+    return replace(draw_source(sight, viewport, Backdrop(None, halvings)), caption=LEGEND)

@@ -177,6 +177,20 @@ def test_it_prints_as_a_worksheet_even_with_no_scripts(visit, file):
     assert page.locator(":is(button, input, details):visible").count() == 0
 
 
+def test_a_pair_of_frames_take_turns(visit, tmp_path):
+    inputs = embedded_inputs(sv.Image(STRIPES, next_frame=STRIPES[:, ::-1]))
+    document = replace(ON_STRIPES, inputs=inputs, view=View(image="original"))
+    html = published(Lesson("", (LessonStep(Script(shows=("image",)), document),)))
+    (tmp_path / "pair.html").write_text(html, "utf-8")
+    shown = player(visit(tmp_path / "pair.html"), 1)
+    for milliseconds, colors in (200, COLORS[::-1]), (700, COLORS):
+        shown.page.evaluate(
+            "at => document.getAnimations().forEach(one => { one.pause(); one.currentTime = at; })",
+            milliseconds,
+        )
+        assert stripe_colors(shown) == pytest.approx(np.array(colors), abs=3)
+
+
 def test_the_index_leads_to_each_lesson_and_back(visit, site):
     page = visit(site / "index.html", PHONE)
     assert page.locator(".lessons small").inner_text() == TAG
@@ -224,6 +238,17 @@ def test_the_command_refuses_before_any_work(words, cause, tmp_path, monkeypatch
     assert main(["publish", *words]) == 1
     assert cause in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("timeline", "caption"), [(0, "Step 1 of"), (None, "Done")])
+def test_with_no_timeline_every_stop_shows_the_same_step_of_its_run(timeline, caption):
+    script = Script(shows=("image", "status"), controls=("image", "k"), timeline=timeline)
+    html = published(Lesson("", (LessonStep(script, replace(ON_DOTS, settings=sv.Settings())),)))
+    takes = recordings(html)[0]["takes"]
+    assert len(takes) > 3
+    assert all(caption in moment["caption"] for take in takes for moment in take["moments"])
+    assert 'class="timeline"' not in html and 'aria-label="Feature space"' not in html
+    assert ("6 dots · " in html) == (timeline is None)
 
 
 def test_a_step_that_cannot_run_is_named():
