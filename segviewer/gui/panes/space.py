@@ -108,7 +108,7 @@ class SpacePane(Pane):
         explainer, dimensions = explainer_for(sight.frame), len(sight.frame.space.axes)
         dimensions += explainer.hidden_axes(sight.frame)
         if drawing.caption:
-            text = drawing.caption
+            text = drawing.caption + " Drag to turn." * (projection.kind == "3d")
         elif any(name.startswith(EIGENVECTOR) for name in projection.names):
             text = "Eigenvectors of the whole graph."
         elif projection.linear is None:

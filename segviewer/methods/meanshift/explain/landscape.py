@@ -94,7 +94,7 @@ def draw_landscape(sight: Sight, plane: Projection, viewport: Viewport, has_path
     if step.basins is not None and step.basins.bins is not None and arrival(sight):
         marks += mode_marks(sight, in_view(step.basins.modes))
 
-    caption = "Height is the density's square root. Drag to turn."
+    caption = "Height is the density's square root."
     if not is_true:
         caption = f"The density over {' and '.join(plane.names)} alone: paths climb in more axes."
     axes = plain_projection("landscape", np.empty((0, 2)), aspect=1, kind="3d")
