@@ -56,7 +56,7 @@ from segviewer.workspace.tools import every_tool
 from segviewer.workspace.warm_up import start_warming_up
 from segviewer.workspace.workspace import Workspace
 
-_POLL_MILLISECONDS = 2
+_POLL_MILLISECONDS = 1
 
 
 class Window(QMainWindow):

@@ -16,7 +16,7 @@ from segviewer.workspace.events import Event
 from segviewer.workspace.running.runs import Loaded, RunState, perform
 from segviewer.workspace.running.workers import Workers
 
-_QUICK_RUN_SECONDS = 0.08  # A run this short shows only its result, so a slider does not flicker.
+_QUICK_RUN_SECONDS = 0.25  # A run this short shows only its result, so a slider does not flicker.
 
 
 class Runner:
@@ -114,7 +114,7 @@ class Runner:
         is_slow = run.is_working and time.perf_counter() - run.started > _QUICK_RUN_SECONDS
         if self._has_new_steps and is_slow:
             self._has_new_steps = False
-            if run.position is None and not run.is_previewed:
+            if run.position is None and not (run.is_previewed or run.steps[-1].result):
                 self._request_frame()
             self.changed.emit()
 
