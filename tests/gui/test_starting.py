@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import QEvent, QLocale, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -217,3 +217,14 @@ def test_an_array_longer_than_a_piece_of_its_code_comes_back_whole():
         assert np.array_equal(
             load_source(embedded_inputs(sv.Image(given)), cache).pixels, sv.Image(given).pixels
         )
+
+
+def test_changing_the_method_again_and_again_leaves_no_widget_behind(launch, stripes):
+    ui, counts = launch(stripes[::4, ::4]), []
+    for _ in range(3):
+        for name in "ncut", "meanshift", "kmeans":
+            ui.workspace.draft.choose_method(name)
+            ui.window.wait()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        counts.append(len(QApplication.allWidgets()))
+    assert counts[2] <= counts[1]

@@ -72,6 +72,9 @@ class ParameterRow(QFrame):
             name = self.switch = check_box(about.label, about.help)
             self.switch.clicked.connect(self._toggle)
         self.setLayout(self._lay_out(name, self._value_controls()))
+        if self.auto.parent() is None:  # It would outlive the row, and keep all of that alive.
+            self.auto.setParent(self)
+            self.auto.hide()
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addAction(action(self, "Reset to default", self.reset))
 
