@@ -185,6 +185,8 @@ def test_2_scattered_pills_make_one_cloud_until_position_counts():
     red = pill_kinds() == 0
     assert ndimage.label(red)[1] >= 10
     points = run(2, 2).points
+    middle = np.linalg.norm(points, axis=1).reshape(red.shape) < 15
+    assert [middle[pill_kinds() == kind].mean() > 0.5 for kind in range(5)] == [False] * 4 + [True]
     assert points[red.ravel()].std(axis=0).max() < np.ptp(points, axis=0).min() / 15
 
     pair = step(2, 3).script.probe.pair
@@ -597,6 +599,9 @@ def test_10_the_sky_is_cut_into_pieces_that_the_preset_joins():
 def test_11_texture_finds_what_intensity_cannot():
     rows, columns = np.indices((384, 384))
     truth = np.where(np.hypot(rows - 192, columns - 192) < 95, 4, rows // 192 * 2 + columns // 192)
+
+    greys = [source(11, 1).pixels[truth == one] for one in range(5)]
+    assert np.ptp([[one.mean(), one.std()] for one in greys], axis=0).max() < 5
 
     def found(number, **values):
         return sv.score(run(11, number, **values).labels, truth + 1).covering
