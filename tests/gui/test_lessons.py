@@ -272,6 +272,10 @@ def test_the_editor_docks_and_chooses_what_a_step_shows_and_its_slider(ui):
     for part in "timeline", "plot", "image":
         ui.press(editor.shows[part])
     editor.tabs.setCurrentIndex(2)
+    for name in map(editor.slider.itemData, range(1, editor.slider.count())):
+        editor.slider.setCurrentIndex(editor.slider.findData(name))
+        editor.slider.activated.emit(editor.slider.currentIndex())
+        assert lessons.player.step.script.slider.name == name
     ui.choose(editor.slider, "k")
     assert 3 in lessons.player.step.script.slider.values
     for typed in "2, 4 9", "0 1", "two", "2.5 3":

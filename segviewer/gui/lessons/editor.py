@@ -216,7 +216,9 @@ class Editor(QDockWidget):
         self.table.show_options(_tables(step), script.table or "")
         titles = {name: title for name, (title, _) in parameters.items()}
         _list_ticks(self.controls, OTHER_CONTROLS | titles, script.controls)
-        numbers = {name: title for name, (title, one) in parameters.items() if one.about.limits}
+        numbers = {
+            name: title for name, (title, one) in parameters.items() if one.kind in (int, float)
+        }
         self.slider.show_options(
             {"": "None"} | numbers, script.slider.name if script.slider else ""
         )
@@ -247,9 +249,8 @@ def _usual_slider(step: LessonStep, parameter: Parameter) -> MainSlider:
     low, high = about.slider or about.limits
     is_number = isinstance(own, int | float) and own > 0
     values = [own * by for by in (0.5, 0.75, 1, 1.5, 2)] if is_number else [low, high]
-    kept = {
-        parameter.kind(round(min(max(one, about.limits[0]), about.limits[1]), 6)) for one in values
-    }
+    within = (min(max(one, about.limits[0]), about.limits[1]) for one in values)
+    kept = {parameter.kind(float(f"{one:.6g}")) for one in within}
     return MainSlider(name=parameter.name, values=tuple(sorted(kept)))
 
 

@@ -97,6 +97,8 @@ def _place_formulas(document: QTextDocument, width: int, density: float) -> None
     middle = QFontMetricsF(font).xHeight() / 4  # Where Qt puts the centre, above the baseline.
     cursor = QTextCursor(document)
     while not (cursor := document.find("\ufffc", cursor)).isNull():
+        if not cursor.charFormat().isImageFormat():  # The character came with pasted text.
+            continue
         look = cursor.charFormat().toImageFormat()
         formula = QSvgRenderer(QByteArray(base64.b64decode(look.name().partition(",")[2])))
         box = formula.viewBoxF()
