@@ -1,24 +1,33 @@
 """Times each method beside its peers, from an RGB array to labels, and checks both answers.
 
-python scripts/benchmark.py BSDS_FOLDER [JOB ...]
+python scripts/benchmark.py BSDS_FOLDER [JOB ...] [--earlier CHECKOUT]
+
+With no job it runs the quick ones, which takes two or three minutes. With a checkout of an earlier
+release, that is the peer for the rows of benchmark_release.py, each of which is a job too.
 """
 
 import os
 import platform
+import subprocess
+import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple, TypeVar
 
 import cv2
 import numpy as np
 from benchmark_photos import slic_and_cut
-from bsds import enlarged, parser_with_folder, photographs
+from benchmark_release import ROWS
+from bsds import mosaic, parser_with_folder, photograph_paths, read_photograph
 from scipy.sparse import diags_array
 from skimage.color import rgb2lab
 from sklearn import cluster, manifold
+from sklearn.metrics.cluster import contingency_matrix
 
 import segviewer as sv
 from segviewer.core.arrays import Array
@@ -29,6 +38,7 @@ T = TypeVar("T")
 class Photo(NamedTuple):
     pixels: Array
     truths: list[Array]
+    path: Path
 
 
 class Race(NamedTuple):
@@ -57,7 +67,7 @@ def quick_lab(pixels: Array) -> Array:
     return cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab).reshape(-1, 3)
 
 
-def kmeans_races(job: str, images: list[Array], with_faiss: bool) -> Iterator[Race]:
+def kmeans_races(job: str, images: list[Array], peers: list[str]) -> Iterator[Race]:
     def with_scikit_learn(pixels: Array) -> Any:
         return cluster.KMeans(8, n_init=3, random_state=0).fit_predict(quick_lab(pixels))
 
@@ -66,9 +76,9 @@ def kmeans_races(job: str, images: list[Array], with_faiss: bool) -> Iterator[Ra
         return cv2.kmeans(quick_lab(pixels), 8, None, rule, 3, cv2.KMEANS_PP_CENTERS)[1]
 
     def with_the_faiss_defaults(pixels: Array) -> Any:
-        import faiss
+        from faiss import Kmeans
 
-        points, model = quick_lab(pixels), faiss.Kmeans(3, 8, nredo=3)
+        points, model = quick_lab(pixels), Kmeans(3, 8, nredo=3)
         model.train(points)
         return model.index.search(points, 1)[1]
 
@@ -76,9 +86,13 @@ def kmeans_races(job: str, images: list[Array], with_faiss: bool) -> Iterator[Ra
         groups = (points[labels.ravel() == label] for label in np.unique(labels))
         return float(sum(len(group) * group.var(axis=0).sum() for group in groups))
 
+    known = {
+        "scikit-learn": with_scikit_learn,
+        "OpenCV": with_opencv,
+        "faiss": with_the_faiss_defaults,
+    }
     methods = {"ours": lambda pixels: sv.segment(pixels, sv.KMeans(k=8, restarts=3)).labels}
-    methods |= {"scikit-learn": with_scikit_learn, "OpenCV": with_opencv}
-    methods |= {"faiss": with_the_faiss_defaults} if with_faiss else {}
+    methods |= {name: known[name] for name in peers}
     seconds: dict[str, list[float]] = {name: [] for name in methods}
     costs: dict[str, list[float]] = {name: [] for name in methods}
     for pixels in images:
@@ -87,25 +101,23 @@ def kmeans_races(job: str, images: list[Array], with_faiss: bool) -> Iterator[Ra
             labels, took = timed(method, pixels, repeats=3 if name in ("ours", "faiss") else 1)
             seconds[name].append(took)
             costs[name].append(cost(points, labels))
-    excess = {name: np.divide(costs[name], costs["scikit-learn"]) - 1 for name in methods}
-    quality = (
-        f"cost {excess['ours'].mean():+.2%} on scikit-learn's, worst {excess['ours'].max():+.2%}"
-    )
-    faster = min(("scikit-learn", "OpenCV"), key=lambda name: sum(seconds[name]))
-    yield Race(job, faster, seconds["ours"], seconds[faster], quality)
-    if with_faiss:
-        yield Race(
-            job,
-            "faiss",
-            seconds["ours"],
-            seconds["faiss"],
-            f"faiss's cost {excess['faiss'].mean():+.2%}",
-        )
+    for name in peers:
+        excess = np.divide(costs["ours"], costs[name]) - 1
+        quality = f"our cost {excess.mean():+.2%} on its, worst {excess.max():+.2%}"
+        yield Race(job, name, seconds["ours"], seconds[name], quality)
 
 
-def kmeans(photos: list[Photo]) -> Iterator[Race]:
-    yield from kmeans_races("k-means, 0.15 MP", [photo.pixels for photo in photos], False)
-    yield from kmeans_races("k-means, 3 MP", [enlarged(p.pixels, 3) for p in photos[:4]], True)
+def kmeans(
+    photos: list[Photo], peers: tuple[str, ...] = ("scikit-learn", "OpenCV")
+) -> Iterator[Race]:
+    paths = photograph_paths(photos[0].path.parents[2], "val")
+    mosaics = [mosaic(paths[first::4], 3) for first in range(4)]
+    yield from kmeans_races("k-means, 0.15 MP", [photo.pixels for photo in photos], [*peers])
+    yield from kmeans_races("k-means, 3 MP", mosaics, [*peers])
+
+
+def faiss(photos: list[Photo]) -> Iterator[Race]:
+    return kmeans(photos, ("faiss",))
 
 
 def plain_path_end(points: Array, start: Array, windows: list[tuple[slice, float]]) -> Array:
@@ -121,7 +133,7 @@ def plain_path_end(points: Array, start: Array, windows: list[tuple[slice, float
 
 def joint(photos: list[Photo]) -> Iterator[Race]:
     ours, theirs, errors = [], [], []
-    for pixels, _ in photos:
+    for pixels, *_ in photos:
         result, took = timed(
             sv.segment, pixels, sv.MeanShift(bandwidth=7, spatial_bandwidth=8), repeats=3
         )
@@ -145,7 +157,7 @@ def joint(photos: list[Photo]) -> Iterator[Race]:
 
 def meanshift(photos: list[Photo]) -> Iterator[Race]:
     ours, theirs, agreed = [], [], []
-    for pixels, _ in photos:
+    for pixels, *_ in photos:
         result, took = timed(sv.segment, pixels, sv.MeanShift(bandwidth=8), repeats=3)
         ours.append(took)
         peer = cluster.MeanShift(bandwidth=8, bin_seeding=True)
@@ -167,7 +179,7 @@ def ncut(photos: list[Photo]) -> Iterator[Race]:
     seconds: dict[str, list[float]] = {"ours": [], "arpack": [], "amg": []}
     sums: dict[str, list[float]] = {name: [] for name in seconds}
     method = sv.NormalizedCut(regions=8, mode="k-way", radius=3)
-    for pixels, _ in photos[:3]:
+    for pixels, *_ in photos[:3]:
         result, took = timed(sv.segment, pixels, method, tokens=sv.Pixels(), repeats=2)
         assert result.affinity is not None and result.eigenvalues is not None
         seconds["ours"].append(took)
@@ -206,7 +218,9 @@ def superpixel_ncut(photos: list[Photo]) -> Iterator[Race]:
         "ours": lambda pixels: sv.segment(pixels, sv.NormalizedCut()).labels,
         "peer": partial(slic_and_cut, compactness=10, sigma=255, thresh=0.001),
     }
-    runs = {name: [timed(method, pixels) for pixels, _ in photos] for name, method in races.items()}
+    runs = {
+        name: [timed(method, pixels) for pixels, *_ in photos] for name, method in races.items()
+    }
     ours, theirs = (
         np.mean(
             [
@@ -231,7 +245,7 @@ def scatter(photos: list[Photo]) -> Iterator[Race]:
     import pyqtgraph as pg
 
     app = pg.mkQApp()
-    window = sv.view(enlarged(photos[0].pixels, 1), sv.KMeans(k=8))
+    window = sv.view(mosaic([photo.path for photo in photos], 1), sv.KMeans(k=8))
     window.wait()
     canvas = window.space_pane.canvas
 
@@ -266,23 +280,51 @@ def scatter(photos: list[Photo]) -> Iterator[Race]:
     )
 
 
-JOBS = {job.__name__: job for job in (kmeans, joint, meanshift, ncut, superpixel_ncut, scatter)}
+def against_release(checkout: Path, folder: Path, row: str) -> Iterator[Race]:
+    def measured(root: Path) -> dict[str, Array]:
+        with tempfile.TemporaryDirectory() as scratch:
+            out, script = Path(scratch, "out.npz"), Path(__file__).with_name("benchmark_release.py")
+            command = [sys.executable, str(script), str(folder), str(out), row]
+            subprocess.run(command, env=os.environ | {"PYTHONPATH": str(root)}, check=True)
+            with np.load(out) as saved:
+                return dict(saved)
+
+    ours, theirs = measured(Path(sv.__file__).parents[1]), measured(checkout)
+    images = [name for name in ours if not name.endswith("seconds")]
+    tables = [contingency_matrix(ours[name].ravel(), theirs[name].ravel()) for name in images]
+    alike = [min(t.max(axis=0).sum(), t.max(axis=1).sum()) / t.sum() for t in tables]
+    times = ([float(run[f"{name} seconds"]) for name in images] for run in (ours, theirs))
+    quality = f"{np.mean(alike):.2%} of pixels in the same segments"
+    yield Race(row, "The earlier release", next(times), next(times), quality)
+
+
+JOBS: dict[str, Callable[[list[Photo]], Iterator[Race]]] = {
+    job.__name__: job for job in (faiss, joint, kmeans, meanshift, ncut, superpixel_ncut, scatter)
+}
+QUICK_JOBS = ["faiss", "joint"]
 
 
 def main() -> None:
     parser = parser_with_folder(__doc__)
-    parser.add_argument("jobs", nargs="*", help=f"some of {', '.join(JOBS)}; by default all")
-    arguments = parser.parse_args()
-    every_tenth = photographs(arguments.folder, "val", 10)
-    photos = [Photo(image.pixels.copy(), truths) for image, truths in every_tenth]
+    parser.add_argument("jobs", nargs="*", help=f"some of {', '.join([*JOBS, *ROWS])}")
+    parser.add_argument("--earlier", type=Path, help="a checkout of the release to compare with")
+    arguments = parser.parse_intermixed_args()
+    rows = list(ROWS) if arguments.earlier else []
+    if unknown := set(arguments.jobs) - {*JOBS, *rows}:
+        parser.error(f"{min(unknown)} is no job, or needs --earlier")
+    photos = []
+    for path in photograph_paths(arguments.folder, "val")[::10]:
+        image, truths = read_photograph(path)
+        photos.append(Photo(image.pixels.copy(), truths, path))
     warnings.simplefilter("ignore")  # The peers' solvers complain a good deal.
     for method in (sv.KMeans(), sv.NormalizedCut()):
         sv.segment(photos[0].pixels, method)
 
     print(f"{platform.machine()}, {os.cpu_count()} cores. Geometric means over the images.\n")
     print("| Job | Ours | Peer | Its time | Ratio | Quality |\n|---|---|---|---|---|---|")
-    for name in arguments.jobs or JOBS:
-        for race in JOBS[name](photos):
+    for name in arguments.jobs or QUICK_JOBS + rows:
+        earlier = arguments.earlier, arguments.folder, name
+        for race in JOBS[name](photos) if name in JOBS else against_release(*earlier):
             ours, theirs = (1000 * geometric_mean(times) for times in (race.ours, race.theirs))
             cells = (
                 race.job,

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 
 import cv2
@@ -44,3 +45,12 @@ def enlarged(pixels: Array, megapixels: float, noise: int = 4) -> Array:
     large = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
     grain = np.random.default_rng(0).integers(-noise, noise + 1, large.shape, np.int16)
     return np.asarray(np.clip(large + grain, 0, 255), np.uint8)
+
+
+def mosaic(paths: list[Path], megapixels: float) -> Array:
+    """Photographs side by side. Unlike an enlargement, this has fine detail everywhere."""
+    rows, columns = (round((megapixels * 1e6 * aspect) ** 0.5) for aspect in (3 / 4, 4 / 3))
+    tiles = (sv.read_image(path).pixels for path in cycle(paths))
+    level = (tile if tile.shape[0] < tile.shape[1] else np.rot90(tile) for tile in tiles)
+    lines = [np.hstack([*islice(level, -(-columns // 481))]) for _ in range(-(-rows // 321))]
+    return np.vstack(lines)[:rows, :columns].copy()

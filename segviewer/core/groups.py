@@ -35,12 +35,12 @@ def look_up(table: Array, indices: Array) -> Array:
 def _sums(planes: Floats, groups: Ints, count: int, start: int, stop: int) -> Doubles:
     features = planes.shape[0]
     sums = np.zeros((count, features + 1))
-    for point in range(start, stop):
-        group = groups[point]
-        if group >= 0:
+    for point in range(np.uint64(start), np.uint64(stop)):  # Unsigned indices need no wrapping.
+        if groups[point] >= 0:
+            group = np.uint32(groups[point])
             for feature in range(features):
                 sums[group, feature] += planes[feature, point]
-            sums[group, features] += 1
+            sums[group, np.uint64(features)] += 1
     return sums
 
 

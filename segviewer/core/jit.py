@@ -88,7 +88,8 @@ def _source_stamp(name: str) -> str:
     module = import_module(name)
     parts: list[object] = [Path(inspect.getfile(module)).read_bytes()]
     for key, value in vars(module).items():
-        if is_jitted(value) and value.__module__ != name:
+        origin = getattr(value, "__module__", None)
+        if (is_jitted(value) or origin == "segviewer.core.lanes") and origin != name:
             parts.append(_source_stamp(value.__module__))
         elif key.isupper() and isinstance(value, int | float | tuple):
             parts.append(value)

@@ -15,7 +15,6 @@ class Motion(Feature):
     name, title, meaning = "motion", "Motion", "optical flow to the next frame"
     unit, noise = "px", 0.3
     sigma_slider, sigma_unit = (0.05, 20), "px"
-    suits_previews = False
 
     def names(self, scene: "ImageScene") -> tuple[str, ...]:
         return () if scene.source.next_frame is None else ("motion down", "motion right")

@@ -33,10 +33,11 @@ class Texture(Neighbourhood):
     name, title, meaning = "texture", "Texture", "oriented filter energies"
     axis_names = tuple(f"texture {wave} px {angle}°" for wave in WAVELENGTHS for angle in ANGLES)
     unit, noise, sigma_slider = "log energy", 0.3, (0.02, 10)
-    suits_previews = False
 
     def planes(self, maps: "Maps") -> "Floats":
-        from segviewer.maps.texture import texture_planes
+        from segviewer.maps.gabor import texture_planes
 
         maps.check_room(len(self.axis_names) + 6, "texture")
-        return texture_planes(maps.filled_lightness(), WAVELENGTHS, ANGLES, self.texture_scale)
+        full, stride = maps.in_full_detail()
+        lightness = full.filled_lightness()
+        return texture_planes(lightness, WAVELENGTHS, ANGLES, self.texture_scale, stride)

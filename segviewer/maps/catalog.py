@@ -9,6 +9,7 @@ from segviewer.core.arrays import Floats
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_memory
+from segviewer.core.reduced import Reduced
 from segviewer.core.sources import Image
 from segviewer.core.work import checkpoint
 from segviewer.maps import color
@@ -30,7 +31,7 @@ class Maps:
 
     def __init__(self, image: Image, levels: Levels, cache: Cache) -> None:
         self.image = image
-        self.cache = cache
+        self.cache, self._asked_levels = cache, levels
         found = cache.get((image.key, "levels", levels), lambda: levelled(image, levels))
         self._pixels, self.levels, self.notes = found.pixels, found.levels, found.notes
         self.rgb = is_rgb(image, levels)
@@ -46,6 +47,12 @@ class Maps:
             return compute()
 
         return self.cache.get((self.key, what, settings), announced)
+
+    def in_full_detail(self) -> tuple["Maps", int]:
+        """Return the maps of the image that this one samples, and how far apart the samples are."""
+        if not isinstance(self.image, Reduced):
+            return self, 1
+        return Maps(self.image.full, self._asked_levels, self.cache), self.image.stride
 
     def channels(self) -> Floats:
         self.check_room(len(self.channel_numbers), "the channels", "Choose fewer channels")
@@ -99,9 +106,10 @@ class Maps:
         if self.image.next_frame is None:
             raise Error("motion needs a next frame, and this image has none")
         self.check_room(10, "motion")
-        return self.cached("motion", (), self._flow)
+        full, stride = self.in_full_detail()
+        return self.cached("motion", (), lambda: full._flow(stride))
 
-    def _flow(self) -> Floats:
+    def _flow(self, stride: int) -> Floats:
         assert self.image.next_frame is not None
         following = Image(self.image.next_frame, mask=self.image.mask)
         if following.channel_count != self.image.channel_count:
@@ -113,7 +121,7 @@ class Maps:
         same_type = following.pixels.dtype == self.image.pixels.dtype
         levels = self.levels if same_type else self.levels.replace(black="auto", white="auto")
         second = Maps(following.replace(rgb=self.image.rgb), levels, Cache())
-        return flow_planes(self.filled_lightness(), second.filled_lightness())
+        return flow_planes(self.filled_lightness(), second.filled_lightness(), stride)
 
     def filled_lightness(self) -> Floats:
         """Lightness for filters: left-out pixels copy the nearest counted one, to have no say."""

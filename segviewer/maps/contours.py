@@ -8,21 +8,19 @@ add up with fitted weights to the log odds that a person would draw a boundary t
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Floats, Ints, expit
+from segviewer.core.arrays import Array, Bools, Floats, expit
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
 from segviewer.maps.cues import CUE_NAMES, bin_shares, color_cues, resized
+from segviewer.maps.half_discs import ANGLES, CUTS, half_disc_contrast
 from segviewer.maps.texture import slopes
 from segviewer.maps.weights import Weights
 
-ANGLES = 8
-_CUTS = np.arange(ANGLES) * np.pi / ANGLES
-_NORMALS = np.array([np.cos(_CUTS), -np.sin(_CUTS)], np.float32)  # Down, then across.
+_NORMALS = np.array([np.cos(CUTS), -np.sin(CUTS)], np.float32)  # Down, then across.
 # A disc's radius, and the reduction of the copy that it lies on: wide discs then cost little.
 DISCS = ((2, 1), (4, 2), (4, 4), (4, 8))
 CONTRAST_NAMES = (*CUE_NAMES, "colour slope")
 _FAINTEST_SLOPE = 0.02
-_RARE = 0.02  # Added to each bin's share of a disc, so that nearly empty bins count for little.
 _TIE = 0.02  # A contour between two pixels peaks on both, whatever the rounding.
 
 
@@ -36,9 +34,23 @@ def contour_plane(cues: Floats, weights: Weights) -> Floats:
 
 def disc_contrasts(cues: Floats) -> list[Floats]:
     """Return, for each disc, (contrasts, angles, rows, columns) at that disc's own reduction."""
-    by_cue = map_chunks(lambda cue, _: _contrasts_of_cue(cues[cue]), len(cues), 1)
-    by_cue.append([_color_slope(color_cues(cues), *disc) for disc in DISCS])
-    return [np.stack(of_disc) for of_disc in zip(*by_cue, strict=True)]
+    contrasts = [
+        np.empty((len(CONTRAST_NAMES), ANGLES, *_reduced_shape(cues.shape[1:], by)), np.float32)
+        for _, by in DISCS
+    ]
+
+    def measure(index: int, _: int) -> None:
+        is_slope = index == len(cues)
+        planes = color_cues(cues) if is_slope else bin_shares(cues[index])
+        for (radius, reduction), of_disc in zip(DISCS, contrasts, strict=True):
+            if is_slope:
+                of_disc[index] = _color_slope(planes, radius, reduction)
+            else:
+                planes = _reduced(planes, cues.shape[1:], reduction)
+                half_disc_contrast(planes, radius, of_disc[index])
+
+    map_chunks(measure, len(CONTRAST_NAMES), 1)
+    return contrasts
 
 
 def strongest_edges(contrasts: list[Floats], weights: Weights) -> tuple[Floats, Array, Array]:
@@ -52,35 +64,30 @@ def strongest_edges(contrasts: list[Floats], weights: Weights) -> tuple[Floats, 
             total += resized(np.einsum("c,cij->ij", factors, of_disc[:, angle]), shape)
         return np.asarray(cv2.GaussianBlur(total, (0, 0), 0.8), np.float32)
 
-    from scipy.ndimage import map_coordinates  # Slow to import, and only needed here.
-
-    by_angle = np.stack(map_chunks(at_angle, ANGLES, 1))
-    odds, angles = by_angle.max(axis=0), by_angle.argmax(axis=0)
-    places, step = np.indices(shape), _NORMALS[:, angles]
-    beside = [map_coordinates(odds, places + way, order=1, mode="nearest") for way in (step, -step)]
-    return odds, angles, odds >= np.maximum(*beside) - _TIE
+    odds, angles = np.full(shape, -np.inf, np.float32), np.zeros(shape, np.intp)
+    for angle, at_this in enumerate(map_chunks(at_angle, ANGLES, 1)):
+        np.putmask(angles, at_this > odds, angle)
+        np.maximum(odds, at_this, out=odds)
+    return odds, angles, _peaks_across(odds, angles, _NORMALS)
 
 
-def half_disc_contrast(shares: Floats, radius: int) -> Floats:
-    """Turn (bins, rows, columns) into χ² between the halves, (angles, rows, columns).
-
-    Angle 0 is a horizontal cut, and the cut turns clockwise.
-    """
-    down, across = np.mgrid[: radius + 1, -radius : radius + 1].reshape(2, -1)
-    in_half = (down**2 + across**2 <= radius**2 + 1) & ((down > 0) | (across > 0))
-    offsets = np.column_stack([down, across])[in_half].astype(np.int32)
-    # Wedge i lies between cuts i - 1 and i. A pixel is shared by the two wedges nearest to it.
-    turns = np.arctan2(offsets[:, 0], offsets[:, 1]) * (ANGLES / np.pi) + 0.5
-    padded = np.pad(shares, ((0, 0), (radius, radius), (radius, radius)), mode="symmetric")
-    return _compare_halves(padded, radius, offsets, turns.astype(np.float32))
-
-
-def _contrasts_of_cue(cue: Floats) -> list[Floats]:
-    shares, contrasts = bin_shares(cue), []
-    for radius, reduction in DISCS:
-        shares = _reduced(shares, cue.shape, reduction)
-        contrasts.append(half_disc_contrast(shares, radius))
-    return contrasts
+@jit
+def _peaks_across(odds: Floats, angles: Array, normals: Floats) -> Bools:
+    """Return whether each pixel's odds reach those one pixel away, on both sides of its cut."""
+    (rows, columns), peaks = odds.shape, np.ones(odds.shape, np.bool_)
+    for row in range(rows):
+        for column in range(columns):
+            for way in -1, 1:
+                y = min(max(row + way * normals[0, angles[row, column]], 0), rows - 1)
+                x = min(max(column + way * normals[1, angles[row, column]], 0), columns - 1)
+                top, left = int(y), int(x)
+                bottom, right = min(top + 1, rows - 1), min(left + 1, columns - 1)
+                above = odds[top, left] + (x - left) * (odds[top, right] - odds[top, left])
+                below = odds[bottom, left] + (x - left) * (odds[bottom, right] - odds[bottom, left])
+                peaks[row, column] &= (
+                    odds[row, column] >= above + (y - top) * (below - above) - _TIE
+                )
+    return peaks
 
 
 def _color_slope(colors: Floats, radius: int, reduction: int) -> Floats:
@@ -92,54 +99,10 @@ def _color_slope(colors: Floats, radius: int, reduction: int) -> Floats:
     return np.asarray(np.log1p(np.sqrt(squares) * (sigma / _FAINTEST_SLOPE)), np.float32)
 
 
+def _reduced_shape(full: tuple[int, ...], reduction: int) -> tuple[int, ...]:
+    return tuple(-(-length // reduction) for length in full)
+
+
 def _reduced(planes: Floats, full: tuple[int, ...], reduction: int) -> Floats:
-    shape = tuple(-(-length // reduction) for length in full)
+    shape = _reduced_shape(full, reduction)
     return planes if shape == planes.shape[1:] else np.stack([resized(p, shape) for p in planes])
-
-
-@jit
-def _compare_halves(padded: Floats, radius: int, offsets: Ints, turns: Floats) -> Floats:
-    """`offsets` covers half a disc, and each is taken with its opposite."""
-    rows, columns = padded.shape[1] - 2 * radius, padded.shape[2] - 2 * radius
-    squares = np.zeros((ANGLES, rows, columns), np.float32)
-    wedges, disc = np.empty((ANGLES + 2, columns), np.float32), np.empty(columns, np.float32)
-    difference, area = np.empty(columns, np.float32), np.float32(2 * len(offsets))
-    for row in range(rows):
-        for index in range(len(padded)):
-            if _is_empty(padded[index, row : row + 2 * radius + 1].ravel()):
-                continue
-            wedges[:], disc[:] = 0, np.float32(_RARE) * area
-            for offset in range(len(offsets)):
-                down, across, wedge = offsets[offset, 0], offsets[offset, 1], int(turns[offset])
-                ahead = padded[index, row + radius + down, radius + across :]
-                behind = padded[index, row + radius - down, radius - across :]
-                earlier, later = wedges[wedge], wedges[wedge + 1]
-                beyond = turns[offset] - np.float32(wedge)
-                for column in range(columns):
-                    opposed = ahead[column] - behind[column]
-                    disc[column] += ahead[column] + behind[column]
-                    earlier[column] += opposed - beyond * opposed
-                    later[column] += beyond * opposed
-            # Half a turn on, a wedge is the same pair of opposites with its sign changed.
-            for column in range(columns):
-                wedges[ANGLES, column] -= wedges[0, column]
-                wedges[1, column] -= wedges[ANGLES + 1, column]
-            for column in range(columns):
-                difference[column], disc[column] = 0, np.float32(1) / (disc[column] * area)
-            for wedge in range(1, ANGLES + 1):
-                for column in range(columns):
-                    difference[column] += wedges[wedge, column]
-            for angle in range(ANGLES):
-                line, crossing = squares[angle, row], wedges[angle + 1]
-                for column in range(columns):
-                    line[column] += difference[column] ** 2 * disc[column]
-                    difference[column] -= np.float32(2) * crossing[column]
-    return squares
-
-
-@jit
-def _is_empty(shares: Floats) -> bool:
-    total = np.float32(0)
-    for index in range(shares.size):
-        total += shares[index]
-    return bool(total == 0)

@@ -8,7 +8,7 @@ from segviewer import pipeline
 from segviewer.core.cache import Cache
 from segviewer.features.obstacles import without_obstacles
 from segviewer.features.texture import ANGLES, WAVELENGTHS
-from segviewer.maps import texture
+from segviewer.maps import gabor, texture
 
 COLORS = np.random.default_rng(0).integers(0, 256, (50, 60, 3), np.uint8)
 
@@ -182,7 +182,7 @@ def test_features_repeat_to_the_last_bit(color_space):
 def test_features_are_kept_while_other_settings_change(monkeypatch):
     image, cache = sv.Image(small_photo()), Cache()
     pipeline.finish(pipeline.run(image, sv.preset("texture"), cache))
-    monkeypatch.setattr(texture, "texture_planes", None)
+    monkeypatch.setattr(gabor, "texture_planes", None)
     changed = sv.preset("texture").replace(method=sv.KMeans(k=2), tokens=sv.Superpixels())
     assert len(pipeline.finish(pipeline.run(image, changed, cache)).centers) == 2
 
@@ -220,7 +220,7 @@ def test_texture_matches_plain_gabor_filters(shape):
     from scipy.signal import correlate
 
     lightness = 100 * np.random.default_rng(0).random(shape, np.float32)
-    planes = iter(texture.texture_planes(lightness, WAVELENGTHS, ANGLES, 1))
+    planes = iter(gabor.texture_planes(lightness, WAVELENGTHS, ANGLES, 1))
     for wavelength in WAVELENGTHS:
         sigma = 0.56 * wavelength
         reach = round(3 * sigma)

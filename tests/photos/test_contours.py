@@ -9,7 +9,7 @@ import segviewer as sv
 from segviewer.core.cache import Cache
 from segviewer.graphs.intervening import ContourTerm
 from segviewer.maps.catalog import Maps
-from segviewer.maps.contours import ANGLES, half_disc_contrast
+from segviewer.maps.half_discs import ANGLES, half_disc_contrast
 from segviewer.settings.levels import Levels
 
 

@@ -1,15 +1,31 @@
 """The loops of k-means: find each point's nearest centre, and sum what each centre gets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from segviewer.core.arrays import Array, Doubles, Floats, Ints
-from segviewer.core.jit import jit
+from segviewer.core.jit import inlined, jit
+from segviewer.core.lanes import (
+    WIDE,
+    Lanes,
+    aligned_zeros,
+    count,
+    first_of,
+    load_wide,
+    minimum,
+    repeated_wide,
+    store,
+    total,
+    where,
+)
 from segviewer.core.work import TOKENS_PER_CHUNK, map_chunks
 
-_BLOCK = 1024  # Small enough that a block's distances stay in the fastest cache.
-_FEW_CENTRES = 16
+T = TypeVar("T")
+
 _NO_FLOATS, _NO_INTS = np.empty(0, np.float32), np.empty(0, np.int32)
 
 
@@ -22,23 +38,38 @@ class Assignment:
     cost: float
 
 
-def assign(planes: Floats, centres: Doubles, weights: Floats | None = None) -> Assignment:
-    weights = _NO_FLOATS if weights is None else weights
-    table = sum(_run(planes, centres, weights, _NO_INTS, _NO_FLOATS), np.zeros(1))
-    return Assignment(table[:, :-2], table[:, -2], float(table[:, -1].sum()))
+class Membership:
+    """Which centre each point belongs to. As few change, only they update the centres' sums."""
+
+    def __init__(self, planes: Floats, weights: Floats | None = None) -> None:
+        self._planes, self._weights = planes, _NO_FLOATS if weights is None else weights
+        self._owners = np.zeros(planes.shape[1] + WIDE, np.float32)  # From 1, or 0 for none yet.
+        self._table: Doubles = np.zeros(1)
+
+    def assign(self, centres: Doubles) -> Assignment:
+        state = self._planes, np.ascontiguousarray(centres, np.float32), self._weights, self._owners
+        changes, costs = zip(*_in_chunks(partial(_reassign, *state), *state[:2]), strict=True)
+        self._table = table = sum(changes, self._table)
+        return Assignment(table[:, :-1], table[:, -1], sum(costs))
 
 
 def nearest_centres(planes: Floats, centres: Doubles) -> Ints:
-    clusters = np.empty(planes.shape[1], np.int32)
-    _run(planes, centres, _NO_FLOATS, clusters, _NO_FLOATS)
+    clusters, narrow = (
+        np.empty(planes.shape[1], np.int32),
+        np.ascontiguousarray(centres, np.float32),
+    )
+    _in_chunks(lambda a, b: _find(planes, narrow, clusters[a:b], _NO_FLOATS, a, b), planes, narrow)
     return clusters
 
 
 def squared_distances(planes: Floats, centres: Doubles) -> Floats:
     """Return each point's squared distance from its nearest centre."""
-    distances = np.empty(planes.shape[1], np.float32)
-    _run(planes, centres, _NO_FLOATS, _NO_INTS, distances)
-    return distances
+    squares, narrow = (
+        np.empty(planes.shape[1], np.float32),
+        np.ascontiguousarray(centres, np.float32),
+    )
+    _in_chunks(lambda a, b: _find(planes, narrow, _NO_INTS, squares[a:b], a, b), planes, narrow)
+    return squares
 
 
 def further_than(planes: Floats, centres: Doubles, limit: float) -> Array:
@@ -47,176 +78,139 @@ def further_than(planes: Floats, centres: Doubles, limit: float) -> Array:
 
     def among(start: int, stop: int) -> Array:
         distances = np.empty(stop - start, np.float32)
-        _nearest(planes, narrow, _NO_FLOATS, _NO_INTS, distances, start, stop)
+        _find(planes, narrow, _NO_INTS, distances, start, stop)
         return start + np.flatnonzero(distances > limit)
 
-    return np.concatenate(map_chunks(among, planes.shape[1]))
+    return np.concatenate(_in_chunks(among, planes, narrow))
 
 
-def _run(
-    planes: Floats, centres: Doubles, weights: Floats, clusters: Ints, distances: Floats
-) -> list[Doubles]:
-    narrow = np.ascontiguousarray(centres, np.float32)
-    return map_chunks(
-        lambda a, b: _nearest(planes, narrow, weights, clusters[a:b], distances[a:b], a, b),
-        planes.shape[1],
-        max(TOKENS_PER_CHUNK // 2, 256 * len(centres)),
+def _in_chunks(work: Callable[[int, int], T], planes: Floats, centres: Floats) -> list[T]:
+    """A large image gets long chunks, as each costs a call. All but the last are whole blocks."""
+    size = (
+        TOKENS_PER_CHUNK * 2 if planes.shape[1] > 16 * TOKENS_PER_CHUNK else TOKENS_PER_CHUNK // 2
     )
+    return map_chunks(work, planes.shape[1], max(size, 4 * WIDE * len(centres)))
 
 
-@jit
-def _nearest(
-    planes: Floats,
-    centres: Floats,
-    weights: Floats,
-    clusters: Ints,
-    distances: Floats,
-    start: int,
-    stop: int,
-) -> Doubles:
-    """Fill `clusters` or `distances` if either has room; otherwise return the centres' sums."""
-    count, features = centres.shape
-    table = np.zeros((count, features + 2))
-    least, nearest = np.empty(_BLOCK, np.float32), np.empty(_BLOCK, np.int32)
-    ones, scratch = np.ones(_BLOCK, np.float32), np.zeros((5, _BLOCK), np.float32)
-    for first in range(start, stop, _BLOCK):
-        size = min(_BLOCK, stop - first)
-        least[:], nearest[:] = np.inf, 0
-        for centre in range(0, count, 4):
-            _try_four(planes, first, size, centres, centre, scratch, least, nearest)
-
-        if clusters.size:
-            _copy(nearest, clusters[first - start :][:size])
-        elif distances.size:
-            _copy(least, distances[first - start :][:size])
+@inlined
+def _copy_block(planes: Floats, first: int, size: int, block: Floats) -> None:
+    for feature in range(len(planes)):
+        if size == WIDE:
+            store(block, (feature, 0), load_wide(planes, (feature, first)))
         else:
-            shares = weights[first:] if weights.size else ones
-            if size == _BLOCK and features <= 3 and count <= _FEW_CENTRES:
-                xs, ys, zs = _first_three(planes, first, scratch[4])
-                _add_by_centre(xs, ys, zs, shares, least, nearest, centres, table)
-                continue
-            for point in range(size):
-                owner, share = np.uint32(nearest[point]), np.float64(shares[point])
-                for feature in range(features):
-                    table[owner, feature] += share * planes[feature, np.uint64(first + point)]
-                table[owner, features] += share
-                table[owner, features + 1] += share * least[point]
-    return table
+            for point in range(WIDE):
+                block[feature, point] = planes[feature, first + min(point, size - 1)]
 
 
-@jit
-def _try_four(
-    planes: Floats,
-    first: int,
-    size: int,
-    centres: Floats,
-    centre: int,
-    scratch: Floats,
-    least: Floats,
-    nearest: Ints,
-) -> None:
-    """Offer a block of points four centres at once, as loading the points is most of the cost.
-
-    The first three features, which are usually all, go through one loop. The rest are summed into
-    the first four rows of `scratch`, whose last row is zeros and stands for a missing feature.
-    """
-    count, features = centres.shape
-    for row in range(4):
-        for feature in range(3, features):
-            values, value = planes[feature, first:], centres[min(centre + row, count - 1), feature]
-            kept = np.float32(feature > 3)
-            for point in range(size):
-                scratch[row, point] = kept * scratch[row, point] + (values[point] - value) ** 2
-
-    xs, ys, zs = _first_three(planes, first, scratch[4])
-    four = (
-        _lead(centres, centre),
-        _lead(centres, centre + 1),
-        _lead(centres, centre + 2),
-        _lead(centres, centre + 3),
-    )
-    for point in range(size):
-        x, y, z, best, owner = xs[point], ys[point], zs[point], least[point], nearest[point]
-        for row in range(4):
-            number, at_x, at_y, at_z = four[row]
-            squared = scratch[row, point] + (x - at_x) ** 2 + (y - at_y) ** 2 + (z - at_z) ** 2
-            owner = number if squared < best else owner
-            best = squared if squared < best else best
-        least[point], nearest[point] = best, owner
+@inlined
+def _squares(block: Floats, centres: Floats, centre: int) -> Lanes:
+    squares = repeated_wide(0)
+    for feature in range(centres.shape[1]):
+        offsets = load_wide(block, (feature, 0)) - centres[centre, feature]
+        squares += offsets * offsets
+    return squares
 
 
-@jit
-def _add_by_centre(
-    xs: Floats,
-    ys: Floats,
-    zs: Floats,
-    shares: Floats,
-    least: Floats,
-    nearest: Ints,
-    centres: Floats,
-    table: Doubles,
-) -> None:
-    """Sum a whole block with one vector loop for each centre, which beats going point by point.
-
-    It sums offsets from the centre, which are small enough for float32.
-    """
-    features = centres.shape[1]
+@inlined
+def _nearest(block: Floats, centres: Floats) -> tuple[Lanes, Lanes]:
+    """Return each point's nearest centre, from 1, and its squared distance from it."""
+    nearest, least = repeated_wide(1), repeated_wide(np.inf)
     for centre in range(len(centres)):
-        number, at_x, at_y, at_z = _lead(centres, centre)
-        x = y = z = size = cost = np.float32(0)
-        for point in range(least.size):
-            share = shares[point] * np.float32(nearest[point] == number)
-            x += share * (xs[point] - at_x)
-            y += share * (ys[point] - at_y)
-            z += share * (zs[point] - at_z)
-            size += share
-            cost += share * least[point]
-        for feature in range(features):
-            table[centre, feature] += (
-                np.float64(size) * centres[centre, feature] + (x, y, z)[feature]
-            )
-        table[centre, features] += size
-        table[centre, features + 1] += cost
+        squares = _squares(block, centres, centre)
+        nearest, least = where(squares < least, centre + 1, nearest), minimum(squares, least)
+    return nearest, least
 
 
 @jit
-def _copy(source: Array, target: Array) -> None:
-    """Assigning a slice would be slow both to compile and to run."""
-    for point in range(target.size):
-        target[point] = source[point]
+def _find(
+    planes: Floats, centres: Floats, clusters: Ints, distances: Floats, start: int, stop: int
+) -> None:
+    """Fill `clusters` or `distances`, whichever has room, for the points from `start`."""
+    block, found = aligned_zeros(len(planes), WIDE), aligned_zeros(1, WIDE)[0]
+    for first in range(start, stop, WIDE):
+        size, at = min(WIDE, stop - first), np.uint64(first - start)
+        _copy_block(planes, first, size, block)
+        nearest, least = _nearest(block, centres)
+        store(found, (0,), nearest - 1 if clusters.size else least)
+        for point in range(np.uint64(size if clusters.size else 0)):
+            clusters[at + point] = found[point]
+        for point in range(np.uint64(size if distances.size else 0)):
+            distances[at + point] = found[point]
 
 
 @jit
-def _first_three(planes: Floats, first: int, zeros: Floats) -> tuple[Floats, Floats, Floats]:
-    ys = planes[1, first:] if len(planes) > 1 else zeros
-    return planes[0, first:], ys, planes[2, first:] if len(planes) > 2 else zeros
+def _reassign(
+    planes: Floats, centres: Floats, weights: Floats, owners: Floats, start: int, stop: int
+) -> tuple[Doubles, float]:
+    """Update `owners`. Return how each centre's sums and size change, and the points' cost."""
+    features, cost = len(planes), 0.0
+    changes = np.zeros((len(centres) + 1, features + 1))
+    block, scratch = aligned_zeros(features + 1, WIDE), aligned_zeros(3, WIDE)
+    shares, found, numbers = scratch[0], scratch[1], scratch[2]
+    for point in range(WIDE):
+        shares[point], numbers[point], block[features, point] = 1, point, 1  # Ones sum to sizes.
+    for first in range(start, stop, WIDE):
+        size = min(WIDE, stop - first)
+        _copy_block(planes, first, size, block)
+        _copy_shares(weights, first, size, shares)
+        nearest, least = _nearest(block, centres)
+        cost += np.float64(total(least * load_wide(shares, (0,))))
+        moved = (nearest != load_wide(owners, (first,))) & (load_wide(numbers, (0,)) < size)
+        store(found, (0,), nearest)
+        if owners[first] == 0 and not weights.size:
+            _add_groups(block, shares, nearest, found, changes)
+        else:
+            for _ in range(count(moved)):
+                point = first_of(moved)
+                old, new = np.uint32(owners[first + point]), np.uint32(found[point])
+                for feature in range(features + 1):
+                    value = np.float64(shares[point]) * block[feature, point]
+                    changes[old, feature] -= value
+                    changes[new, feature] += value
+                moved = moved & (load_wide(numbers, (0,)) > point)
+        store(owners, (first,), nearest)
+    return changes[1:], cost
 
 
-@jit
-def _lead(centres: Floats, centre: int) -> tuple[np.int32, np.float32, np.float32, np.float32]:
-    """Return a centre's number and first three features. The last centre stands for any beyond."""
-    centre, features, zero = min(centre, len(centres) - 1), centres.shape[1], np.float32(0)
-    y = centres[centre, 1] if features > 1 else zero
-    z = centres[centre, 2] if features > 2 else zero
-    return np.int32(centre), centres[centre, 0], y, z
+@inlined
+def _copy_shares(weights: Floats, first: int, size: int, shares: Floats) -> None:
+    """Each point's weight. They stay 1 if there are none, and are 0 past the last point."""
+    for point in range(np.uint64(size if weights.size else 0)):
+        shares[point] = weights[np.uint64(first) + point]
+    for point in range(size, WIDE):
+        shares[point] = 0
+
+
+@inlined
+def _add_groups(
+    block: Floats, shares: Floats, owners: Lanes, listed: Floats, changes: Doubles
+) -> None:
+    """Add all of a block's points to their owners' sums, an owner at a time."""
+    waiting = load_wide(shares, (0,)) > 0
+    while count(waiting):
+        point = first_of(waiting)
+        owner = listed[point]
+        own_shares = where(owners == owner, load_wide(shares, (0,)), 0)
+        weight = np.float64(total(own_shares))
+        for feature in range(len(block)):
+            # Offsets from one of the points are small enough to be summed as float32.
+            value = block[feature, point]
+            offsets = total(own_shares * (load_wide(block, (feature, 0)) - value))
+            changes[np.uint32(owner), feature] += weight * value + offsets
+        waiting = waiting & (owners != owner)
 
 
 @jit
 def costs_with_each(planes: Floats, weights: Floats, least: Floats, candidates: Floats) -> Doubles:
     """Return the cost if each candidate were added to centres that are `least` squared away."""
-    costs, squared = np.zeros(len(candidates)), np.zeros(_BLOCK, np.float32)
-    for first in range(0, least.size, _BLOCK):
-        size = min(_BLOCK, least.size - first)
-        shares, so_far = weights[first:], least[first:]
+    costs, block = np.zeros(len(candidates)), aligned_zeros(len(planes), WIDE)
+    shares, so_far = aligned_zeros(1, WIDE)[0], aligned_zeros(1, WIDE)[0]
+    for first in range(0, least.size, WIDE):
+        size = min(WIDE, least.size - first)
+        _copy_block(planes, first, size, block)
+        _copy_shares(weights, first, size, shares)
+        _copy_shares(least, first, size, so_far)
         for candidate in range(len(candidates)):
-            for feature in range(len(planes)):
-                values, value = planes[feature, first:], candidates[candidate, feature]
-                for point in range(size):
-                    squared[point] += (values[point] - value) ** 2
-            total = 0.0
-            for point in range(size):
-                closer = squared[point] < so_far[point]
-                total += shares[point] * (squared[point] if closer else so_far[point])
-                squared[point] = 0
-            costs[candidate] += total
+            squares = minimum(_squares(block, candidates, candidate), load_wide(so_far, (0,)))
+            costs[candidate] += total(squares * load_wide(shares, (0,)))
     return costs

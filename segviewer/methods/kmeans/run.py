@@ -10,7 +10,7 @@ from segviewer.core.arrays import Doubles, Floats, Ints, rounded
 from segviewer.core.errors import Error
 from segviewer.core.text import counted, number_text
 from segviewer.features.space import FeatureSpace
-from segviewer.methods.kmeans.kernels import assign, nearest_centres, squared_distances
+from segviewer.methods.kmeans.kernels import Membership, nearest_centres, squared_distances
 from segviewer.methods.kmeans.parameters import KMeans
 from segviewer.methods.kmeans.starts import (
     SAMPLE_SIZE,
@@ -44,7 +44,7 @@ class KMeansStep(Step):
         """The cost over every token, even while the method works on a sample."""
         if not self.sampled:
             return self.progress
-        assignment = assign(self.space.planes, self.assigned_to)
+        assignment = Membership(self.space.planes).assign(self.assigned_to)
         # Moving a centre by m changes its points' cost by n·|m|² − 2·m·Σ(x − centre).
         moves = self.trail[-1] - self.assigned_to
         sizes = assignment.sizes[:, None]
@@ -102,8 +102,8 @@ def _descend(
     step: KMeansStep, planes: Floats, weights: Floats | None, method: KMeans
 ) -> Generator[KMeansStep, None, tuple[KMeansStep, Doubles]]:
     """Run Lloyd's algorithm from a step's centres. Return the last step and the clusters' sizes."""
-    centres = step.trail[-1]
-    assignment = assign(planes, centres, weights)
+    centres, membership = step.trail[-1], Membership(planes, weights)
+    assignment = membership.assign(centres)
     yield (step := replace(step, progress=assignment.cost))
 
     for _ in range(method.max_iterations):
@@ -122,7 +122,7 @@ def _descend(
         yield step
 
         centres = means
-        assignment = assign(planes, centres, weights)
+        assignment = membership.assign(centres)
         text = "Assign: each point joins its nearest centre."
         yield (step := replace(step, text=text, assigned_to=centres, progress=assignment.cost))
         if furthest <= float(method.epsilon):

@@ -4,6 +4,7 @@ import numpy as np
 
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
+from segviewer.core.reduced import Reduced
 from segviewer.core.sources import Image, Source
 from segviewer.methods.steps import Step
 from segviewer.pipeline import run
@@ -23,21 +24,12 @@ def preview(source: Source, settings: Settings, cache: Cache) -> tuple[Step, int
         vars(features.scales)["position"] != "auto" or settings.method.places
     )
     suited = all(features.feature(name).suits_previews for name in features.weights)
-    if in_pixels or not suited or source.strokes is not None:
+    if in_pixels or not suited:
         return None  # These would come out quite differently at another size.
     stride = int(np.ceil(np.sqrt(source.pixels[..., 0].size / _PREVIEW_PIXELS)))
 
-    def reduced() -> Image:
-        arrays = {name: getattr(source, name) for name in ("pixels", "mask", "extra")}
-        smaller = {
-            name: a[::stride, ::stride].copy() for name, a in arrays.items() if a is not None
-        }
-        return source.replace(**smaller, next_frame=None)
-
     try:
-        *_, last = run(
-            cache.get((source.key, "reduced"), reduced), _shrunk(settings, stride), cache
-        )
+        *_, last = run(Reduced(source, stride, cache), _shrunk(settings, stride), cache)
     except Error:  # The full run will say what is wrong, in the user's own numbers.
         return None
     return last, stride

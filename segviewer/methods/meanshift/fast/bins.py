@@ -47,7 +47,7 @@ def binned(planes: Floats, cell: float) -> Bins:
         cell *= 1.5
     axes, weights = len(planes), sums[:, -2].copy()
     points = sums[:, :axes] / weights[:, None]
-    variances = np.maximum(sums[:, -1] / weights - (points**2).sum(axis=1), 0)
+    variances = np.maximum(sums[:, -1] / weights - np.einsum("ba,ba->b", points, points), 0)
     return Bins(points, weights, np.minimum(np.sqrt(12 * variances / axes), cell), members, cell)
 
 
@@ -100,21 +100,24 @@ def _fill(
             for point in range(size):
                 index = int(np.floor(values[point] * cells_per_unit + 0.5))
                 hashes[point] = extend_hash(hashes[point], index)
+        # Apart, these two loops can each wait for several points' memory at once.
+        owners, last_slot = members[first:], np.uint64(slots.size - 1)
         for point in range(size):
-            slot = hashes[point] & (slots.size - 1)
-            while slots[slot] >= 0 and keys[slots[slot]] != hashes[point]:
-                slot = (slot + 1) & (slots.size - 1)
+            slot = np.uint64(hashes[point]) & last_slot
+            while slots[slot] >= 0 and keys[np.uint32(slots[slot])] != hashes[point]:
+                slot = (slot + np.uint64(1)) & last_slot
             if slots[slot] < 0:
                 if found == keys.size:
                     return -1
                 slots[slot], keys[found] = found, hashes[point]
                 found += 1
-            members[first + point] = owner = slots[slot]
-            squared = 0.0
+            owners[point] = slots[slot]
+        for point in range(size):
+            owner, squared = np.uint32(owners[point]), 0.0
             for axis in range(axes):
-                value = np.float64(planes[axis, first + point])
+                value = np.float64(planes[axis, np.uint64(first + point)])
                 sums[owner, axis] += value
                 squared += value * value
-            sums[owner, axes] += 1
-            sums[owner, axes + 1] += squared
+            sums[owner, np.uint64(axes)] += 1
+            sums[owner, np.uint64(axes + 1)] += squared
     return found

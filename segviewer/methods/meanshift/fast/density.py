@@ -5,33 +5,29 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from segviewer.core.arrays import Array, Doubles, Floats, sample_indices
-from segviewer.core.jit import jit
+from segviewer.core.arrays import Doubles, sample_indices
+from segviewer.methods.meanshift.fast.bearings import Bearings, all_turned, bearings_of
 from segviewer.methods.meanshift.fast.bins import Bins
+from segviewer.methods.meanshift.fast.blocks import Blocks, in_blocks
 
 # A block is skipped if its points weigh under exp(−reach / 2) of the window's heaviest point.
 _GAUSSIAN_REACH, _COARSE_GAUSSIAN_REACH = 22, 14
-BLOCK = 64
-ZEROS, WEIGHTS, EXTRA = -3, -2, -1
 _CROWDED_WINDOW = 1500
-_ORDER_BITS = 40
 
 
 class Density(NamedTuple):
-    """Points in compact blocks with bounding boxes, so that a window sees near blocks only.
+    """Weighted points, and the kernel that puts a bump on each.
 
-    table: (rows, points). The rows are the coordinates, zeros, the weights and one extra row. For
-        a flat window that says how sharp its edge is at each point. For a Gaussian one it is
-        −2 h² log(weight), which adds to the squared distance, so that weights cannot underflow.
-    boxes: (2, axes, blocks), the lowest and highest coordinates in each block.
-    floors: for each block, the least that its points add to a squared distance.
+    blocks: each point carries its weight and one extra row. For a flat window that says how sharp
+        its edge is at the point. For a Gaussian one it is −2 h² log(weight), which adds to the
+        squared distance, so that weights cannot underflow.
+    bearings: the axes along which the blocks' points are measured.
     reach: a squared distance, beyond which blocks are skipped.
     spatial_axes: this many last axes form a second window, whose weight multiplies the first's.
     """
 
-    table: Floats
-    boxes: Floats
-    floors: Floats
+    blocks: Blocks
+    bearings: Bearings
     bandwidth: float
     reach: float
     is_gaussian: bool
@@ -43,8 +39,6 @@ def build_density(
 ) -> Density:
     """A coarse density is quicker, and is good enough on steep slopes."""
     weights = _thinned(bins, bandwidth * (2 if is_gaussian else 1)) if is_coarse else bins.weights
-    kept = np.flatnonzero(weights)
-    order = np.sort(_z_order(bins.points)[kept] << 20 | kept) & 0xFFFFF
     if is_gaussian:
         # Binning takes the spread within bins out of the data. Unless the kernel gives it back,
         # the density is too sharp, and a shoulder can turn into a mode.
@@ -58,17 +52,13 @@ def build_density(
         edge = 1.0001 * float(bandwidth + bins.widths.max() / 2)
         reach = edge**2 * (2 if spatial_axes else 1)
 
-    rows = *bins.points.T, np.zeros_like(weights), weights, extra
-    whole_blocks = np.pad(order, (0, -len(order) % BLOCK), mode="edge")
-    table = np.array(rows, np.float32).take(whole_blocks, axis=1)
-    table[WEIGHTS, len(order) :] = 0
-    starts = np.arange(0, table.shape[1], BLOCK)
-    boxes = np.array([end.reduceat(table[:ZEROS], starts, 1) for end in (np.minimum, np.maximum)])
-    floors = np.zeros(len(starts), np.float32)
-    if is_gaussian:
-        table[EXTRA, len(order) :] = np.inf
-        floors = np.minimum.reduceat(table[EXTRA], starts)
-    return Density(table, boxes, floors, bandwidth, reach, is_gaussian, spatial_axes)
+    bearings = bearings_of(bins.points, may_turn=bins.cell > 0 and not spatial_axes)
+    kept = slice(None) if weights.all() else np.flatnonzero(weights)
+    carried, spare = np.array([weights[kept], extra[kept]]), (0, np.inf if is_gaussian else 1)
+    blocks = in_blocks(
+        all_turned(bearings, bins.points[kept]), carried, spare, has_floor=is_gaussian
+    )
+    return Density(blocks, bearings, float(bandwidth), reach, is_gaussian, spatial_axes)
 
 
 def _thinned(bins: Bins, radius: float) -> Doubles:
@@ -85,24 +75,3 @@ def _thinned(bins: Bins, radius: float) -> Doubles:
         return bins.weights
     chances = np.minimum(1, bins.weights * _CROWDED_WINDOW / inside)
     return np.where(np.random.default_rng(0).random(count) < chances, bins.weights / chances, 0)
-
-
-def _z_order(points: Doubles) -> Array:
-    """Return keys under which points that sort together lie together."""
-    planes = np.ascontiguousarray(points.T, np.float32)
-    planes -= planes.min(axis=1, keepdims=True)
-    extents = planes.max(axis=1)
-    widest = np.argsort(-extents, kind="stable")[: _ORDER_BITS // 4]
-    bits = min(_ORDER_BITS // len(widest), 20)
-    cells = (planes[widest] * ((2**bits - 1) / (extents.max() or 1))).astype(np.int64)
-    return _interleave(cells, bits)
-
-
-@jit
-def _interleave(cells: Array, bits: int) -> Array:
-    keys = np.zeros(cells.shape[1], np.int64)
-    for bit in range(bits - 1, -1, -1):
-        for axis in range(cells.shape[0]):
-            for point in range(keys.size):
-                keys[point] = keys[point] << 1 | cells[axis, point] >> bit & 1
-    return keys

@@ -8,15 +8,13 @@ from segviewer.core.jit import inlined, jit
 from segviewer.core.work import checkpoint, map_chunks
 from segviewer.methods.meanshift.fast.patches import (
     Patch,
-    Span,
     Window,
     density,
+    fill,
     holds,
     leap_features,
-    load,
     new_patch,
     shift,
-    span_around,
 )
 
 _MOST_SHIFTS, _MOST_GAUSSIAN_SHIFTS = 200, 1000
@@ -63,12 +61,13 @@ class PixelGrid:
         """Return planes of the features at which each pixel's path ends."""
         modes, (rows, columns) = np.zeros_like(self.planes), self.planes.shape[1:]
         across, down = -(-columns // _TILE), -(-rows // _TILE)
+        keeps_weights = self._terrain[-1] or len(self.planes) > 3 or None
 
         def climb(tile: int, _: int) -> None:
             checkpoint(f"Climbing from every pixel: {tile / (across * down):.0%}")
             row, column = tile // across * _TILE, tile % across * _TILE
             area = row, min(row + _TILE, rows), column, min(column + _TILE, columns)
-            _climb_tile(*self._terrain, *area, modes)
+            _climb_tile(*self._terrain, keeps_weights, *area, modes)
 
         map_chunks(climb, across * down, 1)
         return modes
@@ -117,7 +116,7 @@ def _meet(tracks: Floats, row: int, column: int, here: Floats, bandwidth: float,
 
     A track holds its cell's row and column, the pixel, and the path's features.
     """
-    slot = row % _TRACK_SIDE * _TRACK_SIDE + column % _TRACK_SIDE
+    slot = np.uint32(row % _TRACK_SIDE * _TRACK_SIDE + column % _TRACK_SIDE)
     if tracks[slot, 0] == row and tracks[slot, 1] == column and tracks[slot, 2] != pixel:
         squared = 0.0
         for axis in range(tracks.shape[1] - 3):
@@ -136,6 +135,7 @@ def _climb_tile(
     mask: Array,
     window: Window,
     is_gaussian: bool | None,
+    keeps_weights: bool | None,
     top: int,
     bottom: int,
     left: int,
@@ -148,28 +148,35 @@ def _climb_tile(
     patch = new_patch(axes, window, (bottom - top) // step + margin, columns // step + margin)
     here, before = np.zeros(max(axes, 3), np.float32), np.zeros(max(axes, 3), np.float32)
     tracks = np.full((_TRACK_SIDE**2, axes + 3), -1, np.float32)
-    cell = _MEETING_CELL * window.spatial_bandwidth
+    per_cell = 1 / (_MEETING_CELL * window.spatial_bandwidth)
+    row, column = top, left - 1
     for pixel in range((bottom - top) * columns):
-        row, column = top + pixel // columns, left + pixel % columns
+        row, column = (row, column + 1) if column + 1 < right else (row + 1, left)
         if mask.size and not mask[row, column]:
             continue
         for axis in range(axes):
             here[axis] = planes[axis, row, column]
         at_row, at_column = row / step, column / step
         if not holds(patch, at_row, at_column):
-            load(patch, planes, mask, window, (top + bottom) / 2 / step, (left + right) / 2 / step)
+            fill(patch, planes, mask, window, (top + bottom) / 2 / step, (left + right) / 2 / step)
         for _ in range(_most_shifts(is_gaussian)):
             if not holds(patch, at_row, at_column):
-                load(patch, planes, mask, window, at_row, at_column)
-            span = span_around(patch, window, at_row, at_column)
-            down, across, squared = shift(patch, span, window, is_gaussian, before, here)
+                fill(patch, planes, mask, window, at_row, at_column)
+            down, across, squared, size = shift(
+                patch, window, is_gaussian, at_row, at_column, before, here, keeps_weights
+            )
             at_row, at_column = max(0.0, at_row + down), max(0.0, at_column + across)
             if _is_short(squared, is_gaussian) and _is_at_mode(
-                patch, span, window, is_gaussian, before, here
+                patch, size, window, is_gaussian, before, here
             ):
                 break
             met = _meet(
-                tracks, int(at_row / cell), int(at_column / cell), here, window.bandwidth, pixel
+                tracks,
+                int(at_row * per_cell),
+                int(at_column * per_cell),
+                here,
+                window.bandwidth,
+                pixel,
             )
             if met >= 0:
                 for axis in range(axes):
@@ -194,7 +201,7 @@ def _trace(
     `trails` gets their places after each of `shifts`, and the density if it has room for that.
     """
     axes, step = len(planes), window.step
-    side = 2 if pixels.shape[1] < _TILE**2 // 4 else _TILE // step + 2 * _margin(window)
+    side = 8 if pixels.shape[1] < _TILE**2 // 4 else _TILE // step + 2 * _margin(window)
     patch, counts = new_patch(axes, window, side, side), np.zeros(pixels.shape[1], np.int32)
     here, before = np.zeros(max(axes, 3), np.float32), np.zeros(max(axes, 3), np.float32)
     for pixel in range(pixels.shape[1]):
@@ -204,16 +211,19 @@ def _trace(
         at_row, at_column, kept, is_last = row / step, column / step, 0, False
         while True:
             if not holds(patch, at_row, at_column):
-                load(patch, planes, mask, window, at_row, at_column)
-            span = span_around(patch, window, at_row, at_column)
-            down, across, squared = shift(patch, span, window, is_gaussian, before, here)
+                fill(patch, planes, mask, window, at_row, at_column)
+            down, across, squared, size = shift(
+                patch, window, is_gaussian, at_row, at_column, before, here, True
+            )
             while kept < shifts.size and (is_last or shifts[kept] == counts[pixel]):
                 for axis in range(axes):
                     trails[kept, axis, pixel] = before[axis]
                 trails[kept, axes, pixel] = at_row * step
                 trails[kept, axes + 1, pixel] = at_column * step
                 if trails.shape[1] > axes + 2:
-                    trails[kept, -1, pixel] = density(patch, span, window, is_gaussian, before)
+                    trails[kept, -1, pixel] = density(
+                        patch, size, window, is_gaussian, at_row, at_column, before
+                    )
                 kept += 1
             if is_last or kept == shifts.size:
                 break
@@ -221,7 +231,7 @@ def _trace(
             counts[pixel] += 1
             is_last = counts[pixel] == _most_shifts(is_gaussian) or (
                 _is_short(squared, is_gaussian)
-                and _is_at_mode(patch, span, window, is_gaussian, before, here)
+                and _is_at_mode(patch, size, window, is_gaussian, before, here)
             )
     return counts
 
@@ -233,7 +243,7 @@ def _is_short(squared_shift: float, is_gaussian: bool | None) -> bool:
 
 @jit
 def _is_at_mode(
-    patch: Patch, span: Span, window: Window, is_gaussian: bool | None, before: Floats, here: Floats
+    patch: Patch, size: int, window: Window, is_gaussian: bool | None, before: Floats, here: Floats
 ) -> bool:
     """Whether a short shift from `before` to `here` ends the path, or lies on a shoulder.
 
@@ -241,7 +251,7 @@ def _is_at_mode(
     features rest. In a narrow one, so short a shift is only noise.
     """
     if is_gaussian is not None:
-        leapt = leap_features(patch, span, window, before, here, _LONGEST_LEAP)
+        leapt = leap_features(patch, size, window, before, here, _LONGEST_LEAP)
         return leapt < 4 * _GAUSSIAN_TOLERANCE
     if window.spatial_bandwidth * window.step <= _WIDEST_NOISY_WINDOW:
         return True

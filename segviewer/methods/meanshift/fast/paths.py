@@ -5,11 +5,12 @@ import numpy as np
 from segviewer.core.arrays import Array, Doubles, Floats, Ints
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
+from segviewer.methods.meanshift.fast.bearings import turn, turn_back
 from segviewer.methods.meanshift.fast.bins import extend_hash
 from segviewer.methods.meanshift.fast.density import Density
 from segviewer.methods.meanshift.fast.leaps import leap, length
 from segviewer.methods.meanshift.fast.modes import find_modes
-from segviewer.methods.meanshift.fast.windows import mean_shift
+from segviewer.methods.meanshift.fast.windows import mean_shift, new_scratch
 
 _MOST_MOVES = 3000
 # These lengths are in bandwidths. A path has ended when its next move is under the tolerance.
@@ -33,7 +34,7 @@ class Paths:
 
     def __init__(self, coarse: Density, fine: Density, sharing: bool) -> None:
         self.coarse, self.fine, self._sharing = coarse, fine, sharing
-        self.places = np.empty((0, coarse.boxes.shape[1]), np.float32)
+        self.places = np.empty((0, coarse.bearings.origin.size), np.float32)
         self.heights, self.strides = np.empty(0), np.empty(0, np.int32)
         self.following, self.ends = np.empty(0, np.int64), np.empty(0, np.int64)
         self._cells, self._cell_places = np.empty(0, np.int64), np.empty(0, np.int64)
@@ -154,7 +155,8 @@ def _follow(
     strides, cells = np.empty(room, np.int32), np.empty(room, np.int64)
     lengths, met = np.zeros(count, np.int64), np.full(count, -1)
     shift, moments, no_moments = np.empty(axes), np.empty((axes, axes)), np.empty((0, 0))
-    bandwidth, has_coarse, at = fine.bandwidth, coarse.table.size < fine.table.size, 0
+    has_coarse = len(coarse.blocks.table) < len(fine.blocks.table)
+    bandwidth, at, scratch = fine.bandwidth, 0, new_scratch(fine)
     for path in range(count):
         for axis in range(axes):
             places[at, axis] = starts[path, axis]
@@ -169,19 +171,22 @@ def _follow(
                 met[path] = known_places[found]
                 break
 
-            leaps, is_steep = fine.is_gaussian and pace < creeping, False
-            if has_coarse and pace >= _GENTLE:
-                heights[at - 1] = mean_shift(coarse, here, shift, no_moments)
-                is_steep = _GENTLE <= length(shift) / bandwidth < _FAR
-            if not is_steep:
-                heights[at - 1] = mean_shift(fine, here, shift, moments if leaps else no_moments)
-            pace = length(shift) / bandwidth
+            leaps = fine.is_gaussian and pace < creeping
+            wanted = moments if leaps else no_moments
+            turn(fine.bearings, here, scratch.place)
+            for is_coarse in range(has_coarse and pace >= _GENTLE, -1, -1):
+                density = coarse if is_coarse else fine
+                heights[at - 1] = mean_shift(density, scratch.place, shift, wanted, scratch)
+                pace = length(shift) / bandwidth
+                if _GENTLE <= pace < _FAR:
+                    break
             goes_on = fine.is_gaussian or pace > _TOLERANCE
             if leaps:
                 shift /= bandwidth
                 strides[at - 1] = leap(shift, moments, _LONGEST_LEAP, _MOST_LEAPT)
                 goes_on = length(shift) > _LEAP_TOLERANCE
                 shift *= bandwidth
+            turn_back(fine.bearings, shift, scratch.place)
             for axis in range(axes):
                 places[at, axis] = here[axis] + shift[axis]
     kept = slice(0, at)

@@ -1,13 +1,13 @@
 """Finds every bin's basin, with paths from as few bins as will do."""
 
 import numpy as np
-from scipy.spatial import cKDTree
 
-from segviewer.core.arrays import Array, Doubles, Ints, sample_indices
-from segviewer.core.work import map_chunks
+from segviewer.core.arrays import Array, sample_indices
+from segviewer.methods.meanshift.fast.bearings import all_turned
 from segviewer.methods.meanshift.fast.bins import Bins
 from segviewer.methods.meanshift.fast.modes import find_modes
 from segviewer.methods.meanshift.fast.paths import Paths
+from segviewer.methods.meanshift.fast.votes import nearest_climbers
 from segviewer.methods.meanshift.step import Basins
 
 _FIRST_CLIMBERS = 1000
@@ -32,6 +32,7 @@ class Survey:
         self._firsts = paths.climb(bins.points[self._climbed])
         self._leaders = np.zeros(count, np.intp)  # For each bin, the climber that it follows.
         self._unsure = np.arange(count)
+        self._points = all_turned(paths.fine.bearings, bins.points)
 
     @property
     def is_done(self) -> bool:
@@ -48,15 +49,15 @@ class Survey:
 
     def basins(self) -> Basins:
         """Return the basins as now known, and note which bins that leaves in doubt."""
-        points, paths, climbed = self._bins.points, self._paths, self._climbed
+        points, paths, climbed = self._points, self._paths, self._climbed
         ends, end_of_path = np.unique(paths.ends[self._firsts], return_inverse=True)
         modes = find_modes(paths.places[ends], paths.heights[ends], self._bandwidth)
         reached = modes.of_end[end_of_path]
 
-        unsure = np.setdiff1d(self._unsure, climbed, assume_unique=True)
+        unsure = self._unsure[np.isin(self._unsure, climbed, invert=True, kind="table")]
         if unsure.size:
             is_enough = points.shape[1] > _FEW_AXES and len(climbed) >= _ENOUGH_CLIMBERS
-            self._leaders[unsure], is_sure = _nearest_climbers(
+            self._leaders[unsure], is_sure = nearest_climbers(
                 points[climbed],
                 reached,
                 points[unsure],
@@ -66,15 +67,3 @@ class Survey:
             unsure = unsure[~is_sure]
         self._leaders[climbed], self._unsure = np.arange(len(climbed)), unsure
         return Basins(modes.places, reached[self._leaders], self._bins, self._firsts[self._leaders])
-
-
-def _nearest_climbers(
-    starts: Doubles, modes: Ints, points: Doubles, bandwidth: float, voters: int
-) -> tuple[Array, Array]:
-    """Return each point's nearest start, and whether the starts around it all reached one mode."""
-    tree = cKDTree(starts, leafsize=32)
-    ranks = list(range(1, min(voters, len(starts)) + 1))
-    answers = map_chunks(lambda a, b: tree.query(points[a:b], ranks), len(points), 1024)
-    distances, nearest = (np.concatenate(part) for part in zip(*answers, strict=True))
-    agreed = (modes[nearest] == modes[nearest[:, :1]]).all(axis=1)
-    return nearest[:, 0], agreed & (distances[:, 0] < bandwidth)

@@ -1,15 +1,52 @@
 """The sums over one window: the density at a place, and the mean shift vector there."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from segviewer.core.arrays import Doubles, Floats
+from segviewer.core.arrays import Doubles, Floats, Ints
 from segviewer.core.jit import inlined, jit
+from segviewer.core.lanes import (
+    LANES,
+    Lanes,
+    aligned_zeros,
+    count,
+    least,
+    load,
+    load_wide,
+    maximum,
+    minimum,
+    narrowed,
+    repeated,
+    repeated_wide,
+    store,
+    total,
+    where,
+)
 from segviewer.core.work import map_chunks
-from segviewer.methods.meanshift.fast.density import BLOCK, EXTRA, WEIGHTS, ZEROS, Density
+from segviewer.methods.meanshift.fast.bearings import turn, turn_back
+from segviewer.methods.meanshift.fast.blocks import (
+    find_gaps,
+    list_near,
+    offsets_of,
+    squares_of,
+)
+from segviewer.methods.meanshift.fast.density import Density
 from segviewer.methods.meanshift.fast.profile import gaussian
 
-_LONGEST_SPAN = 1024
 _ENOUGH_WEIGHT = 0.3
+_LEADING_AXES = 6  # With more, a block is dropped if it is too far on these alone.
+_BLOCKS_PER_SUM = 64  # After so many, float32 sums are emptied into float64 ones.
+
+
+class Scratch(NamedTuple):
+    """Room for a turned place, each block's gap, a list of the near ones, and running sums."""
+
+    place: Floats
+    gaps: Floats
+    near: Ints
+    offsets: Floats
+    products: Floats
 
 
 def evaluate(density: Density, places: Doubles) -> tuple[Doubles, Doubles]:
@@ -24,43 +61,52 @@ def evaluate(density: Density, places: Doubles) -> tuple[Doubles, Doubles]:
 
 @jit
 def _evaluate(density: Density, places: Floats, heights: Doubles, shifts: Doubles) -> None:
-    no_moments = np.empty((0, 0))
+    no_moments, scratch = np.empty((0, 0)), new_scratch(density)
     for place in range(len(places)):
-        heights[place] = mean_shift(density, places[place], shifts[place], no_moments)
+        turn(density.bearings, places[place], scratch.place)
+        heights[place] = mean_shift(density, scratch.place, shifts[place], no_moments, scratch)
+        turn_back(density.bearings, shifts[place], scratch.place)
 
 
 @jit
-def mean_shift(density: Density, here: Floats, shift: Doubles, moments: Doubles) -> float:
+def new_scratch(density: Density) -> Scratch:
+    """Make room for windows on this density, or on a coarser one."""
+    axes, blocks = density.blocks.boxes.shape[1:]
+    return Scratch(
+        np.empty(axes + LANES, np.float32)[:axes],
+        np.empty(blocks, np.float32),
+        np.empty(blocks, np.int32),
+        aligned_zeros(axes, LANES),
+        aligned_zeros(axes * axes if density.is_gaussian else 0, LANES),
+    )
+
+
+@inlined
+def mean_shift(
+    density: Density, here: Floats, shift: Doubles, moments: Doubles, scratch: Scratch
+) -> float:
     """Write the mean shift vector at a place into `shift`, and return the density there.
 
     Unless it is empty, `moments` gets the window's mean of offset × offsetᵀ / h², for a leap.
+    All are along the density's bearings.
     """
-    boxes, gaps = density.boxes, density.floors.copy()
-    for axis in range(here.size):
-        value = here[axis]
-        for block in range(gaps.size):
-            gap = max(boxes[0, axis, block] - value, value - boxes[1, axis, block], np.float32(0))
-            gaps[block] += gap * gap
-
     # Gaussian weights are relative to that of the nearest point, so a window is never empty,
     # however far off the data is. Among the data, the nearest box is a good enough guess.
-    scratch, nearest = np.empty((3, _LONGEST_SPAN), np.float32), np.float32(0)
-    if density.is_gaussian:
-        nearest = gaps[0]
-        for gap in gaps:
-            nearest = min(nearest, gap)
-    total, height = _add_near_blocks(density, nearest, gaps, here, scratch, shift, moments)
-    if density.is_gaussian and total < _ENOUGH_WEIGHT:
-        nearest = _nearest(density, here, gaps, scratch[0])
-        total, height = _add_near_blocks(density, nearest, gaps, here, scratch, shift, moments)
+    smallest_gap = least(find_gaps(density.blocks, here, scratch.gaps))
+    nearest = smallest_gap if density.is_gaussian else np.float32(0)
+    for is_guess in True, False:
+        weight, height = _add_near_blocks(density, nearest, here, shift, moments, scratch)
+        if not (is_guess and density.is_gaussian and weight < _ENOUGH_WEIGHT):
+            break
+        nearest = _nearest(density.blocks.table, here, scratch.gaps)
 
-    if not total > 0:
+    if not weight > 0:
         return 0.0
     for axis in range(here.size):
-        shift[axis] /= total
+        shift[axis] /= weight
     for axis in range(len(moments)):
         for other in range(axis + 1):
-            moments[axis, other] /= total * density.bandwidth**2
+            moments[axis, other] /= weight * density.bandwidth**2
             moments[other, axis] = moments[axis, other]
     return float(height * np.exp(-nearest / (2 * density.bandwidth**2)))
 
@@ -69,128 +115,100 @@ def mean_shift(density: Density, here: Floats, shift: Doubles, moments: Doubles)
 def _add_near_blocks(
     density: Density,
     nearest: np.float32,
-    gaps: Floats,
     here: Floats,
-    scratch: Floats,
     shift: Doubles,
     moments: Doubles,
+    scratch: Scratch,
 ) -> tuple[float, float]:
     """Sum into `shift` and `moments`. Return the window's weight, and its density."""
     reach = np.float32(density.reach) + nearest + np.float32(1e-6) * abs(nearest)
-    shift[:], moments[:] = 0, 0
-    total = height = 0.0
-    block = 0
-    while block < gaps.size:  # Near blocks that follow each other are taken as one span.
-        first, last = block, min(gaps.size, block + _LONGEST_SPAN // BLOCK)
-        while block < last and gaps[block] <= reach:
-            block += 1
-        if block == first:
-            block += 1
-            continue
-        start, size = np.uint64(first * BLOCK), (block - first) * BLOCK
-        if density.is_gaussian:
-            weight, rise = _add_span(density, nearest, start, size, here, scratch, shift)
-        else:
-            weight, rise = _add_span(density, None, start, size, here, scratch, shift)
-        total, height = total + weight, height + rise
-        if moments.size:
-            _add_moments(density.table, start, size, here, scratch, moments)
-    return total, height
-
-
-@inlined
-def _nearest(density: Density, here: Floats, gaps: Floats, squares: Floats) -> np.float32:
-    """Return the least squared distance to a point, with what the point's weight adds to it."""
-    table, nearest = density.table, np.float32(np.inf)
-    for block in range(gaps.size):
-        if gaps[block] >= nearest:
-            continue
-        start = np.uint64(block * BLOCK)
-        for slot in range(BLOCK):
-            squares[slot] = table[EXTRA, start + np.uint64(slot)]
-        for axis in range(here.size):
-            for slot in range(BLOCK):
-                squares[slot] += (table[axis, start + np.uint64(slot)] - here[axis]) ** 2
-        for slot in range(BLOCK):
-            nearest = min(nearest, squares[slot])
-    return nearest
-
-
-@inlined
-def _add_moments(
-    table: Floats, start: np.uint64, size: int, here: Floats, scratch: Floats, moments: Doubles
-) -> None:
-    """Add a span to the lower triangle of `moments`, with the weights that it left in `scratch`."""
-    weights, first = scratch[2], 0
-    while first < size and weights[first] == 0:  # In many dimensions, most points weigh nothing.
-        first += 1
-    while size > first and weights[size - 1] == 0:
-        size -= 1
+    found = list_near(density.blocks, scratch.gaps, reach, scratch.near)
     for axis in range(here.size):
+        shift[axis] = 0
+    for axis in range(len(moments)):
         for other in range(axis + 1):
-            value, other_value, total = here[axis], here[other], np.float32(0)
-            for slot in range(np.uint64(first), np.uint64(size)):
-                at = start + slot
-                offsets = (table[axis, at] - value) * (table[other, at] - other_value)
-                total += weights[slot] * offsets
-            moments[axis, other] += total
+            moments[axis, other] = 0
+
+    weight = height = 0.0
+    for first in range(0, found, _BLOCKS_PER_SUM):
+        weights = heights = repeated(0)
+        for index in range(first, min(found, first + _BLOCKS_PER_SUM)):
+            block = scratch.near[np.uint64(index)]
+            more, rise = _add_block(density, block, nearest, reach, here, len(moments), scratch)
+            weights, heights = weights + more, heights + rise
+        weight, height = weight + float(total(weights)), height + float(total(heights))
+        for axis in range(here.size):
+            shift[axis] += _taken(scratch.offsets, axis)
+        for axis in range(len(moments)):
+            for other in range(axis + 1):
+                moments[axis, other] += _taken(scratch.products, axis * here.size + other)
+    return weight, height
 
 
 @inlined
-def _add_span(
+def _add_block(
     density: Density,
-    nearest: np.float32 | None,
-    start: np.uint64,
-    size: int,
+    block: int,
+    nearest: np.float32,
+    reach: np.float32,
     here: Floats,
-    scratch: Floats,
-    shift: Doubles,
-) -> tuple[float, float]:
-    """Add some points' weighted offsets to `shift`. Return their weight, and their density.
+    moment_axes: int,
+    scratch: Scratch,
+) -> tuple[Lanes, Lanes]:
+    """Add a block's weighted offsets to the running sums. Return its weight, and its density."""
+    table, axes, nothing = density.blocks.table, here.size, repeated(0)
+    features, extras = axes - density.spatial_axes, load_wide(table, (block, axes + 1, 0))
+    in_range = extras if density.is_gaussian else repeated_wide(0)
+    in_range = squares_of(table, block, here, 0, min(features, _LEADING_AXES), in_range)
+    if features > _LEADING_AXES:
+        if not count(in_range <= reach):
+            return nothing, nothing
+        in_range = squares_of(table, block, here, _LEADING_AXES, features, in_range)
+        if not count(in_range <= reach):
+            return nothing, nothing
+    in_space = squares_of(table, block, here, features, axes, repeated_wide(0))
 
-    Gaussian weights are relative to that of the `nearest` point, which is None for a flat window.
-    The first three features, which are usually all, go through one fused loop. `scratch` holds
-    squared distances on the other features and in space, and then the weights.
-    """
-    table, features = density.table, here.size - density.spatial_axes
-    zero, half, one = np.float32(0), np.float32(0.5), np.float32(1)
-    limit = np.float32(density.bandwidth**2 * (1 + 4e-7))  # A point at exactly h is inside.
-    per_limit = one / np.float32(density.bandwidth**2)
-    for slot in range(size):
-        scratch[0, slot] = scratch[1, slot] = zero
-    for axis in range(min(features, 3), here.size):
-        value, window = here[axis], int(axis >= features)
-        for slot in range(size):
-            scratch[window, slot] += (table[axis, start + np.uint64(slot)] - value) ** 2
+    scale = np.float32(1 / density.bandwidth**2)
+    if density.is_gaussian:
+        beyond = (in_range + in_space - nearest) * scale
+        weights = bumps = where(beyond < 48, gaussian(maximum(beyond, 0)), 0)
+    else:
+        limit = density.bandwidth**2 * (1 + 4e-7)  # A point at exactly h is inside.
+        inside = (limit - maximum(in_range, in_space)) * extras + 0.5
+        weights = load_wide(table, (block, axes, 0)) * minimum(maximum(inside, 0), 1)
+        bumps = maximum(weights * (1 - in_range * scale) * (1 - in_space * scale), 0)
 
-    row_b, here_b = (1, here[1]) if features > 1 else (ZEROS, zero)
-    row_c, here_c = (2, here[2]) if features > 2 else (ZEROS, zero)
-    total = height = sum_a = sum_b = sum_c = zero
-    here_a = here[0]
-    for slot in range(size):
-        at = start + np.uint64(slot)
-        a, b, c = table[0, at] - here_a, table[row_b, at] - here_b, table[row_c, at] - here_c
-        in_range, in_space = scratch[0, slot] + a * a + b * b + c * c, scratch[1, slot]
-        if nearest is not None:
-            beyond = (in_range + in_space + table[EXTRA, at] - nearest) * per_limit
-            weight = gaussian(max(beyond, zero)) if beyond < np.float32(48) else zero
-            height += weight
-        else:
-            inside = (limit - max(in_range, in_space)) * table[EXTRA, at]
-            weight = table[WEIGHTS, at] * min(one, max(zero, inside + half))
-            profile = (one - in_range * per_limit) * (one - in_space * per_limit)
-            height += weight * profile if profile * weight > zero else zero
-        scratch[2, slot] = weight
-        total += weight
-        sum_a += weight * a
-        sum_b += weight * b
-        sum_c += weight * c
+    for axis in range(axes):
+        _add(scratch.offsets, axis, weights * offsets_of(table, block, axis, here))
+    for axis in range(moment_axes):
+        pulls = weights * offsets_of(table, block, axis, here)
+        for other in range(axis + 1):
+            _add(
+                scratch.products, axis * axes + other, pulls * offsets_of(table, block, other, here)
+            )
+    return narrowed(weights), narrowed(bumps)
 
-    for axis in range(min(features, 3)):
-        shift[axis] += (sum_a, sum_b, sum_c)[axis]
-    for axis in range(min(features, 3), here.size):
-        value, moved = here[axis], zero
-        for slot in range(size):
-            moved += scratch[2, slot] * (table[axis, start + np.uint64(slot)] - value)
-        shift[axis] += moved
-    return float(total), float(height)
+
+@inlined
+def _add(sums: Floats, row: int, values: Lanes) -> None:
+    store(sums, (row, 0), load(sums, (row, 0)) + narrowed(values))
+
+
+@inlined
+def _taken(sums: Floats, row: int) -> np.float32:
+    """Return the total of some running sums, which start again from zero."""
+    summed = total(load(sums, (row, 0)))
+    store(sums, (row, 0), repeated(0))
+    return summed
+
+
+@inlined
+def _nearest(table: Floats, here: Floats, gaps: Floats) -> np.float32:
+    """Return the least squared distance to a point, with what the point's weight adds to it."""
+    nearest = np.float32(np.inf)
+    for block in range(len(table)):
+        if gaps[block] < nearest:
+            extras = load_wide(table, (block, here.size + 1, 0))
+            squares = squares_of(table, block, here, 0, here.size, extras)
+            nearest = min(nearest, least(squares))
+    return nearest
