@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from segviewer.core.arrays import Doubles
 from segviewer.core.limits import check_memory
 from segviewer.core.work import checkpoint, map_chunks
-from segviewer.graphs.dense import cancellable, lowest_eigenpairs
+from segviewer.graphs.dense import QUICK_SIZE, cancellable, lowest_eigenpairs
 from segviewer.graphs.multigrid import Level, Multigrid
 from segviewer.graphs.sparse import degrees
 
@@ -55,7 +55,7 @@ def _dense(level: Level, count: int) -> tuple[Doubles, Doubles]:
     root = np.sqrt(level.masses)
     matrix = (np.diag(level.degrees) - level.weights.toarray()) / root / root[:, None]
     matrix += 3 * np.outer(root, root) / level.masses.sum()
-    with _serial_blas():
+    with _serial_blas() if len(matrix) > QUICK_SIZE else nullcontext():
         values, vectors = lowest_eigenpairs(matrix, count)
     return values, vectors / root[:, None]
 

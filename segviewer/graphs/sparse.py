@@ -33,6 +33,12 @@ def subgraph(weights: csr_array, nodes: Array) -> csr_array:
     return contract(weights, groups, len(nodes))
 
 
+def leaving_weights(weights: csr_array, groups: Ints, count: int) -> Doubles:
+    """Return the weight of the edges from each group to all the others."""
+    data, _, starts = _contract(weights.indptr, weights.indices, weights.data, groups, count)
+    return _row_sums(starts, data)
+
+
 def contract(weights: csr_array, groups: Ints, count: int) -> csr_array:
     """Make each group one node, summing the edges between groups. Group -1 is dropped."""
     parts = _contract(weights.indptr, weights.indices, weights.data, groups, count)

@@ -76,4 +76,4 @@ def _array_bytes(value: object, seen: set[int]) -> int:
         value = list(
             (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
         )
-    return sum(_array_bytes(part, seen) for part in value)
+    return sum(_array_bytes(part, seen) for part in value if id(part) not in seen)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Bytes
+from segviewer.core.reduced import Reduced
 from segviewer.core.sources import Image
 from segviewer.document.view import View
 from segviewer.features.scene import ImageScene
@@ -110,6 +111,7 @@ def _painted_over(sight: Sight, cells: Viewport) -> Bytes:
         tokens = frame.tokens.at(rows[:, None], columns)
         pixels = tinted(pixels, np.pad(tints, ((0, 1), (0, 0))).take(tokens, axis=0))
     colors = explainer.stroke_colors(sight)
+    source = source.full if isinstance(source, Reduced) else source
     if isinstance(source, Image) and source.strokes is not None and colors is not None:
         draw_strokes(pixels, source.strokes, colors, sight, cells)
     return pixels
@@ -255,7 +257,7 @@ def _motion_arrows(sight: Sight, cells: Viewport) -> list[Mark]:
     tokens, planes = sight.frame.tokens, space.scene.maps.flow()[::-1]
     if tokens.kind.touching or not 0 < tokens.count <= _MOST_OWN_ARROWS:
         starts: Array = grid.centres
-        flow = np.stack([grid.sample(plane).ravel() for plane in planes], axis=1)
+        flow = np.stack([grid.sample(p, sight.frame.reduction).ravel() for p in planes], axis=1)
     else:  # Objects get an arrow each, and the background, which is left out, gets none.
         starts, flow = tokens.positions().T[:, ::-1] * sight.frame.reduction, tokens.pool(planes).T
     lengths = np.linalg.norm(flow, axis=1)

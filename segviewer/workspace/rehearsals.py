@@ -62,6 +62,8 @@ def rehearsals() -> list[Rehearsal]:
     varied_for_images = [
         *(settings.replace(tokens=kind) for settings in methods for kind in tokens),
         *(Settings(tokens=kind, features=chosen) for kind in tokens for chosen in features),
+        # Some kernels compile anew for more than three axes.
+        *(one.replace(features={"intensity": 1}) for one in varied),
     ]
     images = [embedded_inputs(image) for image in _small_images()]
     dots = SAMPLES["blobs"].document().inputs

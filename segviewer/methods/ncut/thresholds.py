@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from segviewer.core.arrays import Array, Doubles, Floats, Ints
 from segviewer.core.jit import jit
-from segviewer.graphs.sparse import contract, degrees
+from segviewer.graphs.sparse import degrees, leaving_weights
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def threshold_cuts(weights: csr_array, vector: Doubles) -> ThresholdCuts:
 
 def cuts_and_assocs(weights: csr_array, clusters: Ints) -> tuple[Doubles, Doubles]:
     """Return cut(A, V − A) and assoc(A, V) for each cluster A."""
-    leaving = degrees(contract(weights, clusters, int(clusters.max()) + 1))
+    leaving = leaving_weights(weights, clusters, int(clusters.max()) + 1)
     return leaving, np.asarray(np.bincount(clusters, degrees(weights)), float)
 
 
