@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> int:
     from segviewer.core.sources import Image
     from segviewer.evaluation.truths import truths_for
     from segviewer.io.images import read_image
-    from segviewer.io.labels import read_labels
+    from segviewer.io.labels import read_label_planes
     from segviewer.io.settings_files import write_settings
     from segviewer.tuning.teaching import marked, numbering, teach_each, untaught
 
@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> int:
     @lru_cache(maxsize=1)
     def load(pair: Pair) -> tuple[Image, Ints]:
         image = read_image(pair.image, arguments.frame)
-        planes = read_labels(pair.truth)
+        planes = read_label_planes(pair.truth, keeps_colors=True)
         return image, truths_for(planes, pair.truth, image.frame, image.frame_count)[0]
 
     def read(index: int) -> Image:

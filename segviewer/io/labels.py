@@ -48,6 +48,11 @@ def read_labels(path: FilePath) -> list[Ints]:
     ...     sv.read_labels(file)[0].tolist()
     [[0, 3], [7, 1000]]
     """
+    return read_label_planes(path, keeps_colors=False)
+
+
+def read_label_planes(path: FilePath, keeps_colors: bool) -> list[Ints]:
+    """With `keeps_colors`, a colour's id is 0xRRGGBB, and so is the same in every file."""
     with reading(path) as file:
         header = file_header(file)
         if file.suffix.lower() == ".mat" and not header.startswith(b"MATLAB 7.3"):
@@ -66,7 +71,8 @@ def read_labels(path: FilePath) -> list[Ints]:
             first = decode(file, Part(axes=(axes := "frames")))  # Labels have no channels.
         check_memory(4 * first.samples.size * first.frame_count, "its planes", "Save fewer.")
         others = (decode(file, Part(at, axes=axes)) for at in range(1, first.frame_count))
-        return [_whole_numbers(frame.upright(_ids(frame))) for frame in chain([first], others)]
+        frames = chain([first], others)
+        return [_whole_numbers(frame.upright(_ids(frame, keeps_colors))) for frame in frames]
 
 
 def _matlab_arrays(file: Path) -> list[Array]:
@@ -81,7 +87,7 @@ def _matlab_arrays(file: Path) -> list[Array]:
     return list(labels.ravel()) if labels.dtype == object else [labels]
 
 
-def _ids(frame: Decoded) -> Array:
+def _ids(frame: Decoded, keeps_colors: bool) -> Array:
     samples = frame.samples if frame.stored_ids is None else frame.stored_ids
     if frame.mask is not None:  # No data is 0, but 255 is kept to mean unsure.
         samples = np.where(frame.mask[..., None] | (samples == 255), samples, samples.dtype.type(0))
@@ -103,6 +109,8 @@ def _ids(frame: Decoded) -> Array:
         return seen if seen is not None and not ids.any() and not seen.all() else ids
     if samples.shape[2] != 3 or samples.dtype not in (np.uint8, np.uint16):
         raise Error(f"labels have one channel or are RGB, and it has shape {samples.shape}")
+    if keeps_colors:
+        return np.asarray((samples >> 8 * (samples.itemsize - 1)) @ np.array([1 << 16, 1 << 8, 1]))
     colors, ids = np.unique(samples @ np.array([1 << 32, 1, 1 << 16]), return_inverse=True)
     return np.asarray(ids.reshape(samples.shape[:2]) + (colors[0] != 0))
 

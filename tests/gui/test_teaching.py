@@ -3,9 +3,12 @@
 import numpy as np
 import PIL.Image
 import pytest
+from polish import flaws_in
 from PySide6.QtCore import Qt
 
 import segviewer as sv
+from segviewer.gui.widgets import questions
+from segviewer.io.workspaces import read_document
 from segviewer.render.palette import class_colors
 from segviewer.workspace import snippets
 
@@ -132,3 +135,15 @@ def test_a_batch_is_reviewed_corrected_and_run_again(ui, stripes, tmp_path):
     assert [one.name for one in dialog.done_batch.class_totals] == ["red", "<b>green", "blue"]
     (labels,) = sv.read_labels(tmp_path / "segmented" / "z-all-blue.png")
     assert np.array_equal(labels, ui.window.result.labels) and (labels == 3).all()
+
+
+def test_the_panel_is_sound_and_a_recovery_copy_holds_the_examples(ui):
+    ui.tool("select")
+    ui.click(ui.image, (BLUE, 40))
+    assert ui.window.classes.rows[0].adder.isVisible() and flaws_in(ui.window) == []
+    ui.window.recovery.update()
+    ui.window.wait()
+    (copy,) = questions.own_folder().glob("recovery/**/*.segviewer")
+    assert read_document(copy).teaching == ui.workspace.draft.document.teaching
+    ui.trigger(ui.window.edits.reset)
+    assert classes_of(ui)[:2] == ["red", "<b>green"]

@@ -245,6 +245,25 @@ def test_the_command_teaches_what_python_does_and_a_batch_ranks_the_unsure(folde
     ]
 
 
+def test_a_colour_is_one_class_though_some_files_lack_the_others(folders):
+    inks = np.array([(0, 0, 0), (0, 0, 255), (0, 255, 0), (255, 0, 0)], np.uint8)
+    for seed, kept in (0, [1, 2]), (2, [3]):
+        strokes = stroked(*patches(seed)).strokes
+        drawn = inks[strokes * np.isin(strokes, kept)]
+        PIL.Image.fromarray(drawn).save(folders / "strokes" / f"{seed}.png")
+    words = (
+        "teach",
+        folders / "images",
+        "--strokes",
+        folders / "strokes",
+        "--out",
+        folders / "t.json",
+    )
+    assert main(list(map(str, words))) == 0
+    pixels, classes = patches(9)
+    assert np.mean(sv.segment(pixels, folders / "t.json").labels == classes) > 0.99
+
+
 def test_what_tune_scored_is_what_its_settings_give(folders):
     tuned = sv.tune(
         folders / "images", folders / "masks", sv.KMeans(k=8), vary="seed", trials=1, folds=0
