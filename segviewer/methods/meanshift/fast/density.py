@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from segviewer.core.arrays import Doubles, sample_indices
+from segviewer.core.arrays import Doubles, distances_between, sample_indices
 from segviewer.methods.meanshift.fast.bearings import Bearings, all_turned, bearings_of
 from segviewer.methods.meanshift.fast.bins import Bins
 from segviewer.methods.meanshift.fast.blocks import Blocks, in_blocks
@@ -70,7 +69,7 @@ def _thinned(bins: Bins, radius: float) -> Doubles:
         bins.points[sample_indices(count, 32)],
         bins.points[sample_indices(count, 512, 1)],
     )
-    inside = (cdist(probes, others) < radius).mean() * count
+    inside = (distances_between(probes, others) < radius).mean() * count
     if inside <= _CROWDED_WINDOW:
         return bins.weights
     chances = np.minimum(1, bins.weights * _CROWDED_WINDOW / inside)
