@@ -66,7 +66,7 @@ def test_a_preview_follows_thin_strokes_as_they_change():
 
 def drawn_both_ways(image, settings):
     """Return the drawings of a preview and of the full run."""
-    backdrop, viewport = make_backdrop(image, Levels(), None), Viewport(0, 0, 1, 1, *SHAPE[::-1])
+    backdrop, viewport = make_backdrop(image, Levels(), None), Viewport(-0.5, -0.5, 1, 1, 403, 301)
     runs = previews.preview(image, settings, Cache()), ([*sv.steps(image, settings)][-1], 1)
     frames = (make_frame(step, backdrop, None, stride) for step, stride in runs)
     return [draw_source(Sight(frame), viewport) for frame in frames]
