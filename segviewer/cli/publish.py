@@ -31,6 +31,7 @@ def run(arguments: Namespace) -> int:
     from segviewer.cli.progress import Bar
     from segviewer.io.files import check_writable, naming_target, write_bytes
     from segviewer.io.lessons import built_in_lessons, read_lesson
+    from segviewer.maps.learned.download import asking_first
     from segviewer.publishing.pages import INDEX_NAME, Page, index_page
 
     files = [file for name in arguments.lessons for file in _files(name)] or built_in_lessons()
@@ -52,7 +53,7 @@ def run(arguments: Namespace) -> int:
     cards = []
     for lesson, target in zip(lessons, targets, strict=True):
         page = Page(lesson, with_answers=not arguments.no_answers)
-        with Bar("steps") as bar:
+        with asking_first(), Bar("steps") as bar:
             for done in page.record():
                 bar.show(target.name, done, len(lesson.steps))
         content = page.html(has_index).encode()

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -75,6 +76,8 @@ def _run_file(arguments: Namespace) -> int:
     from segviewer.core.sources import Image
     from segviewer.io.exports import check_export, export
     from segviewer.io.files import check_writable, write_json
+    from segviewer.io.workspaces import SUFFIX
+    from segviewer.maps.learned.download import asking_first
     from segviewer.settings.saved import to_saved
 
     outputs: dict[Any, str] = {
@@ -96,7 +99,9 @@ def _run_file(arguments: Namespace) -> int:
     if outputs.keys() & {"table", "objects"}:
         check_classes(settings)
 
-    result = segment(source, settings)
+    is_workspace = Path(arguments.source).suffix.lower() == SUFFIX
+    with asking_first() if is_workspace else nullcontext():
+        result = segment(source, settings)
     # A label that is not there is refused before any file is replaced.
     for kind, path in sorted(outputs.items(), key=lambda one: one[0] not in ("mask", "cutout")):
         export(result, path, kind, segment=arguments.segment)

@@ -39,7 +39,26 @@ def read_document(path: FilePath) -> Document:
 
 
 def read_workspace(path: FilePath) -> tuple[Source, Settings]:
-    """Return a saved workspace's source, with all that was drawn on it, and its settings."""
+    """Return a saved workspace's source, with all that was drawn on it, and its settings.
+
+    Parameters
+    ----------
+    path : str or Path
+        A `.segviewer` file. It is refused if one of its images is missing or has changed.
+
+    Returns
+    -------
+    source : Image or Points
+    settings : Settings
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("dots.segviewer").write_text('{"inputs": {"dots": [[1, 2], [3, 4]]}}')
+    >>> source, settings = sv.read_workspace("dots.segviewer")
+    >>> sv.segment(source, settings).labels.shape
+    (2,)
+    """
     document = read_intact_document(path)
     return load_source(document.inputs, Cache()), document.settings
 
@@ -105,10 +124,20 @@ def parse_document(content: dict[str, Any], folder: Path) -> Document:
         absolute = _with_first_axes(absolute)
     pins = tuple(parse_document(pin, folder) for pin in content.get("pins", []))
     settings = from_saved(saved := content.get("settings", {}))
-    was_zoomed = saved.get("version") == 1 and view.plot_area and view.plot == "plane"
-    if was_zoomed and not view.axes and list(settings.features.weights) == ["color"]:
-        view = view.replace(axes=("a*", "b*"))  # Version 1 plotted Lab on these, unless told.
+    if saved.get("version") == 1:
+        view = _view_from_version_1(view, settings)
     return Document(inputs.replace(**absolute), settings, view, pins, own.teaching)
+
+
+def _view_from_version_1(view: View, settings: Settings) -> View:
+    """Keep what was on show, where the defaults have changed since."""
+    is_zoomed = view.plot_area and view.plot == "plane" and not view.axes
+    if is_zoomed and list(settings.features.weights) == ["color"]:
+        view = view.replace(axes=("a*", "b*"))
+    # These were switched on by being listed, and are now on from the start.
+    return view.replace(
+        switched=[one for one in view.switched if one not in ("cells", "density", "basins")]
+    )
 
 
 def _with_first_axes(pictures: dict[str, Picture]) -> dict[str, Picture]:

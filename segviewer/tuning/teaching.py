@@ -1,5 +1,7 @@
 """Teaches classes from the strokes or masks of some images."""
 
+from __future__ import annotations  # So that help() shows the aliases by name.
+
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress

@@ -86,7 +86,7 @@ def image_modes(frame: Frame) -> dict[str, str]:
 
 def image_mode(frame: Frame, view: View) -> str:
     """Unless the user has chosen, segments are outlined where they are not scattered pixels."""
-    scattered = frame.tokens.noun == "pixel" and frame.space.scene.settings.chosen_merging is None
+    scattered = frame.tokens.kind.on_grid and frame.space.scene.settings.chosen_merging is None
     if view.image and (view.image not in ("tokens", *CAPTIONS) or view.image in image_modes(frame)):
         return view.image
     if frame.class_names:

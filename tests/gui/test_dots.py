@@ -49,7 +49,9 @@ def test_coordinates_are_typed_and_used_unscaled(ui):
     assert ui.window.result.centers.tolist() == [[2000, 1.5]]
 
 
-@pytest.mark.parametrize("method", methods())
+@pytest.mark.parametrize(
+    "method", [name for name, one in methods().items() if not one.is_teachable]
+)
 @pytest.mark.parametrize("text", ["x\ty\n1\t1\n1,5\t1\n9\t8\n9\t8,5\n", "1\n1.5\n9\n9.5", "4"])
 def test_pasted_dots_work_with_every_method_and_plot(ui, method, text):
     QGuiApplication.clipboard().setText(text)

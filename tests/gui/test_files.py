@@ -207,7 +207,7 @@ def test_every_export_is_that_of_the_api(launch, stripes_file, answers, tmp_path
     result = sv.segment(stripes_file, sv.KMeans(k=3))
     ui.click(ui.image, (60, 40))
     for kind, action in ui.window.exports.results.items():
-        suffix = ".csv" if kind in ("table", "objects") else ".png"
+        suffix = {"table": ".csv", "objects": ".csv", "outlines": ".geojson"}.get(kind, ".png")
         answers.path, plain = tmp_path / f"window{suffix}", tmp_path / f"api{suffix}"
         ui.trigger(action)
         sv.export(result, plain, kind, segment=int(result.labels[40, 60]))

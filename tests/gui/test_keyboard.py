@@ -192,12 +192,14 @@ def test_the_threshold_the_sorting_and_the_dividers_have_keys(launch):
 
 def test_no_two_commands_share_a_shortcut_or_a_menu_letter(launch, stripes):
     ui = launch(stripes)
+    window = ui.window
     for name in methods():
         ui.method(name)
-    window = ui.window
-    commands = [one for one in window.findChildren(QAction) if one.text() != "Stop presenting"]
-    keys = [key.toString() for one in commands for key in one.shortcuts()]
-    assert [key for key in keys if keys.count(key) > 1] == []
+        # A hidden command's key is off, so two methods' brushes may share one.
+        shown = (one for one in window.findChildren(QAction) if one.isVisible())
+        commands = [one for one in shown if one.text() != "Stop presenting"]
+        keys = [key.toString() for one in commands for key in one.shortcuts()]
+        assert [key for key in keys if keys.count(key) > 1] == []
     for menu in (window.menuBar(), *window.findChildren(QMenu)):
         letters = [one.text().partition("&")[2][:1].lower() for one in menu.actions()]
         assert [one for one in letters if one and letters.count(one) > 1] == []

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStyleOptionComboBox
 
 import segviewer as sv
 from segviewer.settings.registry import methods
+from segviewer.workspace.changes import with_method
 from segviewer.workspace.samples import SAMPLES
 
 
@@ -84,9 +85,12 @@ def test_a_new_lesson(launch, stripes):
 
 
 def test_dots_get_a_second_pane_only_when_it_differs(launch):
-    ui = launch(sv.Points(np.random.default_rng(0).random((40, 2))), sv.NormalizedCut(regions=2))
+    ui = launch(sv.Points(np.random.default_rng(0).random((40, 2))), sv.KMeans(k=2))
     assert not ui.image.isVisible() and ui.space.hasFocus()
+    ui.method("ncut")  # Its stages are drawn beside the dots.
+    assert ui.image.isVisible()
     assert ui.row("sigma_distance").isVisible() and not ui.row("sigma_contour").isVisible()
+    ui.choose(ui.window.space_pane.plot, "plane")
     ui.choose(ui.window.space_pane.axes[0], "eigenvector 2")
     assert ui.image.drawing.projection.names == ("x", "y")
     ui.sample("coffee")
@@ -105,7 +109,7 @@ def test_each_setting_resets_to_its_default(launch, stripes, method):
         assert not row.resetter.isVisible()
         if row.choice:
             ui.choose(row.choice, row.parameter.choices[1])
-        elif row.switch and not row.switch.isChecked():
+        elif row.switch and not (row.box and row.switch.isChecked()):
             ui.press(row.switch)
         else:
             ui.type(row.box, f"{row.box.value() + 1:g}")
@@ -114,7 +118,7 @@ def test_each_setting_resets_to_its_default(launch, stripes, method):
         assert ui.window.result.settings == usual, row.parameter.name
     ui.add_feature("position")
     ui.trigger(ui.window.edits.reset)
-    assert ui.workspace.draft.settings == sv.Settings(method=methods()[method]())
+    assert ui.workspace.draft.settings == with_method(sv.Settings(), methods()[method]())
 
 
 @pytest.mark.parametrize("sample", ["landscape", "moons"])

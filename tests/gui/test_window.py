@@ -204,7 +204,7 @@ def test_the_timeline_shows_every_step_of_the_real_run(launch, stripes, name):
         assert step.text in timeline.sentence.text()
         assert np.array_equal(ui.image.drawing.sight.frame.labels, step.labels())
         ui.press(timeline.buttons[timeline.forward])
-    assert np.isfinite(timeline.cost.values).any()
+    assert np.isfinite(timeline.cost.values).any() == (name not in ("count", "taught"))  # No cost.
     ui.key(Qt.Key.Key_End)
     assert ui.space.drawing.sight.frame.step.result is ui.window.result
 

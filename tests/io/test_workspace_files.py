@@ -105,3 +105,16 @@ def test_a_bad_workspace_is_explained(content, cause, tmp_path):
     (tmp_path / "a.segviewer").write_text(json.dumps(content))
     with pytest.raises(sv.Error, match=cause):
         sv.read_workspace(tmp_path / "a.segviewer")
+
+
+def test_a_version_1_view_shows_what_it_showed(tmp_path):
+    view = {"switched": ["cells", "trails"], "plot_area": [0, 9, 0, 9]}
+    saved = {
+        "format": "segviewer-workspace",
+        "version": 1,
+        "view": view,
+        "settings": {"version": 1},
+    }
+    (tmp_path / "old.segviewer").write_text(json.dumps(saved))
+    opened = read_document(tmp_path / "old.segviewer").view
+    assert (opened.switched, opened.axes) == (("trails",), ("a*", "b*"))

@@ -22,6 +22,7 @@ from segviewer import pipeline
 from segviewer.core import work
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Cancelled
+from segviewer.features.obstacles import without_obstacles
 from segviewer.settings import registry
 
 
@@ -121,9 +122,17 @@ def test_a_results_settings_give_the_same_labels(method, tokens, tmp_path):
 def test_auto_is_left_only_where_it_had_no_effect(method, tokens):
     pixels = sample("pills").pixels[::16, ::16]
     image = sv.Image(pixels, next_frame=pixels[::-1], extra=pixels)
-    features = sv.Features(**dict.fromkeys(registry.features(), 1))
+    every = sv.Settings(
+        method=method, tokens=tokens, features=dict.fromkeys(registry.features(), 1)
+    )
+    features = without_obstacles(image, every).features.replace(learned=0)  # It has its own tests.
     used = sv.segment(image, method, tokens=tokens, features=features).settings
-    assert "auto" not in used.model_dump_json(exclude={"method": set(used.method.unused())})
+    off = [name for name in registry.features() if name not in features.weights]
+    idle = {
+        "method": {*used.method.unused(), *(f"sigma_{name}" for name in off)},
+        "features": {"scales": set(off), **dict.fromkeys(features.unused(), True)},
+    }
+    assert "auto" not in used.model_dump_json(exclude=idle)
 
 
 @every_method

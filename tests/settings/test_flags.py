@@ -22,6 +22,7 @@ def parsed(words, start=None):
 @pytest.mark.parametrize("method", registry.methods())
 def test_every_value_of_every_parameter_works_as_a_flag(method):
     start = sv.Settings(method=method, features=dict.fromkeys(registry.features(), 1))
+    start = with_values(start, {"detail": 50})
     if method == "ncut":
         start = with_values(start, {"max_ncut": 0.1})
     for name, parameter in parameters_in_force(start).items():

@@ -4,7 +4,8 @@ import hashlib
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,6 +28,24 @@ NOT_DOWNLOADED = (
 
 # Set by a window. Its workers open other people's files, so they leave fetching to its question.
 window_asks = threading.Event()
+_terminal_asks = threading.Event()
+
+
+@contextmanager
+def asking_first() -> Iterator[None]:
+    """For a command that runs a lesson or a workspace: fetch only if the user says yes."""
+    _terminal_asks.set()
+    try:
+        yield
+    finally:
+        _terminal_asks.clear()
+
+
+def _agrees() -> bool:
+    if not sys.stdin.isatty():
+        return False
+    print(f"Learned features need {WHAT}. Download it? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def weights_file() -> Path:
@@ -40,6 +59,8 @@ def weights_file() -> Path:
     if file is not None and _is_whole(file):
         return file
     if window_asks.is_set() and threading.current_thread() is not threading.main_thread():
+        raise Error(NOT_DOWNLOADED)
+    if _terminal_asks.is_set() and not _agrees():
         raise Error(NOT_DOWNLOADED)
     why = "This is needed only once" if file is None else "The earlier copy is damaged"
     print(f"segviewer: fetching {WHAT} from the Hugging Face hub. {why}.", file=sys.stderr)
