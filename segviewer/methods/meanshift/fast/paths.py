@@ -3,7 +3,7 @@
 import numpy as np
 
 from segviewer.core.arrays import Array, Doubles, Floats, Ints
-from segviewer.core.jit import jit
+from segviewer.core.jit import inlined, jit
 from segviewer.core.work import map_chunks
 from segviewer.methods.meanshift.fast.bearings import turn, turn_back
 from segviewer.methods.meanshift.fast.bins import extend_hash
@@ -166,7 +166,7 @@ def _follow(
             cells[at], strides[at] = cell, 1
             lengths[path] += 1
             at += 1
-            found = np.searchsorted(known_cells, cell)
+            found = _first_at_least(known_cells, cell)
             if lengths[path] > 1 and found < known_cells.size and known_cells[found] == cell:
                 met[path] = known_places[found]
                 break
@@ -210,3 +210,16 @@ def _cell(place: Floats, pace: float, bandwidth: float) -> int:
     for value in place:
         key = extend_hash(key, int(np.floor(value / (side * bandwidth))))
     return key
+
+
+@inlined
+def _first_at_least(ordered: Array, wanted: int) -> int:
+    """As `np.searchsorted`. A kernel that calls that one imports SciPy whenever it is loaded."""
+    low, high = 0, len(ordered)
+    while low < high:
+        middle = (low + high) // 2
+        if ordered[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low
