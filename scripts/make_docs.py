@@ -12,12 +12,14 @@ from segviewer.settings.flags import flag
 from segviewer.settings.graph import GraphMethod
 from segviewer.settings.parts import PARTS
 from segviewer.settings.tokens import ImageTokens
+from segviewer.views.playback import schedule_of
 
+FRAME_RATE, FILM_SIZE = 12, (1024, 576)
 DOCS = Path(__file__).parents[1] / "docs"
 SHARED: dict[type[Parameters], str] = {GraphMethod: "Both cuts", ImageTokens: "Every kind of token"}
 INTRODUCTION = """# Parameters
 
-`scripts/make_docs.py` makes this page from the declarations in `segviewer/settings/`. A name is
+`scripts/make_docs.py` makes this page from the declarations in the code. A name is
 the same in Python and in a settings file. `"auto"` means from the data, and `None` (`off` on the
 command line, `null` in a file) means off. Lengths are in full-size pixels. ΔE is a distance in the
 weighted feature space, which is a Lab colour difference under the default features; dots have
@@ -75,16 +77,21 @@ def begin(window: Window, sample: str, method: str) -> None:
 
 
 def film(window: Window) -> Iterator[PIL.Image.Image]:
-    for method, mode, steps in (
-        ("kmeans", "mean", range(0, 16, 2)),
-        ("meanshift", "mean", range(0, 18, 3)),
-        ("ncut", "outlines", range(2, 11)),
+    """Play each method as the Play button does, one frame at a time."""
+    draft = window.workspace.draft
+    for method, values, speed in (
+        ("meanshift", {}, 1.2),
+        ("kmeans", {"restarts": 1}, 2),
+        ("ncut", {"regions": 2, "sigma_color": 15}, 1.5),
     ):
         begin(window, "coffee", method)
-        window.workspace.viewer.set_view(image=mode)
-        for step in (*steps, *[len(window.workspace.draft.run.steps)] * 3):
-            window.workspace.viewer.seek(step)
-            yield photograph(window)
+        draft.set_values(**values)
+        window.wait()
+        schedule = schedule_of(draft.run.steps)
+        for frame in range(round((schedule.seconds / speed + 1) * FRAME_RATE)):
+            while not draft.runner.show_moment(schedule.moment(frame * speed / FRAME_RATE)):
+                window.wait()
+            yield photograph(window).resize(FILM_SIZE, PIL.Image.Resampling.LANCZOS)
 
 
 def stills(window: Window) -> Iterator[str]:
@@ -112,15 +119,16 @@ def main() -> None:
     window = new_window(on_screen=False)
     window.show_unseen()
     window.appearance.set_theme("dark")
-    list(film(window))  # So that no picture shows the time of a first run.
+    for method in "meanshift", "kmeans", "ncut":  # So that no picture shows a first run's time.
+        begin(window, "coffee", method)
     first, *others = film(window)
     first.save(
         folder / "window.webp",
         save_all=True,
         append_images=others,
-        duration=450,
+        duration=1000 // FRAME_RATE,
         loop=0,
-        quality=80,
+        quality=60,
     )
     window.appearance.set_theme("light")
     for name in stills(window):

@@ -12,7 +12,12 @@ from polish import flaws_in
 from PySide6.QtCore import Qt
 
 import segviewer as sv
+from segviewer.cli import main
+from segviewer.document.document import Document
+from segviewer.document.inputs import Inputs
 from segviewer.gui.widgets import questions
+from segviewer.io.inputs import file_picture
+from segviewer.io.workspaces import write_document
 from segviewer.maps.learned import description, download
 
 CONTENT = bytes(range(256)) * 400
@@ -174,3 +179,18 @@ def test_the_window_says_why_it_failed_and_takes_a_folder(asked, hub, qtbot, tmp
     window.wait()
     assert window.result is not None
     assert questions.preferences().value("model folder") == str(tmp_path)
+
+
+@pytest.mark.parametrize(("terminal", "typed"), [(False, "y\n"), (True, "\n"), (True, "y\n")])
+def test_a_command_on_a_workspace_fetches_only_if_told_to(
+    hub, network_needs_weights, stripes_file, terminal, typed, monkeypatch
+):
+    path = stripes_file.with_suffix(".segviewer")
+    settings = sv.Settings(features=sv.Features(learned=1))
+    write_document(Document(Inputs(image=file_picture(stripes_file)), settings), path)
+    monkeypatch.setattr(
+        "sys.stdin", SimpleNamespace(isatty=lambda: terminal, readline=lambda: typed)
+    )
+    agreed = terminal and typed == "y\n"
+    assert main(["segment", str(path)]) == (not agreed)
+    assert bool(hub.requests) == agreed
