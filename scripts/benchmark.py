@@ -262,10 +262,10 @@ def scatter(photos: list[Photo]) -> Iterator[Race]:
         pg.ScatterPlotItem(drawing.projection.x, drawing.projection.y, size=2, pen=None),
     )
     plot.addItem(item)
-    brushes = np.array([pg.mkBrush(color.tolist()) for color in drawing.sight.frame.colors])
+    brushes = np.array([pg.mkBrush(color.tolist()) for color in drawing.sight.snapshot.colors])
 
     def recolour_peer() -> None:
-        item.setBrush(brushes[drawing.sight.frame.token_labels])
+        item.setBrush(brushes[drawing.sight.snapshot.token_labels])
         app.processEvents()
         plot.grab()
 

@@ -63,11 +63,13 @@ def opened(file: Path) -> Window:
 def slide(window: Window, name: str, key: Qt.Key) -> tuple[float, float, float]:
     """Return the times to the first new segments and to the last, and the worst stall."""
     canvas, workspace, start = window.source_pane.canvas, window.workspace, time.perf_counter()
-    earlier = workspace.viewer.frame
+    earlier = workspace.viewer.snapshot
     QTest.keyClick(window.panel.row_for(name).slider or window, key)
     first, stall = until(
         lambda: (
-            (d := canvas.drawing) and d.sight.frame is not earlier and d.sight.frame.step.result
+            (d := canvas.drawing)
+            and d.sight.snapshot is not earlier
+            and d.sight.snapshot.step.result
         ),
         start,
     )
@@ -141,7 +143,7 @@ class Painted(QObject):
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Paint:
             sight = self._canvas.drawing.sight
-            self.times.setdefault((id(sight.frame.step), sight.phase), time.perf_counter())
+            self.times.setdefault((id(sight.snapshot.step), sight.phase), time.perf_counter())
         return False
 
 

@@ -78,12 +78,12 @@ def run(window: Window, exhibit: Exhibit) -> str:
 
 
 def picture(window: Window, view: str) -> PIL.Image.Image:
-    frame = window.workspace.viewer.frame
-    assert frame is not None
+    snapshot = window.workspace.viewer.snapshot
+    assert snapshot is not None
     left, top, right, bottom = AXES if view == "space" else (2, 2, 2, 2)
     width, height = SIZE
     if view == "image":
-        height = round(width * frame.labels.shape[0] / frame.labels.shape[1])
+        height = round(width * snapshot.labels.shape[0] / snapshot.labels.shape[1])
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "view.png")
         window.save_figure(path, view, (left + width + right, top + height + bottom))

@@ -46,7 +46,7 @@ def until(is_done: Callable[[], object], start: float) -> tuple[float, float]:
 def shown_result(window: Any) -> object:
     """Return the result that the image is drawn with, if it is drawn with one."""
     drawing = window.source_pane.canvas.drawing
-    return drawing and drawing.sight.frame.step.result
+    return drawing and drawing.sight.snapshot.step.result
 
 
 def launching(*words: str) -> None:
@@ -62,7 +62,7 @@ def launching(*words: str) -> None:
         def is_drawn_from_result() -> bool:
             """The welcome plays from its first step, so any step of the finished run will do."""
             drawing = window.source_pane.canvas.drawing
-            return bool(drawing and getattr(drawing.sight.frame, "ending", shown_result(window)))
+            return bool(drawing and getattr(drawing.sight.snapshot, "ending", shown_result(window)))
 
         for has_come in window.isVisible, lambda: shown_result(window) or is_drawn_from_result():
             until(has_come, 0)

@@ -12,7 +12,7 @@ from segviewer.core.cache import Cache
 from segviewer.core.corrections import Correction
 from segviewer.core.groups import group_means, look_up
 from segviewer.core.sources import Image, Points, Source
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.core.work import checkpoint
 from segviewer.features.obstacles import refuse_obstacles
 from segviewer.features.scene import build_scene
@@ -173,7 +173,7 @@ def corrected(last: Step, source: Source, earlier: Step | None = None) -> Step:
     done = as_segments(edited, centers, last.space, are_classes)
     if are_classes and (is_cut_out or result.class_names):  # Their centres are their means.
         done = replace(done, centers=class_centers(done.space, done.labels, len(centers)))
-    made = f"{counted(len(corrections), 'correction')} by hand"
+    made = f"{quantity(len(corrections), 'correction')} by hand"
     idle = edited.had_effect.count(False)
     note = f"{made}, {idle:,} with no effect at these settings." if idle else f"{made}."
     if done.space.tokens is not result.tokens:  # The graph was of the tokens as they were.
@@ -190,7 +190,7 @@ def corrected(last: Step, source: Source, earlier: Step | None = None) -> Step:
         token_modes=None,
     )
     return CorrectedStep(
-        text=f"With {made}: {counted(len(done.centers), 'segment')}, from {len(centers):,}.",
+        text=f"With {made}: {quantity(len(done.centers), 'segment')}, from {len(centers):,}.",
         space=done.space,
         result=result,
         before=last,
@@ -206,7 +206,7 @@ def _merged(
     space, own = last.space, last.before if isinstance(last, ClassStep) else last
     if merging.detail is None:
         labels = last.labels()
-        before = counted(int(labels.max()), "segment")
+        before = quantity(int(labels.max()), "segment")
         labels, centers = merge(labels, space, merging)
         text = f"Merging turns {before} into {len(centers):,}."
         return MergeStep(text=text, space=space, before=own), labels, centers
@@ -215,7 +215,7 @@ def _merged(
     key = run_key(space, method), joined, "merge tree", merging.replace(detail=None, connected=True)
     tree = space.scene.cache.get(key, lambda: build_tree(last.labels(), space, merging))
     pieces, merges = tree.hierarchy.leaf_count, tree.hierarchy.merges_at(merging.detail)
-    start = f"Removing the least likely borders first turns {counted(pieces, 'piece')} into"
+    start = f"Removing the least likely borders first turns {quantity(pieces, 'piece')} into"
     step = partial(MergeStep, space=space, before=own, tree=tree)
     for made in tree.stages(merges):
         yield step(text=f"{start} {pieces - made:,} so far.", merges=made)
@@ -227,8 +227,8 @@ def _left_out_notes(space: FeatureSpace) -> tuple[str, ...]:
     source = space.scene.source
     if isinstance(source, Points):
         missing = len(source.coordinates) - space.tokens.count
-        return (f"{counted(missing, 'dot')} left out for a missing coordinate.",) * bool(missing)
+        return (f"{quantity(missing, 'dot')} left out for a missing coordinate.",) * bool(missing)
     if source.mask is None:
         return ()
     missing = source.mask.size - int(np.count_nonzero(source.mask))
-    return (f"{counted(missing, 'pixel')} left out: masked, transparent or not a number.",)
+    return (f"{quantity(missing, 'pixel')} left out: masked, transparent or not a number.",)

@@ -26,9 +26,11 @@ class Driver:
         """The selection, in the source's shape."""
         sight = self.workspace.viewer.sight
         chosen = (
-            np.zeros(sight.frame.tokens.count, bool) if sight.selected is None else sight.selected
+            np.zeros(sight.snapshot.tokens.count, bool)
+            if sight.selected is None
+            else sight.selected
         )
-        return sight.frame.tokens.paint(chosen)
+        return sight.snapshot.tokens.paint(chosen)
 
     def send(self, canvas, kind, position, button=LEFT, keys=NO_KEY):
         assert canvas.isVisible()

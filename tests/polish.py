@@ -85,7 +85,7 @@ def clipped_text(widget):
 
 def is_empty(widget):
     if isinstance(widget, Canvas):
-        return widget.drawing is None or widget.drawing.sight.frame.tokens.count == 0
+        return widget.drawing is None or widget.drawing.sight.snapshot.tokens.count == 0
     if isinstance(widget, Plot):
         curves = [one for one in widget.plotItem.listDataItems() if one.isVisible()]
         return not any(one.xData is not None and len(one.xData) for one in curves)

@@ -24,7 +24,7 @@ from segviewer.batches.tasks import Item, Recipe
 from segviewer.core.axes import Axes
 from segviewer.core.calibration import PixelSize, parse_pixel_size
 from segviewer.core.errors import Error
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.core.work import checkpoint
 from segviewer.io.files import FilePath, same_file
 from segviewer.io.labels import LABEL_SUFFIXES
@@ -284,7 +284,7 @@ def _notes(
         yield f"Images that failed had earlier results, so all that was replaced is in {earlier}."
     if orphans:
         yield (
-            f"The labels of {counted(len(orphans), 'image')} that the folder no longer holds, such "
+            f"The labels of {quantity(len(orphans), 'image')} that the folder no longer holds, such "
             f"as {Path(min(orphans)).stem}, are from an earlier run, and are in no table."
         )
     for item, one in done.items():

@@ -2,7 +2,7 @@
 
 from segviewer.batches.folders import Pair
 from segviewer.core.errors import Error
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.evaluation.conventions import as_meant
 from segviewer.evaluation.scores import Scores, pooled, score
 from segviewer.evaluation.truths import holds_people, truths_for
@@ -27,7 +27,7 @@ def _scored(object_label: int | None, frame: int | None, pair: Pair) -> tuple[Sc
     if frame is not None:
         if not 0 <= frame < frame_count:
             raise Error(
-                f"there is no frame {frame}: it has {counted(frame_count, 'frame')}, from 0"
+                f"there is no frame {frame}: it has {quantity(frame_count, 'frame')}, from 0"
             )
     elif len(stack) > 1 and not has_planes:
         raise Error(f"it has {len(stack):,} planes and one truth; choose one with --frame")
@@ -41,7 +41,7 @@ def _scored(object_label: int | None, frame: int | None, pair: Pair) -> tuple[Sc
     if unsure := sum(
         int(one.unsure.sum()) for one in map(as_meant, planes) if one.unsure is not None
     ):
-        marked = counted(unsure, "pixel")
+        marked = quantity(unsure, "pixel")
         notes.append(f"{marked} that the truth marks unsure, with 255 or 128, are not scored.")
     each = [
         score(

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from segviewer.cli.options import add_truth_options
 from segviewer.core.errors import Error
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 
 SUMMARY = "Score a label image, or a folder of them, against ground truth."
 
@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> int:
             for note in notes:
                 print(f"note: {pair.image.name}: {note}", file=sys.stderr)
     if unpaired:
-        skipped = counted(len(unpaired), "file")
+        skipped = quantity(len(unpaired), "file")
         print(f"note: skipped {skipped} with no ground truth", file=sys.stderr)
     if not each:
         return 1
@@ -71,5 +71,5 @@ def run(arguments: Namespace) -> int:
     else:
         rows = [[MEASURES[name].label, f"{value:.4f}"] for name, value in total.values().items()]
         rows += [[f"Objects {one}", f"{getattr(total.objects, one):,.0f}"] for one in counts]
-        print(counted(len(each), "image"), *aligned(rows), sep="\n")
+        print(quantity(len(each), "image"), *aligned(rows), sep="\n")
     return int(len(each) < len(pairs))

@@ -15,7 +15,7 @@ from segviewer.cli.options import (
     workspace_document,
 )
 from segviewer.core.errors import Error
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.settings.flags import flag
 
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ def _run_file(arguments: Namespace) -> int:
         print(f"note: {note}", file=sys.stderr)
     written = f"wrote {', '.join(targets)}" if targets else "add --out FILE to save the labels"
     classes = f" ({', '.join(result.class_names)})" * bool(result.class_names)
-    print(f"{counted(len(result.centers), 'segment')}{classes}; {written}")
+    print(f"{quantity(len(result.centers), 'segment')}{classes}; {written}")
     return 0
 
 

@@ -11,7 +11,7 @@ from segviewer.cli.options import (
     settings_output,
 )
 from segviewer.core.errors import Error
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 
 SUMMARY = "Learn classes from strokes or masks, and save them as settings for any image."
 
@@ -66,8 +66,8 @@ def run(arguments: Namespace) -> int:
     taught = teach_each(read, len(pairs), start, names)
     write_settings(taught, out)
     if unpaired:
-        print(f"note: skipped {counted(len(unpaired), 'image')} with no marks", file=sys.stderr)
+        print(f"note: skipped {quantity(len(unpaired), 'image')} with no marks", file=sys.stderr)
     for number, one in enumerate(taught.classes, start=1):
         print(f"{number}  {one.name}")
-    print(f"taught on {counted(len(pairs), 'image')}; wrote {out}")
+    print(f"taught on {quantity(len(pairs), 'image')}; wrote {out}")
     return 0

@@ -16,7 +16,7 @@ from segviewer.core.calibration import MapPosition, PixelSize, parse_pixel_size
 from segviewer.core.corrections import Correction
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_pixel_count
-from segviewer.core.text import counted, size_text
+from segviewer.core.text import quantity, size_text
 
 OBJECT, BACKGROUND = 1, 2
 _DRAWN = {"strokes", "corrections"}
@@ -131,7 +131,7 @@ class Image:
         extra = None if extra is None else _layers(extra, "extra", shape)
         vars(self).update(
             pixels=pixels,
-            mask=_counted_pixels(mask, pixels, extra),
+            mask=_included_pixels(mask, pixels, extra),
             next_frame=next_frame,
             extra=extra,
             strokes=_checked_strokes(strokes, shape),
@@ -166,7 +166,7 @@ class Image:
         return self.channel_names[number - 1] if self.channel_names else f"channel {number}"
 
     def having(self, channels: Sequence[int] | None) -> "Image":
-        """Return this image, or `every_band` if it alone has these channels, counted from 1."""
+        """Return this image, or `every_band` if it alone has these channels, numbered from 1."""
         is_beyond = channels and max(channels) > self.channel_count
         return self.every_band if is_beyond and self.every_band else self
 
@@ -280,7 +280,7 @@ def _checked_names(names: Sequence[str] | None, count: int, noun: str) -> tuple[
         return None
     names = [names] if isinstance(names, str) else list(names)
     if len(names) != count:
-        raise Error(f"{counted(len(names), 'name')} cannot name {counted(count, noun)}")
+        raise Error(f"{quantity(len(names), 'name')} cannot name {quantity(count, noun)}")
     return _distinct_names([str(name) for name in names], noun)
 
 
@@ -313,7 +313,7 @@ def _plane(values: ArrayLike, name: str, shape: tuple[int, ...]) -> Array:
     return layers[..., 0]
 
 
-def _counted_pixels(mask: ArrayLike | None, pixels: Array, extra: Array | None) -> Bools | None:
+def _included_pixels(mask: ArrayLike | None, pixels: Array, extra: Array | None) -> Bools | None:
     tests = [] if mask is None else [_plane(mask, "mask", pixels.shape[:2]) != 0]
     for layers in (pixels, extra):
         if layers is not None and layers.dtype.kind == "f" and not np.isfinite(layers).all():

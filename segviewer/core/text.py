@@ -5,7 +5,7 @@ from decimal import Decimal
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
+def quantity(number: int, noun: str, plural: str | None = None) -> str:
     """Return, for example, "1 mode" or "1,200 modes"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

@@ -22,7 +22,10 @@ def counts_before(pixels: Array, shape: tuple[int, ...]) -> Ints:
 
 
 def matching_size(first: Array, second: Array, shape: tuple[int, ...], reach: float) -> int:
-    """`first` and `second` are ascending flat indices into an image of `shape`."""
+    """Return the size of the largest one-to-one matching of two sets of boundary pixels.
+
+    `first` and `second` are ascending flat indices into an image of `shape`.
+    """
     seekers, partners = sorted([first, second], key=len)
     half_widths = np.sqrt(reach**2 - np.arange(int(reach) + 1) ** 2).astype(np.int64)
     before_seekers, before_partners = (counts_before(one, shape) for one in (seekers, partners))

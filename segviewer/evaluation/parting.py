@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from segviewer.core.arrays import Ints
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.core.work import checkpoint
 from segviewer.methods.steps import Step
 from segviewer.pipeline import CorrectedStep
@@ -34,7 +34,7 @@ def parting_text(own: Sequence[Step], other: Sequence[Step], titles: tuple[str, 
     ending = (
         "They end alike."
         if at_end <= slack
-        else f"At the end {counted(at_end, tokens.noun)} {'is' if at_end == 1 else 'are'} apart."
+        else f"At the end {quantity(at_end, tokens.noun)} {'is' if at_end == 1 else 'are'} apart."
     )
     if len(theirs) == 1:  # It has clusters only at its end.
         return ending
@@ -45,7 +45,7 @@ def parting_text(own: Sequence[Step], other: Sequence[Step], titles: tuple[str, 
         mine = mine[1:]
     for ours, others in zip(mine, theirs, strict=False):
         if (count := differing_tokens(ours.clusters, others.clusters)) > slack:
-            apart = counted(count, tokens.noun)
+            apart = quantity(count, tokens.noun)
             return f"They first part at step {ours.number} of {titles[0]}, over {apart}. {ending}"
     if at_end <= slack:
         return "They agree at every step."

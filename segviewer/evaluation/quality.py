@@ -30,8 +30,8 @@ def own_scores(result: Result, cache: Cache | None = None) -> dict[str, float]:
     if isinstance(result.source, Image) and result.source.corrections:
         space = space.of_tokens(result.tokens)
     clusters = result.tokens.pick(result.labels) - np.int32(1)
-    counted = slice(None) if clusters.min() >= 0 else clusters >= 0
-    planes, members = space.planes[:, counted], clusters[counted]
+    included = slice(None) if clusters.min() >= 0 else clusters >= 0
+    planes, members = space.planes[:, included], clusters[included]
     if members.size == 0:
         return {}
     sample = sample_indices(len(members), SILHOUETTE_TOKENS)

@@ -7,7 +7,7 @@ import numpy as np
 
 from segviewer.core.arrays import Ints
 from segviewer.core.errors import Error
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.evaluation.conventions import as_meant
 from segviewer.evaluation.scores import is_mask
 from segviewer.maps.regions import connected_pieces
@@ -47,7 +47,7 @@ def truths_for(planes: list[Ints], file: Path, frame: int, frame_count: int) -> 
         return planes
     if len(planes) != frame_count:
         raise Error(
-            f"{file.name} has {counted(len(planes), 'plane')} and the stack has {frame_count:,}, "
+            f"{file.name} has {quantity(len(planes), 'plane')} and the stack has {frame_count:,}, "
             "so they cannot go plane against plane"
         )
     return [planes[frame]]

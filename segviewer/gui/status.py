@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from segviewer.core.text import counted, number_text
+from segviewer.core.text import number_text, quantity
 from segviewer.gui.widgets.banner import Banner
 from segviewer.gui.widgets.basic import Caption, described, label
 from segviewer.workspace.draft import Draft
@@ -72,9 +72,11 @@ class Status(QStatusBar):
             busy = ["Compiling for this computer, which happens only once"]
         self.progress.setVisible(bool(busy))
         if busy:
-            frame = self._viewer.frame
+            snapshot = self._viewer.snapshot
             preview = (
-                f"Preview at 1/{frame.reduction} size. " if frame and frame.reduction > 1 else ""
+                f"Preview at 1/{snapshot.reduction} size. "
+                if snapshot and snapshot.reduction > 1
+                else ""
             )
             self.summary.show_text(f"{preview}{busy[0]}…")
         else:
@@ -83,7 +85,7 @@ class Status(QStatusBar):
                 self._watch.stop()
 
     def _refresh(self) -> None:
-        run, frame = self._draft.run, self._viewer.frame
+        run, snapshot = self._draft.run, self._viewer.snapshot
         problem = self._messages.text if self._messages.is_error else run.error or ""
         # An error stays until a run that works, so that nothing jumps.
         if problem or not run.is_working:
@@ -93,8 +95,8 @@ class Status(QStatusBar):
             tokens, selection = run.final.tokens, self._viewer.selection
             seconds = f"{run.seconds * 1000:.0f} ms" if run.seconds < 1 else f"{run.seconds:.1f} s"
             parts = [
-                counted(tokens.count, tokens.noun),
-                counted(run.final.count, "segment"),
+                quantity(tokens.count, tokens.noun),
+                quantity(run.final.count, "segment"),
                 seconds,
             ]
             parts += [f"{selection.count:,} selected (Esc clears)"] if selection else []
@@ -105,27 +107,29 @@ class Status(QStatusBar):
             self._show_pointer()
         elif run.error:
             self.summary.show_text("No result for these settings.")
-        elif frame is not None and frame.reduction > 1 and self._draft.runner.worker.busy:
+        elif snapshot is not None and snapshot.reduction > 1 and self._draft.runner.worker.busy:
             self._show_activity()
 
     def _show_pointer(self) -> None:
-        frame, token = self._viewer.frame, self._viewer.hover
-        self.pointer.setVisible(frame is not None and token is not None)
+        snapshot, token = self._viewer.snapshot, self._viewer.hover
+        self.pointer.setVisible(snapshot is not None and token is not None)
         words = self.fontMetrics().horizontalAdvance(
             self.summary.text() + self._toolbox.active.hint
         )
         self.hint.setVisible(self.pointer.isHidden() and words < _SHARE_FOR_WORDS * self.width())
         self.hint.setText(self._toolbox.active.hint)
-        if frame is not None and token is not None:
-            space = frame.space
+        if snapshot is not None and token is not None:
+            space = snapshot.space
             values = space.unweighted(space.planes[:, token])
             parts = [
                 f"{name} {number_text(value, 3)}"
                 for name, value in zip(space.names[:_MOST_VALUES], values, strict=False)
             ]
-            if frame.backdrop is not None and "row" not in space.names[:_MOST_VALUES]:
-                row, column = frame.tokens.positions(np.array([token]))[:, 0] * frame.reduction
+            if snapshot.backdrop is not None and "row" not in space.names[:_MOST_VALUES]:
+                row, column = (
+                    snapshot.tokens.positions(np.array([token]))[:, 0] * snapshot.reduction
+                )
                 parts.insert(0, f"row {row:.0f}, column {column:.0f}")
-            number, names = frame.token_labels[token], frame.class_names
+            number, names = snapshot.token_labels[token], snapshot.class_names
             name = names[number - 1] if names and number else f"segment {number}"
             self.pointer.show_text(" · ".join([name, *parts]))

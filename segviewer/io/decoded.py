@@ -13,7 +13,7 @@ from segviewer.core.axes import Axes
 from segviewer.core.calibration import MapPosition, PixelSize
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
-from segviewer.core.text import counted, size_text
+from segviewer.core.text import quantity, size_text
 
 Model = Literal["rgb", "gray", "cmyk", "channels"]
 
@@ -103,7 +103,7 @@ class Decoded:
 
     def _part_notes(self, part: Part) -> Iterator[str]:
         if self.frame_count > 1:
-            yield f"This is frame {part.frame} of {self.frame_count:,}, counted from 0."
+            yield f"This is frame {part.frame} of {self.frame_count:,}, numbered from 0."
         if part.pyramid_level:
             full = size_text(self.pyramid[0])
             yield f"This is level {part.pyramid_level} of a pyramid whose full size is {full}."
@@ -127,12 +127,12 @@ def split_alpha(samples: Array) -> tuple[Array, Array | None]:
 
 def check_frame(frame: int, frame_count: int) -> None:
     if not 0 <= frame < frame_count:
-        raise Error(f"there is no frame {frame}: it has {counted(frame_count, 'frame')}, from 0")
+        raise Error(f"there is no frame {frame}: it has {quantity(frame_count, 'frame')}, from 0")
 
 
 def check_level(level: int, level_count: int) -> None:
     if not 0 <= level < level_count:
-        levels = counted(level_count, "level")
+        levels = quantity(level_count, "level")
         raise Error(f"there is no pyramid level {level}: it has {levels}, from 0")
 
 

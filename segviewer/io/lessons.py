@@ -146,7 +146,10 @@ class LessonStep:
 
 @dataclass(frozen=True)
 class Lesson:
-    """`summary` is one plain line, for a list of lessons."""
+    """A lesson: a title and its steps.
+
+    `summary` is one plain line, for a list of lessons.
+    """
 
     title: str
     steps: tuple[LessonStep, ...]

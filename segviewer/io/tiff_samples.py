@@ -22,7 +22,10 @@ _PHOTOMETRIC, _ORIENTATION, _NO_DATA = 262, 274, 42113
 def interpret(
     samples: Array, page: Any, top: Any, has_channel_axis: bool, mask: Array | None
 ) -> Decoded:
-    """`top` is the largest level of the page's pyramid, which alone may carry some tags."""
+    """Turn a TIFF page's samples into colours and a mask.
+
+    `top` is the largest level of the page's pyramid, which alone may carry some tags.
+    """
     bits, photometric, is_imagej = page.bitspersample, page.photometric, page.parent.is_imagej
     has_data = _has_data(samples, top.tags.valueof(_NO_DATA))
     if has_data is not None:

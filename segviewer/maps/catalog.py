@@ -124,7 +124,7 @@ class Maps:
         return flow_planes(self.filled_lightness(), second.filled_lightness(), stride)
 
     def filled_lightness(self) -> Floats:
-        """Lightness for filters: left-out pixels copy the nearest counted one, to have no say."""
+        """Lightness for filters: left-out pixels copy the nearest included one, to have no say."""
         lightness: Floats = self.lightness()[0]
         mask = self.image.mask
         if mask is None or not mask.any():

@@ -30,7 +30,7 @@ def resized(plane: Array, shape: tuple[int, ...]) -> Floats:
 
 
 def filled(plane: Array, mask: Bools) -> Floats:
-    """Left-out pixels copy the nearest counted one, so that they have no say in a filter."""
+    """Left-out pixels copy the nearest included one, so that they have no say in a filter."""
     _, nearest = cv2.distanceTransformWithLabels(
         (~mask).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )

@@ -50,7 +50,10 @@ def _half_disc(radius: int) -> tuple[Ints, Floats]:
 
 @jit
 def _compare_halves(shares: Floats, radius: int, offsets: Ints, turns: Floats, out: Floats) -> None:
-    """`offsets` covers half a disc, and each is taken with its opposite."""
+    """Compare the two halves of a disc about each pixel, at every angle.
+
+    `offsets` covers half a disc, and each is taken with its opposite.
+    """
     bins, rows, columns = shares.shape
     strips = np.zeros((bins, rows + 2 * radius, WIDE + 2 * radius), np.float32)
     squares, opposed = aligned_zeros(ANGLES, WIDE), aligned_zeros(len(offsets), WIDE)

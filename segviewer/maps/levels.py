@@ -10,7 +10,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Floats, rounded
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.core.work import TOKENS_PER_CHUNK, map_chunks
 from segviewer.maps.ranges import ValueRange, natural_range
 from segviewer.maps.strays import without_strays
@@ -54,7 +54,7 @@ def levelled(image: Image, levels: Levels) -> Levelled:
     notes = []
     if strays:
         fate = "kept" if levels.keep_strays else "replaced from the pixels around"
-        notes.append(f"{counted(strays, 'stray pixel')} {fate}: lone, and far outside the rest.")
+        notes.append(f"{quantity(strays, 'stray pixel')} {fate}: lone, and far outside the rest.")
     if factor != 1:
         notes.append(f"The levels were made for another depth. White is {resolved.white:g} here.")
     return Levelled(stored if levels.keep_strays else mended, resolved, tuple(notes))
@@ -100,7 +100,7 @@ def _scaled(level: float, factor: float) -> float:
 
 
 def channel_numbers(image: Image, levels: Levels) -> tuple[int, ...]:
-    """Return the channels in use, counted from 1. Grey that is stored as RGB has one."""
+    """Return the channels in use, numbered from 1. Grey that is stored as RGB has one."""
     numbers = levels.channels or tuple(range(1, image.channel_count + 1))
     could_be_grey = image.rgb and numbers == (1, 2, 3) and not levels.grey_as_rgb
     return (1,) if could_be_grey and _has_equal_channels(image) else numbers
@@ -115,7 +115,7 @@ def chosen_channels(image: Image, levels: Levels) -> Array:
     if max(numbers) > image.channel_count:
         raise Error(
             f"channels names channel {max(numbers)}, but the image has "
-            f"{counted(image.channel_count, 'channel')}"
+            f"{quantity(image.channel_count, 'channel')}"
         )
     if numbers == tuple(range(1, len(numbers) + 1)):
         return image.pixels[..., : len(numbers)]

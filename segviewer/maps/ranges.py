@@ -22,7 +22,7 @@ class ValueRange(NamedTuple):
 
 
 def sampled_pixels(pixels: Array, mask: Bools | None, size: int = _SAMPLED_PIXELS) -> Array:
-    """Return up to `size` of the counted pixels, as (pixels, channels)."""
+    """Return up to `size` of the included pixels, as (pixels, channels)."""
     if mask is None:
         places = sample_indices(pixels.shape[0] * pixels.shape[1], size)
     else:
@@ -41,7 +41,10 @@ def central_range(values: Array, spared: int) -> tuple[float, float]:
 
 
 def natural_range(pixels: Array, mask: Bools | None, outliers: float) -> ValueRange:
-    """`outliers` is the share of the values, at each end, that has no say."""
+    """Return the black and white that a picture's values suggest.
+
+    `outliers` is the share of the values, at each end, that has no say.
+    """
     sample = sampled_pixels(pixels, mask, 20_000 if pixels.dtype == np.uint8 else _SAMPLED_PIXELS)
     if pixels.dtype == np.uint8:
         return ValueRange(0, 255, "bytes", float(sample.mean()) / 255 if sample.size else 0)

@@ -33,19 +33,19 @@ def _strays(plane: Array, mask: Bools | None, sample: Array) -> tuple[Array, Dou
     """Return the places of one channel's strays, (2, strays), and the values that they take."""
     low, high = central_range(sample, int(_MOST_STRAYS * sample.size))
     margin = _FAR * (high - low)
-    counted = np.ones(plane.shape, np.bool_) if mask is None else mask
-    is_far = counted & ((plane > high + margin) | (plane < low - margin))
+    included = np.ones(plane.shape, np.bool_) if mask is None else mask
+    is_far = included & ((plane > high + margin) | (plane < low - margin))
     if not is_far.any():
         return np.empty((2, 0), np.intp), np.empty(0)
 
     places = np.array(np.nonzero(is_far))
-    values, around = plane[is_far].astype(np.float64), _neighbours(plane, counted, places)
+    values, around = plane[is_far].astype(np.float64), _neighbours(plane, included, places)
     is_lone = np.where(
         values > high,
         np.fmax.reduce(around, axis=1) <= high + _SPILL * (values - high),
         np.fmin.reduce(around, axis=1) >= low - _SPILL * (low - values),
     )
-    rest = counted.copy()
+    rest = included.copy()
     rest[tuple(places[:, is_lone])] = False
     others = plane[rest]
     least, most = float(others.min()), float(others.max())
@@ -56,9 +56,9 @@ def _strays(plane: Array, mask: Bools | None, sample: Array) -> tuple[Array, Dou
     return places[:, is_stray], np.nanquantile(around[is_stray], 0.5, axis=1, method="lower")
 
 
-def _neighbours(plane: Array, counted: Bools, places: Array) -> Doubles:
-    """Return the eight values around each place, with NaN where there is no counted pixel."""
+def _neighbours(plane: Array, included: Bools, places: Array) -> Doubles:
+    """Return the eight values around each place, with NaN where there is no included pixel."""
     wanted = places[:, :, None] + _AROUND.T[:, None, :]
     inside = wanted.clip(0, np.array(plane.shape)[:, None, None] - 1)
-    exists = (wanted == inside).all(axis=0) & counted[tuple(inside)]
+    exists = (wanted == inside).all(axis=0) & included[tuple(inside)]
     return np.where(exists, plane[tuple(inside)].astype(np.float64), np.nan)

@@ -39,8 +39,9 @@ class Adjacency(NamedTuple):
 def measure_adjacency(
     regions: Ints, count: int, maps: Maps, along: Floats | None = None
 ) -> Adjacency:
-    """`regions` is at full size, and is looked up in maps that may be smaller.
+    """Measure the regions and the borders between them.
 
+    `regions` is at full size, and is looked up in maps that may be smaller.
     `along` holds further planes of the cues' size, whose sums become further columns of `borders`.
     """
     cues, contours = maps.cues(), maps.working_contours()[0]
@@ -72,10 +73,10 @@ def measure_adjacency(
     )
 
 
-def _context(contours: Floats, chroma: Floats, counted: Bools) -> Doubles:
+def _context(contours: Floats, chroma: Floats, included: Bools) -> Doubles:
     """The same edge says less in a cluttered image, and more where colour has nothing to say."""
-    mean_strength = contours[counted].sum(dtype=np.float64) / max(np.count_nonzero(counted), 1)
-    greyness = np.exp(-spread(chroma[:, counted]) / _FAINT_COLOR)
+    mean_strength = contours[included].sum(dtype=np.float64) / max(np.count_nonzero(included), 1)
+    greyness = np.exp(-spread(chroma[:, included]) / _FAINT_COLOR)
     return np.array([np.log(mean_strength + _FAINTEST / 2), greyness])
 
 

@@ -8,7 +8,7 @@ from segviewer.core.jit import jit
 from segviewer.maps.catalog import Maps
 from segviewer.maps.cues import resized
 from segviewer.maps.learned.boundaries import learned_boundaries
-from segviewer.maps.learned.description import counted_patches
+from segviewer.maps.learned.description import included_patches
 from segviewer.maps.learned.upsampling import region_means
 from segviewer.postprocess.adjacency import (
     AREA,
@@ -65,9 +65,9 @@ def measure_learned_adjacency(regions: Ints, count: int, maps: Maps) -> Adjacenc
 
 def _embedding(maps: Maps) -> Floats:
     """Return its squared length and its values, centred, at twice the patches' grid."""
-    counted, values = counted_patches(maps), learned_boundaries(maps).embedding
-    values = (values - values[:, counted].mean(axis=1)[:, None, None]) / 4
-    shape = tuple(2 * length for length in counted.shape)
+    included, values = included_patches(maps), learned_boundaries(maps).embedding
+    values = (values - values[:, included].mean(axis=1)[:, None, None]) / 4
+    shape = tuple(2 * length for length in included.shape)
     return np.stack([resized(plane, shape) for plane in ((values**2).sum(axis=0), *values)])
 
 

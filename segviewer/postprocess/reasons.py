@@ -15,8 +15,9 @@ _MIXTURES = 32
 
 
 class Verdict(NamedTuple):
-    """`reasons` says how far each kind of evidence raises a border's log odds, the greatest first.
+    """Why a border was kept.
 
+    `reasons` says how far each kind of evidence raises a border's log odds, the greatest first.
     They are measured from the borders that were removed last, and add up to the whole rise.
     """
 

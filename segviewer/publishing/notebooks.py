@@ -21,9 +21,9 @@ from segviewer.publishing.takes import Take
 from segviewer.settings.features import Features
 from segviewer.settings.merging import Merging
 from segviewer.settings.tokens import AnyTokens
-from segviewer.views.frames import make_backdrop, make_frame
 from segviewer.views.segment_table import segment_table
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import make_backdrop, make_snapshot
 
 _MOST_BYTES = 3_000_000  # A notebook's file keeps every output.
 _PICTURE_STYLE = "max-width: 100%; margin: 4px; vertical-align: middle"
@@ -110,11 +110,11 @@ def result_html(result: Result) -> str:
         f'src="{data_address("image/svg+xml", easel.panel(sight).svg().encode())}">'
         for easel in easels_for(sight)
     )
-    summary = f"<b>{escape(result.settings.method.title)}</b> · {summary_html(sight.frame)}"
+    summary = f"<b>{escape(result.settings.method.title)}</b> · {summary_html(sight.snapshot)}"
     table = segments_html(segment_table(sight, by_object=True))
     return f'<div class="{_PLAIN_TEXT}"><p>{summary}</p><div>{pictures}</div>{table}</div>'
 
 
 def _ending(step: Step) -> Sight:
     scene = step.space.scene
-    return Sight(make_frame(step, make_backdrop(scene.source, scene.settings.levels)))
+    return Sight(make_snapshot(step, make_backdrop(scene.source, scene.settings.levels)))

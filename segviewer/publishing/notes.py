@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from itertools import islice
 
-from segviewer.core.text import counted, number_text
+from segviewer.core.text import number_text, quantity
 from segviewer.evaluation.score_names import MEASURES, score_text
 from segviewer.measuring.headings import meaning
 from segviewer.measuring.tables import table_rows
@@ -13,9 +13,9 @@ from segviewer.render.drawing import Color
 from segviewer.render.words import formula_html
 from segviewer.views.explainer import explainer_for
 from segviewer.views.explanation import Equation, rgb_of
-from segviewer.views.frames import Frame
 from segviewer.views.segment_table import SegmentTable
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 
 _MOST_ROWS = 20
 
@@ -25,22 +25,25 @@ Note = list[str]
 
 def explanation(sight: Sight) -> list[Note]:
     """Return why the token in focus is where it is, and the step's equations."""
-    explainer, token = explainer_for(sight.frame), sight.focus.token
+    explainer, token = explainer_for(sight.snapshot), sight.focus.token
     notes = [_equation(equation) for equation in explainer.equations(sight)]
     if token is None:
         return notes
     why = explainer.why(sight, token)
-    question = f"Why is this {sight.frame.tokens.noun} here?"
+    question = f"Why is this {sight.snapshot.tokens.noun} here?"
     answer = [f"<small>{escape(question)}</small><p>{escape(why.sentence)}</p>"]
     answer += [sketch_svg(why.picture)] if why.picture else []
     return [answer, *([_equation(why.equation)] if why.equation else []), *notes]
 
 
-def summary_html(frame: Frame) -> str:
+def summary_html(snapshot: Snapshot) -> str:
     """Return a result in brief, as the window's status line has it."""
-    assert frame.step.result is not None
-    parts = counted(frame.tokens.count, frame.tokens.noun), counted(frame.count, "segment")
-    return escape(" · ".join([*parts, *frame.step.result.notes]))
+    assert snapshot.step.result is not None
+    parts = (
+        quantity(snapshot.tokens.count, snapshot.tokens.noun),
+        quantity(snapshot.count, "segment"),
+    )
+    return escape(" · ".join([*parts, *snapshot.step.result.notes]))
 
 
 def scores_html(scores: Mapping[str, float]) -> str:
@@ -70,7 +73,7 @@ def segments_html(table: SegmentTable) -> str:
     return _table(
         [f'<th title="{escape(meaning(name))}">{escape(name)}</th>' for name in columns],
         rows,
-        f"And {counted(others, 'more row')}." * bool(others),
+        f"And {quantity(others, 'more row')}." * bool(others),
     )
 
 

@@ -11,7 +11,7 @@ from segviewer import __version__
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.resources import resource
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.io.lessons import Lesson, LessonStep, Script
 from segviewer.publishing.player import page_file, player_html
 from segviewer.publishing.steps import step_show
@@ -87,7 +87,7 @@ class Page:
         summary = lesson.summary or " · ".join(filter(None, titles))
         return (
             f'<li><a href="{quote(file_name)}"><img alt="" src="{cover}">'
-            f'<p class="label">{counted(len(lesson.steps), "step")}</p>'
+            f'<p class="label">{quantity(len(lesson.steps), "step")}</p>'
             f"<h2>{escape(lesson.title)}</h2><small>{escape(summary)}</small></a></li>"
         )
 

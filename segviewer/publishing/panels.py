@@ -120,13 +120,13 @@ def easels_for(
     draw_image: Draw = draw_source,
 ) -> list[Easel]:
     """Return the views that are asked for: the image or the dots, and then the plot."""
-    frame, view = sight.frame, sight.view
-    title, shape = ("Dots", None) if frame.backdrop is None else ("Image", frame.labels.shape)
+    snapshot, view = sight.snapshot, sight.view
+    title, shape = ("Dots", None) if snapshot.backdrop is None else ("Image", snapshot.labels.shape)
     source = Easel(title, draw_image, shape, view.image_area)
     space = Easel("Feature space", draw_space, area=view.plot_area)
     if "plot" not in shows:
         return [source]
-    return [source, space] if "image" in shows and not plot_is_enough(frame, view) else [space]
+    return [source, space] if "image" in shows and not plot_is_enough(snapshot, view) else [space]
 
 
 def sketch_svg(sketch: Sketch) -> str:

@@ -78,12 +78,12 @@ def _original(easel: Easel, sight: Sight) -> tuple[str, str]:
     """Return a switch, and the bare image that it shows. A pair of frames take turns."""
     is_on_show = sight.view.image == "original"
     modes = {} if is_on_show else {"original": "original"}
-    if next_frame(sight.frame) is not None:
+    if next_frame(sight.snapshot) is not None:
         modes[NEXT_FRAME] = "second" if is_on_show else "original second"
     images = ""
     for mode, classes in modes.items():
         view = View(image=mode, contrast=sight.view.contrast)
-        pixels = easel.panel(Sight(sight.frame, view), draw_original).pixels
+        pixels = easel.panel(Sight(sight.snapshot, view), draw_original).pixels
         assert pixels is not None
         images += f'<img class="{classes}" alt="" src="{webp_address(pixels)}">'
     switch = '<label><input type="checkbox" autocomplete="off">Original</label>'

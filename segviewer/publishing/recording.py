@@ -67,8 +67,9 @@ def wishes_of(show: Show) -> list[tuple[int, Wish]]:
 
 
 class Recorder:
-    """`pool` holds each picture and piece of text once, and moments hold their places in it.
+    """Records the moments of a page's player.
 
+    `pool` holds each picture and piece of text once, and moments hold their places in it.
     `size` is about what they will take up in the page.
     """
 
@@ -126,21 +127,21 @@ def _probes(panels: Sequence[Panel]) -> list[Array]:
     An image is probed on an even grid, so that every part of a large token leads to its point.
     """
     first = panels[0].drawing
-    frame = first.sight.frame
+    snapshot = first.sight.snapshot
     if first.projection is None:
-        cells = first.viewport.over_image(frame.labels.shape)
+        cells = first.viewport.over_image(snapshot.labels.shape)
         cells = cells.coarser(int(np.sqrt(cells.width * cells.height / _MOST_PROBES)) + 1)
-        rows, columns = cells.pixels_under(frame.labels.shape)
-        tokens = frame.tokens.at(rows[:, None], columns).ravel()
+        rows, columns = cells.pixels_under(snapshot.labels.shape)
+        tokens = snapshot.tokens.at(rows[:, None], columns).ravel()
         tokens, on_image = tokens[tokens >= 0], cells.centres[tokens >= 0]
     else:
-        tokens = sample_indices(frame.tokens.count, _MOST_PROBES)
+        tokens = sample_indices(snapshot.tokens.count, _MOST_PROBES)
     probes = []
     for panel in panels:
         projection = panel.drawing.projection
-        if projection is not None and projection.x.size != frame.tokens.count:
+        if projection is not None and projection.x.size != snapshot.tokens.count:
             break  # A method's own plot, of something other than tokens.
         places = panel.place(on_image if projection is None else panel.drawing.points_of(tokens))
         places = np.nan_to_num(places, nan=-_FAR).clip(-_FAR, _FAR).round()
-        probes.append(np.vstack([places.T, frame.token_labels[tokens]]).astype(int))
+        probes.append(np.vstack([places.T, snapshot.token_labels[tokens]]).astype(int))
     return probes

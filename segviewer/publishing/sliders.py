@@ -32,7 +32,10 @@ class Slider:
 
 
 def main_slider(script: Script, settings: Settings, result: Result) -> Slider:
-    """`result` says what "auto" came to. With nothing to vary, there is only the one stop."""
+    """Return the slider of a published step, with its stops.
+
+    `result` says what "auto" came to. With nothing to vary, there is only the one stop.
+    """
     variable = variable_parameters(settings)
     if script.slider and script.slider.name in variable:
         parameter = variable[script.slider.name]

@@ -22,10 +22,10 @@ from segviewer.publishing.recording import Show
 from segviewer.publishing.sliders import main_slider
 from segviewer.publishing.takes import Take
 from segviewer.views.disagreement import draw_scored
-from segviewer.views.frames import Frame
 from segviewer.views.segment_table import segment_table
 from segviewer.views.selection import combined
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 from segviewer.views.truth import truth_scores
 from segviewer.views.two_tokens import HEADINGS, compare_pair
 from segviewer.workspace.lessons import focus_of, selected_by
@@ -35,7 +35,7 @@ from segviewer.workspace.running.runs import perform
 def step_show(step: LessonStep, files: Cache) -> Show:
     script, document, cache = step.script, step.document, Cache()
     main = _take(script, document, files, cache, None)
-    final = main.ending.frame
+    final = main.ending.snapshot
     assert final.step.result is not None
     slider, takes = main_slider(script, document.settings, final.step.result), []
     for label, settings in slider.stops.items():
@@ -61,11 +61,11 @@ def step_show(step: LessonStep, files: Cache) -> Show:
 
 
 def _take(
-    script: Script, document: Document, files: Cache, cache: Cache, like: Frame | None
+    script: Script, document: Document, files: Cache, cache: Cache, like: Snapshot | None
 ) -> Take:
     """Segments take the colours of those that they overlap in `like`."""
     *made, final = perform(document, files, cache, like.backdrop if like else None, like)
-    assert isinstance(final, Frame)
+    assert isinstance(final, Snapshot)
     selection = None
     if script.selection:
         selection = combined(None, final.tokens, selected_by(script, final.tokens), "replace")
@@ -77,11 +77,11 @@ def _notes(script: Script, truth: Picture | None, files: Cache, sight: Sight) ->
     notes, table = explanation(sight) if "equations" in script.shows else [], script.table
     if table == "pair" and len(sight.focus.pair) == 2:
         notes.insert(0, [table_html(HEADINGS, *compare_pair(sight))])
-    elif table == "segments" and sight.frame.count:
+    elif table == "segments" and sight.snapshot.count:
         notes.append([segments_html(segment_table(sight, by_object=False))])
     has_status = "status" in script.shows
-    if (has_status or table == "scores") and sight.frame.step.result and truth:
+    if (has_status or table == "scores") and sight.snapshot.step.result and truth:
         notes.insert(0, [scores_html(truth_scores(sight, truth, files))])
-    if has_status and sight.frame.step.result:
-        notes.append([f'<p class="status">{summary_html(sight.frame)}</p>'])
+    if has_status and sight.snapshot.step.result:
+        notes.append([f'<p class="status">{summary_html(sight.snapshot)}</p>'])
     return notes

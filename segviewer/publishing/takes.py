@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from segviewer.methods.steps import Step
-from segviewer.views.frames import Frame, frame_on_the_way
 from segviewer.views.playback import Moment, schedule_of, step_at
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot, snapshot_on_the_way
 
 _SHORTEST_GAP = 1 / 8  # In seconds. The page glides between moments.
 _STILL_WORTH = 2  # A step's end matters more than a moment within a motion.
@@ -39,7 +39,7 @@ class Take:
         focus = self.ending.focus
         return replace(
             self.ending,
-            frame=self._frame(moment.index),
+            snapshot=self._frame(moment.index),
             focus=focus if is_staged else replace(focus, threshold=None),
             before=self._frame(moment.before) if moment.phase < 1 else None,
             phase=moment.phase,
@@ -74,5 +74,5 @@ class Take:
 
         return halve(0, schedule.seconds)
 
-    def _frame(self, index: int) -> Frame:
-        return frame_on_the_way(step_at(self.steps, index), self.ending.frame)
+    def _frame(self, index: int) -> Snapshot:
+        return snapshot_on_the_way(step_at(self.steps, index), self.ending.snapshot)

@@ -25,7 +25,7 @@ class Levels(Parameters):
     black, white : float or "auto"
         Stored values. By default, the ends of the picture's bit depth, or else of its values.
     channels : tuple of int, optional
-        The channels to use, counted from 1.
+        The channels to use, numbered from 1.
     keep_strays : bool
         Leave a deep image's lone hot and dead pixels as they are.
     outliers : float
@@ -55,7 +55,7 @@ class Levels(Parameters):
     ] = "auto"
     channels: Annotated[
         tuple[PositiveInt, ...] | None,
-        About("Channels", "Use only these channels, counted from 1.", unit="channel numbers"),
+        About("Channels", "Use only these channels, numbered from 1.", unit="channel numbers"),
     ] = None
     keep_strays: Annotated[
         bool,

@@ -47,7 +47,10 @@ class OwnMethod(Method):
 
 
 class _Runnable(OwnMethod):
-    """`own_method` makes a subclass of this for each piece of code, with its parameters."""
+    """The user's own method, with its code.
+
+    `own_method` makes a subclass of this for each piece of code, with its parameters.
+    """
 
     code: ClassVar["_Code"]
 

@@ -81,7 +81,10 @@ def _check_method(name: str, model: type[Method], _: dict[str, type[Method]]) ->
 
 
 def _check_feature(name: str, model: type[Feature], others: dict[str, type[Feature]]) -> None:
-    """`Features` holds every feature's weight and parameters, so their names must not clash."""
+    """Refuse a feature that is incomplete, or whose names are taken.
+
+    `Features` holds every feature's weight and parameters, so their names must not clash.
+    """
     if model().name != name or not (name.isidentifier() and model.title and model.meaning):
         raise ValueError("it needs a title, a meaning, and the same name as its entry point")
     taken = {"only", "scales", "weights", "distance", "contour", "title", *dir(Parameters), *others}

@@ -140,10 +140,12 @@ def _sharpest(
 
     Objects have sharp edges and light has none, so the first whose threshold follows edges wins.
     """
-    counted = None if mask is None else _reduced(mask.astype(np.float32)) > 0.5
+    included = None if mask is None else _reduced(mask.astype(np.float32)) > 0.5
     insides, sharpness = [], []
     for plane in planes:
-        inside = (plane > _otsu(_sample(plane, counted))) & (True if counted is None else counted)
+        inside = (plane > _otsu(_sample(plane, included))) & (
+            True if included is None else included
+        )
         rim = inside & ~cv2.erode(inside.view(np.uint8), np.ones((3, 3))).view(np.bool_)
         down, across = slopes(plane, 0.5)
         insides.append(inside)

@@ -12,7 +12,7 @@ import numpy as np
 from segviewer.core.arrays import Array, Bools, Floats, Ints
 from segviewer.core.errors import Error
 from segviewer.core.groups import group_means, group_sizes
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.maps.catalog import Maps
 from segviewer.maps.cues import filled
 from segviewer.maps.regions import renumbered
@@ -208,7 +208,7 @@ def _stages(
             seeds=places,
         ),
         Stage(
-            f"Split: each pixel climbs to its seed, which gives {counted(blobs.count, 'object')}.",
+            f"Split: each pixel climbs to its seed, which gives {quantity(blobs.count, 'object')}.",
             flat,
             top,
             seeds=places,

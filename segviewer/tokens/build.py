@@ -28,7 +28,7 @@ def image_tokens(maps: Maps, settings: AnyTokens) -> tuple[Tokens, AnyTokens]:
         return tokens, resolved
 
     def build() -> tuple[Tokens, AnyTokens]:
-        mask = _counted_pixels(maps, settings)
+        mask = _included_pixels(maps, settings)
         match settings:
             case Pixels():
                 return Singles(PIXELS, maps.image.shape, mask), settings
@@ -48,7 +48,7 @@ def _glass(maps: Maps) -> tuple[Bools, tuple[str, ...]]:
     )
 
 
-def _counted_pixels(maps: Maps, settings: AnyTokens) -> Bools | None:
+def _included_pixels(maps: Maps, settings: AnyTokens) -> Bools | None:
     tests = [] if maps.image.mask is None else [maps.image.mask]
     slack = 1e-3  # White's L* is 100 only to within rounding.
     if settings.max_lightness is not None:

@@ -97,7 +97,7 @@ class Tokens(ABC):
 
 
 class Singles(Tokens):
-    """Each counted pixel, or each dot, is a token of its own."""
+    """Each included pixel, or each dot, is a token of its own."""
 
     def __init__(self, kind: TokenKind, shape: tuple[int, ...], mask: Bools | None) -> None:
         self.kind, self.shape = kind, shape
@@ -142,11 +142,11 @@ class Singles(Tokens):
     def positions(self, chosen: Array | None = None) -> Floats:
         if chosen is None:
             return self.pool(np.indices(self.shape, np.float32))
-        pixels = chosen if self.mask is None else self._counted_pixels[chosen]
+        pixels = chosen if self.mask is None else self._included_pixels[chosen]
         return np.array(np.divmod(pixels, self.shape[1]), np.float32)
 
     @cached_property
-    def _counted_pixels(self) -> Ints:
+    def _included_pixels(self) -> Ints:
         return np.flatnonzero(self.token_map >= 0).astype(np.int32)
 
 

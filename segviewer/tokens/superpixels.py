@@ -16,10 +16,10 @@ _SAMPLES_ACROSS = 9  # Centres settle on a lattice with about this many pixels a
 
 
 def starting_grid(shape: tuple[int, ...], mask: Bools | None, count: int) -> tuple[int, int]:
-    """Return the rows and columns of a grid that has about `count` cells on the counted pixels."""
+    """Return the rows and columns of a grid that has about `count` cells on the included pixels."""
     rows, columns = shape
-    counted = rows * columns if mask is None else np.count_nonzero(mask)
-    cells = count * rows * columns / max(counted, 1)
+    included = rows * columns if mask is None else np.count_nonzero(mask)
+    cells = count * rows * columns / max(included, 1)
     grid_rows = int(np.clip(round(np.sqrt(cells * rows / columns)), 1, min(rows, np.ceil(cells))))
     return grid_rows, int(np.clip(round(cells / grid_rows), 1, columns))
 
@@ -34,7 +34,7 @@ def find_superpixels(planes: Floats, mask: Bools | None, settings: Superpixels) 
     sample_mask = None if mask is None else mask[::stride, ::stride]
     with_position = np.concatenate([sample, stride * np.indices(sample.shape[1:], np.float32)])
 
-    def assign(values: Floats, counted: Bools | None, step: int, centres: Doubles) -> Ints:
+    def assign(values: Floats, included: Bools | None, step: int, centres: Doubles) -> Ints:
         regions = np.empty(values.shape[1:], np.int32)
         layout = grid[1], *cell, step, settings.compactness
         map_chunks(
@@ -42,8 +42,8 @@ def find_superpixels(planes: Floats, mask: Bools | None, settings: Superpixels) 
             len(regions),
             rows_per_chunk(regions),
         )
-        if counted is not None:
-            regions[~counted] = -1
+        if included is not None:
+            regions[~included] = -1
         return regions
 
     centres = np.empty((0, len(with_position)))  # With no centres, pixels go to their grid cell.

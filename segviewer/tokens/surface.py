@@ -21,10 +21,10 @@ def off_the_surface(planes: Floats, mask: Bools | None) -> tuple[Floats, Array]:
         np.vander(np.linspace(-1, 1, side), _DEGREE + 1, increasing=True).astype(np.float32)
         for side in (rows, columns)
     )
-    counted = np.arange(rows * columns) if mask is None else np.flatnonzero(mask)
-    if counted.size == 0:
+    included = np.arange(rows * columns) if mask is None else np.flatnonzero(mask)
+    if included.size == 0:
         return np.zeros_like(planes), np.zeros(1)
-    at_row, at_column = np.divmod(counted[sample_indices(counted.size, 8000)], columns)
+    at_row, at_column = np.divmod(included[sample_indices(included.size, 8000)], columns)
     colours = planes[:, at_row, at_column].T
     powers = np.array([(i, j) for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i)]).T
     terms = down[at_row][:, powers[0]] * across[at_column][:, powers[1]]

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.evaluation.score_names import MASK_SCORES, MEASURES, OBJECT_SCORES
 from segviewer.evaluation.scores import pooled
 from segviewer.measuring.tables import fraction_basis
@@ -27,13 +27,13 @@ def value_text(value: object) -> str:
 
 
 def tuning_report(tuned: "Tuned") -> list[str]:
-    lines = [f"Tuned on {counted(tuned.images, 'image')}."]
+    lines = [f"Tuned on {quantity(tuned.images, 'image')}."]
     if tuned.unpaired:
-        lines.append(f"Skipped {counted(len(tuned.unpaired), 'image')} with no ground truth.")
+        lines.append(f"Skipped {quantity(len(tuned.unpaired), 'image')} with no ground truth.")
     lines += [f"Skipped {problem}" for problem in tuned.problems]
     lines += tuned.notes
     if failed := tuned.failed_trials:
-        lines.append(f"{counted(len(failed), 'trial')} could not run, such as: {failed[0]}")
+        lines.append(f"{quantity(len(failed), 'trial')} could not run, such as: {failed[0]}")
     values = ", ".join(f"{name} {value_text(value)}" for name, value in tuned.values.items())
     scores = {
         "at the start": tuned.start,
@@ -75,12 +75,12 @@ def _area_report(tuned: "Tuned") -> list[str]:
 
 
 def batch_summary(done: "Batch") -> str:
-    parts = [f"Segmented {counted(done.segmented, 'image')}"]
+    parts = [f"Segmented {quantity(done.segmented, 'image')}"]
     parts += [f"kept {done.reused:,} from an earlier run"] * bool(done.reused)
     parts += [f"{len(done.problems):,} failed"] * bool(done.problems)
     if done.skipped:
         names = ", ".join([file.name for file in done.skipped[:3]] + ["…"] * bool(done.skipped[3:]))
-        parts.append(f"skipped {counted(len(done.skipped), 'other file')} ({names})")
+        parts.append(f"skipped {quantity(len(done.skipped), 'other file')} ({names})")
     return f"{'; '.join(parts)}. The results are in {done.out}"
 
 
@@ -97,7 +97,7 @@ def batch_report(done: "Batch") -> list[str]:
     if all(row[1] == row[2] for row in rows[1:]):
         rows = [row[:2] + row[3:] for row in rows]
     lines = aligned([row if has_objects else row[:-1] for row in rows]) if rows[1:] else []
-    lines += [f"Found {counted(done.objects, 'object')}."] * has_objects
+    lines += [f"Found {quantity(done.objects, 'object')}."] * has_objects
     if least_sure := [one for one in done.overlays[:3] if one.unsure]:
         each = ", ".join(f"{one.image.name} ({one.unsure:.0%})" for one in least_sure)
         lines.append(f"Least sure: {each}.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from segviewer.core.arrays import Array
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.evaluation.score_names import MEASURES
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ def _plateau(line: list["Tile"]) -> Suggestion | None:
     ]
     if stretches:
         _, first, last = max(stretches)
-        how = f"holds at about {counted(line[(first + last) // 2].segments, 'segment')}"
+        how = f"holds at about {quantity(line[(first + last) // 2].segments, 'segment')}"
     else:
         first = int((np.abs(np.diff(np.log(counts))) / np.maximum(np.diff(widths), 1e-9)).argmin())
         last, how = first + 1, "never holds, but changes least"

@@ -17,7 +17,7 @@ from segviewer.core.arrays import Array, Bytes
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
-from segviewer.core.text import counted, size_text
+from segviewer.core.text import quantity, size_text
 from segviewer.core.work import checkpoint
 from segviewer.evaluation.conventions import as_meant
 from segviewer.evaluation.truths import truth_kind
@@ -92,7 +92,7 @@ def teach(
         is_one_mask = isinstance(masks, np.ndarray) and masks.ndim == 2
         given = [np.asarray(one) for one in ([masks] if is_one_mask else masks)]
         if len(given) != len(pictures):
-            raise Error(f"{counted(len(given), 'mask')} cannot mark {len(pictures)} images")
+            raise Error(f"{quantity(len(given), 'mask')} cannot mark {len(pictures)} images")
         convert = numbering(given, len(names), is_mask=True)
         pictures = [marked(*pair) for pair in zip(pictures, map(convert, given), strict=True)]
     start = untaught()

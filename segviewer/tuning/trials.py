@@ -68,7 +68,10 @@ class _Checked(NamedTuple):
 
 @dataclass
 class Grader:
-    """`runnable` maps each candidate to the settings that it runs with, or to why it cannot."""
+    """Scores candidate settings on one image.
+
+    `runnable` maps each candidate to the settings that it runs with, or to why it cannot.
+    """
 
     cache: WorkerCache
     executor: Executor | None

@@ -5,7 +5,7 @@ import numpy as np
 from segviewer.core.arrays import spread
 from segviewer.document.view import View
 from segviewer.settings import registry
-from segviewer.views.frames import Frame
+from segviewer.views.snapshots import Snapshot
 
 AXIS_COUNTS = {"plane": 2, "histogram": 1, "principal": 0, "3d": 3}
 
@@ -17,46 +17,46 @@ _MOST_EIGENVECTORS = 12
 _FLAT = 0.01  # Of the widest axis's spread.
 
 
-def available_axes(frame: Frame) -> dict[str, str]:
+def available_axes(snapshot: Snapshot) -> dict[str, str]:
     """Return each axis that can be plotted, with its feature. Those in use come first."""
-    return frame.memory.get("available axes", lambda: _available_axes(frame))
+    return snapshot.memory.get("available axes", lambda: _available_axes(snapshot))
 
 
-def _available_axes(frame: Frame) -> dict[str, str]:
-    space = frame.space
+def _available_axes(snapshot: Snapshot) -> dict[str, str]:
+    space = snapshot.space
     axes = {axis.name: axis.feature for axis in space.axes}
     for feature in registry.features():
         axes |= dict.fromkeys(space.scene.names(feature, space.features), feature)
-    if (vectors := frame.eigenvectors) is not None:
+    if (vectors := snapshot.eigenvectors) is not None:
         numbers = range(2, min(vectors.shape[1], _MOST_EIGENVECTORS) + 1)
         axes |= {f"{EIGENVECTOR} {number}": EIGENVECTOR for number in numbers}
     return axes
 
 
-def telling_axes(frame: Frame) -> tuple[str, ...]:
+def telling_axes(snapshot: Snapshot) -> tuple[str, ...]:
     """Return the method's axes, the widest first. Those of an image that are flat are left out."""
-    space = frame.space
+    space = snapshot.space
 
     def find() -> tuple[str, ...]:
         spreads = np.array([spread(plane[None]) for plane in space.planes])
-        least = 0 if frame.backdrop is None else _FLAT * spreads.max()
+        least = 0 if snapshot.backdrop is None else _FLAT * spreads.max()
         order = np.argsort(-spreads, kind="stable")
         return tuple(space.names[axis] for axis in order if spreads[axis] >= least)
 
     return space.scene.cache.get((space.key, "telling axes"), find)
 
 
-def chosen_axes(frame: Frame, view: View) -> tuple[str, tuple[str, ...]]:
+def chosen_axes(snapshot: Snapshot, view: View) -> tuple[str, tuple[str, ...]]:
     """Return the kind of plot and its axes: the user's where they exist, else the telling ones."""
-    available, own = available_axes(frame), frame.space.axes
-    telling = telling_axes(frame)
+    available, own = available_axes(snapshot), snapshot.space.axes
+    telling = telling_axes(snapshot)
     names = [name for name in view.axes if name in available]
     kind = view.plot if view.plot in AXIS_COUNTS else "plane"
     if (kind == "plane" and not names and len(telling) == 1) or len(available) == 1:
         kind = "histogram"
     elif kind == "3d" and len(available) == 2:
         kind = "plane"
-    unasked = frame.space.scene.settings.method.added_features
+    unasked = snapshot.space.scene.settings.method.added_features
     others = [axis.name for axis in own if axis.feature not in ("color", *unasked)]
     if others and others[0] in ("row", "motion down"):  # Across comes first on a plot.
         others[:2] = others[1::-1]
@@ -70,6 +70,6 @@ def chosen_axes(frame: Frame, view: View) -> tuple[str, tuple[str, ...]]:
     return kind, tuple(names[: AXIS_COUNTS[kind]])
 
 
-def dot_axes(frame: Frame) -> tuple[str, ...]:
+def dot_axes(snapshot: Snapshot) -> tuple[str, ...]:
     """The axes that dots are put down on."""
-    return frame.space.scene.names("position", frame.space.features)[:2]
+    return snapshot.space.scene.names("position", snapshot.space.features)[:2]

@@ -23,7 +23,7 @@ class _Border(NamedTuple):
 
 def why_kept(sight: Sight, token: int) -> Why | None:
     """Explain the border nearest to a token. None unless this step merges by detail."""
-    step, border = sight.frame.step, _nearest_border(sight, token)
+    step, border = sight.snapshot.step, _nearest_border(sight, token)
     if border is None:
         return None
     assert isinstance(step, MergeStep) and step.tree is not None
@@ -49,7 +49,7 @@ def kept_border_marks(sight: Sight, cells: Viewport) -> list[Mark]:
     token = sight.focus.token
     if token is None or (border := _nearest_border(sight, token)) is None:
         return []
-    labels = cells.sample(sight.frame.labels)
+    labels = cells.sample(sight.snapshot.labels)
     beside = cv2.dilate((labels == border.other).view(np.uint8), np.ones((3, 3), np.uint8))
     own = (labels == border.own).view(np.uint8)
     paths = []
@@ -62,23 +62,23 @@ def kept_border_marks(sight: Sight, cells: Viewport) -> list[Mark]:
 
 
 def _nearest_border(sight: Sight, token: int) -> _Border | None:
-    frame, step = sight.frame, sight.frame.step
-    if not isinstance(step, MergeStep) or step.tree is None or frame.reduction > 1:
+    snapshot, step = sight.snapshot, sight.snapshot.step
+    if not isinstance(step, MergeStep) or step.tree is None or snapshot.reduction > 1:
         return None
     tree = step.tree
 
     def find() -> _Border | None:
-        own = int(frame.token_labels[token])
+        own = int(snapshot.token_labels[token])
         sides = tree.hierarchy.after(step.merges)[0][tree.adjacency.pairs] + 1
         touching = np.setdiff1d(sides[(sides == own).any(axis=1)], [own])
         if not touching.size:
             return None
-        stride = -(-max(frame.labels.shape) // 400)
-        labels = frame.labels[::stride, ::stride]
+        stride = -(-max(snapshot.labels.shape) // 400)
+        labels = snapshot.labels[::stride, ::stride]
         places = np.argwhere(np.isin(labels, touching))
         if not places.size:  # Its neighbours are too small to be in the sample.
             return _Border(own, int(touching[0]))
-        place = frame.tokens.positions(np.array([token]))[:, 0] / stride
+        place = snapshot.tokens.positions(np.array([token]))[:, 0] / stride
         return _Border(
             own, int(labels[tuple(places[((places - place) ** 2).sum(axis=1).argmin()])])
         )

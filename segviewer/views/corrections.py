@@ -17,7 +17,7 @@ _SIGNS = {"remove": _CROSS, "paint": _PLUS, "add": _PLUS, "erase": _PLUS[:1]}
 
 def correction_marks(sight: Sight, viewport: Viewport) -> list[Mark]:
     """Each correction's line and sign. One that changes nothing at these settings is grey."""
-    step = sight.frame.step
+    step = sight.snapshot.step
     if not isinstance(step, CorrectedStep) or sight.view.image == "original":
         return []
     marks: list[Mark] = []

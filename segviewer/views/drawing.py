@@ -48,11 +48,11 @@ class Drawing:
         if self.projection is not None:
             is_histogram = self.projection.kind == "histogram"
             return self.pile.nearest(point * [1, not is_histogram], 8) if self.pile else None
-        frame = self.sight.frame
-        column, row = (point + 0.5) // frame.reduction
-        if not (0 <= row < frame.tokens.shape[0] and 0 <= column < frame.tokens.shape[1]):
+        snapshot = self.sight.snapshot
+        column, row = (point + 0.5) // snapshot.reduction
+        if not (0 <= row < snapshot.tokens.shape[0] and 0 <= column < snapshot.tokens.shape[1]):
             return None
-        token = int(frame.tokens.at(np.array(int(row)), np.array(int(column))))
+        token = int(snapshot.tokens.at(np.array(int(row)), np.array(int(column))))
         return token if token >= 0 else None
 
     def points_of(self, tokens: Array) -> Doubles:
@@ -78,7 +78,7 @@ def _points_of(sight: Sight, projection: Projection | None, tokens: Array) -> Do
     if projection is not None:
         return projection.of_tokens(tokens)
     return np.asarray(
-        sight.frame.tokens.positions(tokens).T[:, ::-1].astype(float) * sight.frame.reduction
+        sight.snapshot.tokens.positions(tokens).T[:, ::-1].astype(float) * sight.snapshot.reduction
     )
 
 

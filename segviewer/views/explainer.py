@@ -3,12 +3,12 @@
 Every hook is a function of a `Sight`, is called on a worker thread, and has a default, so this
 class by itself explains any method from its labels.
 
-Motion. `sight.phase` runs from 0 to 1 as the picture goes from `sight.before` to `sight.frame`,
+Motion. `sight.phase` runs from 0 to 1 as the picture goes from `sight.before` to `sight.snapshot`,
 and `sight.eased` does so with a soft start and stop. A hook that returns None leaves the motion to
 the views, which glide the points and fade the colours from where the step before left them.
-`sight.frame.final` is the last frame of the run, for colouring things by where they will end.
+`sight.snapshot.final` is the last snapshot of the run, for colouring things by where they will end.
 
-Colour. Segment n is `frame.colors[n]` and is numbered n, in every view. `zones.cluster_colors`
+Colour. Segment n is `snapshot.colors[n]` and is numbered n, in every view. `zones.cluster_colors`
 gives the colours of a method's own clusters, and `segments.centre_marks` numbers their centres.
 """
 
@@ -24,11 +24,11 @@ from segviewer.render.viewport import Viewport
 from segviewer.views.corrections import correction_marks
 from segviewer.views.drawing import Drawing
 from segviewer.views.explanation import Equation, Why
-from segviewer.views.frames import Frame
 from segviewer.views.nearness import nearness_marks, why_nearest
 from segviewer.views.projection import Projection
 from segviewer.views.segments import centre_marks, segment_means
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 from segviewer.views.tools import Tool
 
 OFFER_AXES = "needs the plot to show the whole space. Press “Cluster on these axes”."
@@ -77,7 +77,7 @@ class Explainer:
         """Return (tokens, 2): where some tokens are on a plot now. None leaves them at home.
 
         `projection.of_places` takes weighted places there. Up to `MOST_MOVING_TOKENS` are asked
-        for on each frame of the screen: all the tokens, or always the same sample of them.
+        for on each snapshot of the screen: all the tokens, or always the same sample of them.
         """
         return None
 
@@ -90,15 +90,15 @@ class Explainer:
 
     # The plot
 
-    def point_colors(self, frame: Frame) -> str:
+    def point_colors(self, snapshot: Snapshot) -> str:
         """Return how points are coloured unless the user chooses: "own" or "segment"."""
         return "segment"
 
-    def hidden_axes(self, frame: Frame) -> int:
+    def hidden_axes(self, snapshot: Snapshot) -> int:
         """Return how many dimensions the method adds to the feature space's."""
         return 0
 
-    def plots(self, frame: Frame) -> dict[str, str]:
+    def plots(self, snapshot: Snapshot) -> dict[str, str]:
         """Return further plots to choose from, by name, with their labels. Each has two axes."""
         return {}
 
@@ -115,13 +115,13 @@ class Explainer:
 
     def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
         """Return what is drawn with the points. By default: each segment's mean, numbered."""
-        frame = sight.frame
-        if projection.linear is None or not frame.count:
+        snapshot = sight.snapshot
+        if projection.linear is None or not snapshot.count:
             return []
-        means, labels = segment_means(frame), np.arange(1, frame.count + 1)
+        means, labels = segment_means(snapshot), np.arange(1, snapshot.count + 1)
         return [
             *nearness_marks(sight, projection, means),
-            *centre_marks("centres", projection.of_places(means), labels, frame),
+            *centre_marks("centres", projection.of_places(means), labels, snapshot),
         ]
 
     def plot_rasters(
@@ -132,7 +132,7 @@ class Explainer:
 
     # The image, and both views
 
-    def image_modes(self, frame: Frame) -> dict[str, str]:
+    def image_modes(self, snapshot: Snapshot) -> dict[str, str]:
         """Return further ways to show the image, by name, with their labels."""
         return {}
 
@@ -162,7 +162,7 @@ class Explainer:
 
         Marks that belong to the answer come from `plot_marks` and `image_marks`.
         """
-        return why_nearest(sight, token, segment_means(sight.frame), "mean")
+        return why_nearest(sight, token, segment_means(sight.snapshot), "mean")
 
 
 class CorrectedExplainer(Explainer):
@@ -177,11 +177,11 @@ class CorrectedExplainer(Explainer):
     def plot_rasters(
         self, sight: Sight, projection: Projection, viewport: Viewport
     ) -> list[Raster]:
-        plain = Sight(sight.frame.uncorrected, sight.view)
+        plain = Sight(sight.snapshot.uncorrected, sight.view)
         return self._own.plot_rasters(plain, projection, viewport)
 
     def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
-        if sight.frame.count == sight.frame.tokens.count:  # Each point is its own mean.
+        if sight.snapshot.count == sight.snapshot.tokens.count:  # Each point is its own mean.
             return []
         return super().plot_marks(sight, projection, viewport)
 
@@ -189,7 +189,7 @@ class CorrectedExplainer(Explainer):
         return correction_marks(sight, viewport)
 
     def why(self, sight: Sight, token: int) -> Why:
-        label, noun = sight.frame.token_labels[token], sight.frame.tokens.noun
+        label, noun = sight.snapshot.token_labels[token], sight.snapshot.tokens.noun
         place = f"segment {label}" if label else "no segment"
         return Why(
             f"With your corrections, this {noun} is in {place}. "
@@ -206,8 +206,8 @@ def explainer_of(step: Step) -> Explainer:
     return step.space.scene.settings.method.explainer()
 
 
-def explainer_for(frame: Frame) -> Explainer:
-    return explainer_of(frame.method_step)
+def explainer_for(snapshot: Snapshot) -> Explainer:
+    return explainer_of(snapshot.method_step)
 
 
 def lit_tokens(sight: Sight, explainer: Explainer) -> Bools | None:

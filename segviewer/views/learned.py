@@ -10,8 +10,8 @@ from segviewer.maps.learned.components import Components
 from segviewer.maps.learned.planes import guide_components, own_components
 from segviewer.render.drawing import heat_colors
 from segviewer.render.viewport import Viewport
-from segviewer.views.frames import Frame
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 
 COMPONENTS, BOUNDARIES = "learned", "learned boundaries"
 CAPTIONS = {
@@ -22,41 +22,41 @@ _COMPARED = 32  # Components that likeness is judged by.
 _UNLIKE, _ALIKE = 0.3, 0.85  # Cosines, at which the light begins and is full.
 
 
-def learned_modes(frame: Frame) -> dict[str, str]:
-    """Return the modes that need no more of the networks than the frame's own settings did."""
-    settings = frame.space.scene.settings
+def learned_modes(snapshot: Snapshot) -> dict[str, str]:
+    """Return the modes that need no more of the networks than the snapshot's own settings did."""
+    settings = snapshot.space.scene.settings
     merging = settings.chosen_merging
     has_boundaries = dict(settings.chosen_tokens).get("follow") == "learned" or (
         merging is not None and merging.detail is not None and merging.evidence == "learned"
     )
-    if has_boundaries and frame.tokens.count:
+    if has_boundaries and snapshot.tokens.count:
         return {COMPONENTS: "Learned features", BOUNDARIES: "Learned boundaries"}
-    return {COMPONENTS: "Learned features"} if frame.space.features.learned else {}
+    return {COMPONENTS: "Learned features"} if snapshot.space.features.learned else {}
 
 
 def learned_pixels(sight: Sight, mode: str, cells: Viewport) -> Bytes:
-    frame, scene = sight.frame, sight.frame.space.scene
-    assert isinstance(scene, ImageScene) and frame.backdrop is not None
-    shape = frame.backdrop.picture.shape[:2]
+    snapshot, scene = sight.snapshot, sight.snapshot.space.scene
+    assert isinstance(scene, ImageScene) and snapshot.backdrop is not None
+    shape = snapshot.backdrop.picture.shape[:2]
     if mode == BOUNDARIES:
         return heat_colors(expit(_on_cells(learned_boundaries(scene.maps).odds, shape, cells)))
-    colors = _on_cells(sight.remembered("learned colours", lambda: _colors(frame)), shape, cells)
+    colors = _on_cells(sight.remembered("learned colours", lambda: _colors(snapshot)), shape, cells)
     if sight.pointed is not None:
         directions = sight.remembered("learned directions", lambda: _directions(scene))
-        place = frame.tokens.positions(np.array([sight.pointed]))[:, 0] + 0.5
+        place = snapshot.tokens.positions(np.array([sight.pointed]))[:, 0] + 0.5
         row, column = (place / scene.source.shape * directions.shape[:2]).astype(int)
         cosines = _on_cells(directions @ directions[row, column], shape, cells)
         light = ((cosines - _UNLIKE) / (_ALIKE - _UNLIKE)).clip(0, 1)
-        bright = cv2.convertScaleAbs(frame.backdrop.sample(cells), alpha=1.1, beta=25)
+        bright = cv2.convertScaleAbs(snapshot.backdrop.sample(cells), alpha=1.1, beta=25)
         colors = cv2.blendLinear(bright, colors // 4, light, 1 - light)
     if scene.source.mask is not None:
-        colors[~cells.sample(scene.source.mask, frame.reduction)] = 0
+        colors[~cells.sample(scene.source.mask, snapshot.reduction)] = 0
     return colors
 
 
-def _colors(frame: Frame) -> Bytes:
+def _colors(snapshot: Snapshot) -> Bytes:
     """The components are the plot's, so they are a batch's if the settings came from one."""
-    scene, saved = frame.space.scene, frame.space.features.learned_basis
+    scene, saved = snapshot.space.scene, snapshot.space.features.learned_basis
     assert isinstance(scene, ImageScene)
     basis = own_components(scene.maps) if saved == "auto" else Components.from_text(saved)
     planes = guide_components(scene.maps, basis.first(3))

@@ -4,27 +4,27 @@ import numpy as np
 
 from segviewer.render.drawing import Mark, Markers, Texts
 from segviewer.views.explanation import Sketch
-from segviewer.views.frames import Frame
 from segviewer.views.segments import numbered_labels
+from segviewer.views.snapshots import Snapshot
 
 _LETTERS_IN_AN_ENTRY = 6
 
 
-def legend(frame: Frame, columns: int) -> Sketch:
+def legend(snapshot: Snapshot, columns: int) -> Sketch:
     """Return rows of `columns` entries. Segments with no number are counted in the last."""
-    labels = numbered_labels(frame)
-    texts = [_share_text(share) for share in frame.shares[labels - 1]]
-    if names := frame.class_names:
+    labels = numbered_labels(snapshot)
+    texts = [_share_text(share) for share in snapshot.shares[labels - 1]]
+    if names := snapshot.class_names:
         texts = [f"{names[label - 1]} {text}" for label, text in zip(labels, texts, strict=True)]
         columns = max(1, columns * _LETTERS_IN_AN_ENTRY // max(map(len, texts)))
-    if others := frame.count - len(labels):
+    if others := snapshot.count - len(labels):
         texts.append(f"and {others:,} more")
     rows, places = np.divmod(np.arange(len(texts)), columns)
     points = np.column_stack([places + 0.2, rows + 0.5])
     gap = np.array([0.2 * min(1, _LETTERS_IN_AN_ENTRY / max(map(len, texts), default=1)), 0])
     numbers = [str(label) for label in labels]
     marks: list[Mark] = [
-        Markers("key", points[: len(labels)], frame.colors[labels], 19, texts=numbers),
+        Markers("key", points[: len(labels)], snapshot.colors[labels], 19, texts=numbers),
         Texts("shares", points[: len(labels)] + gap, texts[: len(labels)], align="left"),
         Texts(
             "others", points[len(labels) :] - np.array([0.1, 0]), texts[len(labels) :], align="left"

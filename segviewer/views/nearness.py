@@ -19,14 +19,14 @@ _SHADES = np.array([(120, 128, 140, alpha) for alpha in (255, 150, 70, 200, 110,
 
 def why_nearest(sight: Sight, token: int, centres: Doubles, noun: str) -> Why:
     """Compare a token's own centre with the runner-up. Row i of `centres` is label i + 1's."""
-    frame = sight.frame
-    colors, own = cluster_colors(sight, len(centres)), int(frame.token_labels[token]) - 1
-    if frame.step is not frame.method_step:
-        colors = frame.colors[1:]
-    thing = f"This {frame.tokens.noun}"
+    snapshot = sight.snapshot
+    colors, own = cluster_colors(sight, len(centres)), int(snapshot.token_labels[token]) - 1
+    if snapshot.step is not snapshot.method_step:
+        colors = snapshot.colors[1:]
+    thing = f"This {snapshot.tokens.noun}"
     if own < 0:
         return Why(f"{thing} is in no segment at this step.")
-    names, squares = _squares_by_part(frame.space, token, centres)
+    names, squares = _squares_by_part(snapshot.space, token, centres)
     totals = squares.sum(axis=1)
     shown = [own, *(one for one in np.argsort(totals, kind="stable") if one != own)][:_MOST_BARS]
 
@@ -56,7 +56,7 @@ def nearness_marks(sight: Sight, projection: Projection, centres: Doubles) -> li
     """Lines from the token in focus to its nearest centre and, dashed, to the runner-up."""
     if (token := sight.focus.token) is None or projection.kind == "histogram":
         return []
-    distances = np.linalg.norm(centres - sight.frame.space.planes[:, token], axis=1)
+    distances = np.linalg.norm(centres - sight.snapshot.space.planes[:, token], axis=1)
     start = projection.of_tokens(np.array(token))
     return [
         Lines(

@@ -10,8 +10,8 @@ from segviewer.core.arrays import Array, Doubles
 from segviewer.methods.steps import Step
 from segviewer.pipeline import MergeStep
 from segviewer.views.explainer import explainer_of
-from segviewer.views.frames import Frame, frame_on_the_way
 from segviewer.views.sight import Focus, Sight
+from segviewer.views.snapshots import Snapshot, snapshot_on_the_way
 
 _MERGING_SECONDS = 0.9
 _LEAST_LAST_SECONDS = 0.3
@@ -76,7 +76,7 @@ def step_caption(steps: Sequence[Step], index: int) -> str:
 
 
 def film_sights(
-    steps: Sequence[Step], final: Frame, like: Sight, count: int
+    steps: Sequence[Step], final: Snapshot, like: Sight, count: int
 ) -> Iterator[tuple[int, Sight]]:
     """Yield `count` even moments of a finished run, from the bare source to the result.
 
@@ -84,16 +84,16 @@ def film_sights(
     """
 
     @lru_cache(maxsize=2)
-    def frame_at(index: int) -> Frame:
-        return frame_on_the_way(step_at(steps, index), final)
+    def frame_at(index: int) -> Snapshot:
+        return snapshot_on_the_way(step_at(steps, index), final)
 
     schedule, focus = schedule_of(steps), replace(like.focus, threshold=None)
     for time in np.linspace(0, schedule.seconds, count):
         moment = schedule.moment(time)
         before = frame_at(moment.before) if moment.phase < 1 else None
-        frame = frame_at(moment.index)
-        asked = focus if frame.tokens is like.frame.tokens else Focus(place=focus.place)
+        snapshot = frame_at(moment.index)
+        asked = focus if snapshot.tokens is like.snapshot.tokens else Focus(place=focus.place)
         yield (
             moment.index,
-            replace(like, frame=frame, focus=asked, before=before, phase=moment.phase),
+            replace(like, snapshot=snapshot, focus=asked, before=before, phase=moment.phase),
         )

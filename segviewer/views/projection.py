@@ -16,7 +16,7 @@ from segviewer.features.space import FeatureSpace
 from segviewer.render.points import Pile, pile_up, points_in
 from segviewer.render.viewport import Viewport
 from segviewer.views.axes import EIGENVECTOR, available_axes, chosen_axes, dot_axes
-from segviewer.views.frames import Frame
+from segviewer.views.snapshots import Snapshot
 
 _PILE_BYTES = 3_000_000
 _OUTLYING_SHARE = 0.0005
@@ -30,7 +30,7 @@ class Projection:
     A weighted place p of the method's space is drawn at `linear` · p + `offset`; `linear` is None
     where the plot shows something that the method does not use.
     aspect: a unit of x's length on screen over a unit of y's, if distances are to be to scale.
-    frame_axes: for 3-D, each feature's name and its line through the cloud.
+    drawn_axes: for 3-D, each feature's name and its line through the cloud.
     """
 
     key: Hashable
@@ -43,7 +43,7 @@ class Projection:
     linear: Doubles | None
     offset: Doubles
     aspect: float | None
-    frame_axes: tuple[tuple[str, Doubles], ...] = ()
+    drawn_axes: tuple[tuple[str, Doubles], ...] = ()
     _piles: Cache = field(default_factory=lambda: Cache(_PILE_BYTES), repr=False)
 
     @property
@@ -64,7 +64,7 @@ class Projection:
     def bounds(self) -> Area:
         if self.x.size == 0:
             return _BLANK_CANVAS
-        if self.frame_axes:  # The same at every turn.
+        if self.drawn_axes:  # The same at every turn.
             return -1.05, 1.05, -0.95, 0.95
         ends = np.array([_bulk(self.x), _bulk(self.y)])
         ends += self.origin[:, None]
@@ -143,25 +143,25 @@ class _Column:
     origin: float = 0
 
 
-def project(frame: Frame, view: View) -> Projection:
-    kind, names = chosen_axes(frame, view)
-    space = frame.space
+def project(snapshot: Snapshot, view: View) -> Projection:
+    kind, names = chosen_axes(snapshot, view)
+    space = snapshot.space
     on_graph = any(name.startswith(EIGENVECTOR) for name in names)
-    graph = frame.method_step.graph
+    graph = snapshot.method_step.graph
     graph_key = graph.key if graph and on_graph else None
     key = space.key, graph_key, kind, names, view.turn if kind == "3d" else None
 
     def compute() -> Projection:
         if kind == "principal":
             return _principal(space, key)
-        columns = [_column(frame, name) for name in names]
+        columns = [_column(snapshot, name) for name in names]
         return (
             _turned(space, key, names, columns, view.turn)
             if kind == "3d"
             else _flat(space, key, kind, names, columns)
         )
 
-    latest = frame.projections
+    latest = snapshot.projections
     if (found := latest.get(key)) is None:
         latest.clear()
         found = latest[key] = compute()
@@ -184,19 +184,19 @@ def plain_projection(
     return Projection(object(), kind, (name,), titles, x, y, np.zeros(2), None, np.zeros(2), aspect)
 
 
-def dot_canvas(frame: Frame) -> Projection:
+def dot_canvas(snapshot: Snapshot) -> Projection:
     """Dots where they were put, whatever the other plot shows."""
-    space, names = frame.space, dot_axes(frame)
+    space, names = snapshot.space, dot_axes(snapshot)
     return _flat(
-        space, (space.key, "canvas"), "plane", names, [_column(frame, name) for name in names]
+        space, (space.key, "canvas"), "plane", names, [_column(snapshot, name) for name in names]
     )
 
 
-def _column(frame: Frame, name: str) -> _Column:
-    feature, space = available_axes(frame)[name], frame.space
+def _column(snapshot: Snapshot, name: str) -> _Column:
+    feature, space = available_axes(snapshot)[name], snapshot.space
     if feature == EIGENVECTOR:
-        assert frame.eigenvectors is not None
-        vector = frame.eigenvectors[:, int(name.split()[-1]) - 1]
+        assert snapshot.eigenvectors is not None
+        vector = snapshot.eigenvectors[:, int(name.split()[-1]) - 1]
         return _Column(name, feature, (vector / np.abs(vector).max()).astype(np.float32))
     measured = space.scene.measure(feature, space.features)
     index = space.scene.names(feature, space.features).index(name)

@@ -15,8 +15,8 @@ from segviewer.measuring.tables import (
     size_columns,
     with_shares,
 )
-from segviewer.views.frames import Frame
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,25 +50,27 @@ class SegmentTable:
 
 
 def segment_table(sight: Sight, by_object: bool) -> SegmentTable:
-    return sight.remembered(("segments", by_object), lambda: _table(sight.frame, by_object))
+    return sight.remembered(("segments", by_object), lambda: _table(sight.snapshot, by_object))
 
 
-def _table(frame: Frame, by_object: bool) -> SegmentTable:
-    result, colors = frame.step.result, frame.colors[1:]
+def _table(snapshot: Snapshot, by_object: bool) -> SegmentTable:
+    result, colors = snapshot.step.result, snapshot.colors[1:]
     if result is None:
-        return SegmentTable(_unfinished_columns(frame), frame.token_labels, colors)
+        return SegmentTable(_unfinished_columns(snapshot), snapshot.token_labels, colors)
     if by_object and has_kinds(result):
         columns = measure(result, objects=True)
         return SegmentTable(
             columns, blob_numbers(result), colors[object_segments(result) - 1], True
         )
-    return SegmentTable(measure(result), frame.token_labels, colors, has_kinds(result))
+    return SegmentTable(measure(result), snapshot.token_labels, colors, has_kinds(result))
 
 
-def _unfinished_columns(frame: Frame) -> Columns:
+def _unfinished_columns(snapshot: Snapshot) -> Columns:
     """A step on the way has no centres or modes yet, so it gives means, under other headings."""
-    space, sizes = frame.space, group_sizes(frame.labels, frame.count + 1)[1:]
-    means = space.unweighted(group_means(space.planes, frame.token_labels, frame.count + 1)[0][1:])
+    space, sizes = snapshot.space, group_sizes(snapshot.labels, snapshot.count + 1)[1:]
+    means = space.unweighted(
+        group_means(space.planes, snapshot.token_labels, snapshot.count + 1)[0][1:]
+    )
     means[sizes == 0] = np.nan
-    columns = with_shares(size_columns(sizes, frame.labels.ndim == 2), frame.labels.size)
+    columns = with_shares(size_columns(sizes, snapshot.labels.ndim == 2), snapshot.labels.size)
     return columns | {f"mean {name}": one for name, one in zip(space.names, means.T, strict=True)}

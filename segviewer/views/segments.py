@@ -7,8 +7,8 @@ from segviewer.core.arrays import Array, Doubles
 from segviewer.core.groups import group_means
 from segviewer.render.drawing import Mark, Markers
 from segviewer.render.overlays import boundaries
-from segviewer.views.frames import Frame
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 
 MOST_NUMBERED = 16
 _LEAST_NUMBERED_SHARE = 0.001
@@ -16,30 +16,32 @@ _MOST_SPECKS = 300
 _SEARCHED_SIDE = 240
 
 
-def segment_means(frame: Frame) -> Doubles:
+def segment_means(snapshot: Snapshot) -> Doubles:
     """Return (segments, axes): each segment's mean place in the weighted space."""
-    return frame.memory.get(
+    return snapshot.memory.get(
         "means",
-        lambda: group_means(frame.space.planes, frame.token_labels, frame.count + 1)[0][1:],
+        lambda: group_means(snapshot.space.planes, snapshot.token_labels, snapshot.count + 1)[0][
+            1:
+        ],
     )
 
 
-def numbered_labels(frame: Frame) -> Array:
+def numbered_labels(snapshot: Snapshot) -> Array:
     """Return the labels that wear their number: all of a few, or the largest of many."""
-    if frame.count <= MOST_NUMBERED:
-        return np.arange(1, frame.count + 1)
-    largest = np.argsort(-frame.shares, kind="stable")[:MOST_NUMBERED]
-    return np.sort(largest[frame.shares[largest] >= _LEAST_NUMBERED_SHARE]) + 1
+    if snapshot.count <= MOST_NUMBERED:
+        return np.arange(1, snapshot.count + 1)
+    largest = np.argsort(-snapshot.shares, kind="stable")[:MOST_NUMBERED]
+    return np.sort(largest[snapshot.shares[largest] >= _LEAST_NUMBERED_SHARE]) + 1
 
 
 def centre_marks(
-    name: str, points: Array, labels: Array, frame: Frame, colors: Array | None = None
+    name: str, points: Array, labels: Array, snapshot: Snapshot, colors: Array | None = None
 ) -> list[Mark]:
-    """Mark the centres or modes of a frame's segments. Those with no number recede to specks."""
-    colors = frame.colors[labels] if colors is None else colors
+    """Mark the centres or modes of a snapshot's segments. Those with no number recede to specks."""
+    colors = snapshot.colors[labels] if colors is None else colors
     is_major = np.zeros(len(labels), bool)
     is_major[np.unique(labels, return_index=True)[1]] = True  # Merging gives many modes one label.
-    is_major &= np.isin(labels, numbered_labels(frame))
+    is_major &= np.isin(labels, numbered_labels(snapshot))
     minor = np.flatnonzero(~is_major)[:_MOST_SPECKS]
     numbers = [str(label) for label in labels[is_major]]
     return [
@@ -50,23 +52,23 @@ def centre_marks(
 
 def cluster_centre_marks(sight: Sight, points: Array, colors: Array) -> list[Mark]:
     """Mark a method's own centres, in order. After merging they have no numbers."""
-    frame = sight.frame
-    if frame.step is not frame.method_step:
+    snapshot = sight.snapshot
+    if snapshot.step is not snapshot.method_step:
         return [Markers("centres", points, colors, 13, "pin")]
-    return centre_marks("centres", points, np.arange(1, len(points) + 1), frame, colors)
+    return centre_marks("centres", points, np.arange(1, len(points) + 1), snapshot, colors)
 
 
-def number_places(frame: Frame) -> tuple[Array, Doubles]:
+def number_places(snapshot: Snapshot) -> tuple[Array, Doubles]:
     """Return the numbered labels, and for each an (x, y) that lies deep inside it on the image."""
 
     def find() -> tuple[Array, Doubles]:
-        stride = -(-max(frame.labels.shape) // _SEARCHED_SIDE)
-        small = frame.labels[stride // 2 :: stride, stride // 2 :: stride]
+        stride = -(-max(snapshot.labels.shape) // _SEARCHED_SIDE)
+        small = snapshot.labels[stride // 2 :: stride, stride // 2 :: stride]
         if small.size == 0:
             return np.empty(0, np.intp), np.empty((0, 2))
         inside = np.pad(~boundaries(small), 1).view(np.uint8)
         depths = cv2.distanceTransform(inside, cv2.DIST_L2, 3)[1:-1, 1:-1]
-        labels, reach = np.intersect1d(numbered_labels(frame), small), max(small.shape) // 20
+        labels, reach = np.intersect1d(numbered_labels(snapshot), small), max(small.shape) // 20
         window, taken = (2 * reach + 1,) * 2, np.zeros(small.shape, np.uint8)
         deepest = np.zeros(len(labels), np.intp)
         for index, label in enumerate(labels):
@@ -78,6 +80,6 @@ def number_places(frame: Frame) -> tuple[Array, Doubles]:
             row, column = divmod(int(deepest[index]), small.shape[1])
             cv2.circle(taken, (column, row), reach, 1, cv2.FILLED)
         places = np.column_stack(np.divmod(deepest, small.shape[1]))[:, ::-1]
-        return labels, (places * stride + stride // 2) * float(frame.reduction)
+        return labels, (places * stride + stride // 2) * float(snapshot.reduction)
 
-    return frame.memory.get("number places", find)
+    return snapshot.memory.get("number places", find)

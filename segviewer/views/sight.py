@@ -9,8 +9,8 @@ from segviewer.core.arrays import Bools
 from segviewer.core.cache import Cache
 from segviewer.document.view import View
 from segviewer.render.drawing import Raster
-from segviewer.views.frames import Frame
 from segviewer.views.selection import Selection
+from segviewer.views.snapshots import Snapshot
 
 T = TypeVar("T")
 
@@ -35,24 +35,24 @@ class Focus:
 
 @dataclass(frozen=True)
 class Sight:
-    """One moment as the user sees it: `phase` of the way from the frame `before` to `frame`."""
+    """One moment as the user sees it: `phase` of the way from `before` to `snapshot`."""
 
-    frame: Frame
+    snapshot: Snapshot
     view: View = field(default_factory=View)
     selection: Selection | None = None
     focus: Focus = field(default_factory=Focus)
-    before: Frame | None = None
+    before: Snapshot | None = None
     phase: float = 1
     pointed: int | None = None  # The token under the pointer, for a view that follows it.
     # An earlier drawing's, to stand in for the method's slow rasters so that the points show first.
     underlay: tuple[Raster, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        if self.before and self.before.tokens is not self.frame.tokens:  # Corrections cut them.
+        if self.before and self.before.tokens is not self.snapshot.tokens:  # Corrections cut them.
             object.__setattr__(self, "before", None)
         # The user's choice of colours is applied here, so that no view can miss it.
-        for name, frame in ("frame", self.frame), ("before", self.before):
-            object.__setattr__(self, name, frame and frame.recolored(self.view.palette))
+        for name, snapshot in ("snapshot", self.snapshot), ("before", self.before):
+            object.__setattr__(self, name, snapshot and snapshot.recolored(self.view.palette))
 
     @property
     def eased(self) -> float:
@@ -64,7 +64,7 @@ class Sight:
         """The still that the motion set out from, or None if nothing is moving."""
         if self.before is None or self.phase == 1:
             return None
-        return replace(self, frame=self.before, before=None, phase=1)
+        return replace(self, snapshot=self.before, before=None, phase=1)
 
     @property
     def still(self) -> "Sight":
@@ -73,13 +73,13 @@ class Sight:
 
     @cached_property
     def selected(self) -> Bools | None:
-        tokens = self.frame.tokens
+        tokens = self.snapshot.tokens
         return self.selection.among(tokens) if self.selection and tokens.count else None
 
     @property
     def cache(self) -> Cache:
-        return self.frame.space.scene.cache
+        return self.snapshot.space.scene.cache
 
     def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Compute something once for this frame, whichever view asks first."""
-        return self.frame.memory.get(key, compute)
+        """Compute something once for this snapshot, whichever view asks first."""
+        return self.snapshot.memory.get(key, compute)

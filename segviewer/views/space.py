@@ -16,28 +16,28 @@ from segviewer.render.viewport import Viewport
 from segviewer.views.axes import chosen_axes, dot_axes
 from segviewer.views.drawing import Drawing, focus_marks
 from segviewer.views.explainer import MOST_MOVING_TOKENS, explainer_for, lit_tokens
-from segviewer.views.frames import Frame
 from segviewer.views.projection import Projection, dot_canvas, project
 from segviewer.views.segments import MOST_NUMBERED
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 
 _MOST_MARKERS = 1500
 
 
 def draw_space(sight: Sight, viewport: Viewport) -> Drawing:
     """The feature space, or the plot that the method puts in its place."""
-    own = explainer_for(sight.frame).own_plot(sight, viewport)
-    return own or draw_points(sight, viewport, project(sight.frame, sight.view))
+    own = explainer_for(sight.snapshot).own_plot(sight, viewport)
+    return own or draw_points(sight, viewport, project(sight.snapshot, sight.view))
 
 
 def draw_dots(sight: Sight, viewport: Viewport) -> Drawing:
-    return draw_points(sight, viewport, dot_canvas(sight.frame))
+    return draw_points(sight, viewport, dot_canvas(sight.snapshot))
 
 
 def draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Drawing:
     """The tokens where they are at this moment, with what the method draws under and over them."""
-    frame, explainer = sight.frame, explainer_for(sight.frame)
-    lit, count = lit_tokens(sight, explainer), frame.tokens.count
+    snapshot, explainer = sight.snapshot, explainer_for(sight.snapshot)
+    lit, count = lit_tokens(sight, explainer), snapshot.tokens.count
     colors_of = partial(_colors_now, sight)
     moving = sight.cache.get(("moving", count), lambda: sample_indices(count, MOST_MOVING_TOKENS))
     points = _points_now(sight, projection, moving)
@@ -67,10 +67,10 @@ def draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Dra
     if count <= _MOST_MARKERS:
         at = projection.of_tokens(moving) if points is None else points
         marks.append(_markers(at, lit, colors_of))
-    for title, line in projection.frame_axes:
+    for title, line in projection.drawn_axes:
         marks += [Lines("axis", line[None], arrows=True), Label(title, line[1])]
     marks += [*over, *focus_marks(sight, projection)]
-    bounds = _bounds(frame, projection)
+    bounds = _bounds(snapshot, projection)
     if projection.kind == "histogram":
         bounds = *bounds[:2], explainer.histogram_floor, 1.1
     locate = None if points is None else partial(_points_now, sight, projection)
@@ -87,20 +87,20 @@ def draw_points(sight: Sight, viewport: Viewport, projection: Projection) -> Dra
     )
 
 
-def plot_is_enough(frame: Frame, view: View) -> bool:
+def plot_is_enough(snapshot: Snapshot, view: View) -> bool:
     """Return whether the plot shows dots just as they lie, so that one picture will do."""
-    if frame.backdrop is not None or chosen_axes(frame, view)[1] != dot_axes(frame):
+    if snapshot.backdrop is not None or chosen_axes(snapshot, view)[1] != dot_axes(snapshot):
         return False
-    return not frame.space.scene.settings.method.explainer().plots_beside_dots
+    return not snapshot.space.scene.settings.method.explainer().plots_beside_dots
 
 
-def point_colors(frame: Frame, view: View) -> str:
-    return view.point_colors or explainer_for(frame).point_colors(frame)
+def point_colors(snapshot: Snapshot, view: View) -> str:
+    return view.point_colors or explainer_for(snapshot).point_colors(snapshot)
 
 
 def _points_now(sight: Sight, projection: Projection, tokens: Array) -> Array | None:
     """Return where tokens are, or None if they are at home. Those that were away glide back."""
-    points = explainer_for(sight.frame).token_points(sight, projection, tokens)
+    points = explainer_for(sight.snapshot).token_points(sight, projection, tokens)
     if points is None and (start := sight.start):
         away = _points_now(start, projection, tokens)
         if away is not None:
@@ -109,7 +109,7 @@ def _points_now(sight: Sight, projection: Projection, tokens: Array) -> Array | 
 
 
 def _colors_now(sight: Sight, tokens: Array) -> Bytes:
-    colors, tints = _untinted_colors(sight, tokens), explainer_for(sight.frame).tints(sight)
+    colors, tints = _untinted_colors(sight, tokens), explainer_for(sight.snapshot).tints(sight)
     if tints is None:
         return colors
     # A point has no detail to show through, and what did would only muddy its colour.
@@ -119,28 +119,28 @@ def _colors_now(sight: Sight, tokens: Array) -> Bytes:
 
 
 def _untinted_colors(sight: Sight, tokens: Array) -> Bytes:
-    frame, explainer = sight.frame, explainer_for(sight.frame)
+    snapshot, explainer = sight.snapshot, explainer_for(sight.snapshot)
     if sight.view.point_colors == "own":
-        return frame.own_colors(tokens)
+        return snapshot.own_colors(tokens)
     if (reached := explainer.token_colors(sight, tokens)) is not None:
         return reached
-    if frame.count and point_colors(frame, sight.view) != "own":
-        colors = frame.segment_colors(tokens)
+    if snapshot.count and point_colors(snapshot, sight.view) != "own":
+        colors = snapshot.segment_colors(tokens)
     else:
-        colors = frame.own_colors(tokens)
+        colors = snapshot.own_colors(tokens)
     if start := sight.start:
         return blended(_untinted_colors(start, tokens), colors, sight.eased)
     return colors
 
 
-def _bounds(frame: Frame, projection: Projection) -> Area:
+def _bounds(snapshot: Snapshot, projection: Projection) -> Area:
     """The bulk of the points, and any centre of a few far out."""
-    result = frame.final.step.result if frame.final else None
-    if result is None or projection.linear is None or projection.frame_axes:
+    result = snapshot.final.step.result if snapshot.final else None
+    if result is None or projection.linear is None or projection.drawn_axes:
         return projection.bounds
     if not 0 < len(result.centers) <= MOST_NUMBERED:
         return projection.bounds
-    centres = projection.of_places(frame.space.weighted(result.centers))
+    centres = projection.of_places(snapshot.space.weighted(result.centers))
     ends = np.reshape(projection.bounds, (2, 2))
     room = 0.04 * np.diff(ends)[:, 0]
     left, low = np.fmin(ends[:, 0], np.fmin.reduce(centres) - room).tolist()

@@ -12,9 +12,9 @@ from segviewer.core.errors import Error
 from segviewer.document.inputs import Inputs, Place
 from segviewer.settings.whole import Settings
 from segviewer.views.drawing import GRAB_PIXELS, Drawing
-from segviewer.views.frames import Frame
 from segviewer.views.selection import Combine
 from segviewer.views.sight import Focus
+from segviewer.views.snapshots import Snapshot
 
 Drag = Literal["pan", "live", "lasso", "rectangle", "line", "brush"]
 
@@ -44,7 +44,7 @@ class Editor(Protocol):
 
     def set_focus(self, **changes: Any) -> None: ...
 
-    def select(self, frame: Frame, find: Callable[[], Bools], how: Combine = ...) -> None: ...
+    def select(self, snapshot: Snapshot, find: Callable[[], Bools], how: Combine = ...) -> None: ...
 
     def clear_selection(self) -> None: ...
 
@@ -68,8 +68,8 @@ class Gesture:
         return self.drawing.token_at(self.points[-1])
 
     @property
-    def frame(self) -> Frame:
-        return self.drawing.sight.frame
+    def snapshot(self) -> Snapshot:
+        return self.drawing.sight.snapshot
 
     def grabbed(self, points: Array) -> int | None:
         """Return which of some (x, y) the press began on."""
@@ -80,7 +80,10 @@ class Gesture:
 
 @dataclass(frozen=True)
 class Tool:
-    """`drag` says what a drag does: pans, reaches the tool as it goes, or traces a shape first."""
+    """One meaning of a click or a drag.
+
+    `drag` says what a drag does: pans, reaches the tool as it goes, or traces a shape first.
+    """
 
     name: str
     label: str

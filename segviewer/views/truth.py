@@ -34,7 +34,7 @@ def truth_scores(sight: Sight, truth: Picture | None, files: Cache) -> dict[str,
     def compute() -> dict[str, float]:
         from segviewer.evaluation.scores import score
 
-        truths = load_truths(truth, sight.frame.space.scene.source, files)
-        return score(sight.frame.step.result or sight.frame.labels, truths).values()
+        truths = load_truths(truth, sight.snapshot.space.scene.source, files)
+        return score(sight.snapshot.step.result or sight.snapshot.labels, truths).values()
 
     return sight.remembered(("scores", truth), compute) if truth else {}

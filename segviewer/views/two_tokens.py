@@ -12,10 +12,10 @@ HEADINGS = ("Feature", "A", "B", "Squared distance", "Share", "Affinity factor")
 
 def compare_pair(sight: Sight) -> tuple[list[list[object]], str]:
     """Return a row for each feature, and a line that sums them up."""
-    space, pair = sight.frame.space, list(sight.focus.pair)
+    space, pair = sight.snapshot.space, list(sight.focus.pair)
     places = space.planes[:, pair].T.astype(float)
     values, squares = space.unweighted(places), (places[0] - places[1]) ** 2
-    graph = sight.frame.method_step.graph
+    graph = sight.snapshot.method_step.graph
     sigma = space.spread / 3 or 1  # Methods with no graph get the σ of an all-pairs graph.
     if graph is None:
         factors = {

@@ -14,7 +14,10 @@ from segviewer.views.sight import Sight
 def draw_wipe(
     draw: Callable[[Sight, Viewport], Drawing], right: Sight, left: Sight, viewport: Viewport
 ) -> Drawing:
-    """`left` is shown up to its view's wipe, and `right` beyond it."""
+    """Draw two results of one image as one picture.
+
+    `left` is shown up to its view's wipe, and `right` beyond it.
+    """
     drawing = draw(left, viewport)
     near, far = drawing.rasters[0], draw(right, viewport).rasters[0]
     start, stop, top, bottom = drawing.bounds

@@ -14,14 +14,14 @@ _BORDER = np.array([128, 134, 144, 210], np.uint8)  # Shows whatever the colours
 
 def cluster_colors(sight: Sight, count: int) -> Bytes:
     """Return the colour of each of the method's own clusters, which merging may have renumbered."""
-    frame = sight.frame
+    snapshot = sight.snapshot
     colors = np.full((count, 3), 150, np.uint8)
-    if frame.method_step is frame.step:
-        colors[: frame.count] = frame.colors[1 : count + 1]
+    if snapshot.method_step is snapshot.step:
+        colors[: snapshot.count] = snapshot.colors[1 : count + 1]
         return colors
-    sample = sample_indices(frame.tokens.count, 20_000)
-    clusters = sight.remembered("clusters", lambda: frame.method_step.clusters()[sample])
-    colors[clusters] = frame.segment_colors(sample)
+    sample = sample_indices(snapshot.tokens.count, 20_000)
+    clusters = sight.remembered("clusters", lambda: snapshot.method_step.clusters()[sample])
+    colors[clusters] = snapshot.segment_colors(sample)
     return colors
 
 

@@ -24,7 +24,7 @@ from segviewer.settings.own import OwnMethod
 from segviewer.settings.registry import methods
 from segviewer.settings.whole import Settings
 from segviewer.tuning.reports import value_text
-from segviewer.views.frames import Frame, make_backdrop, make_frame
+from segviewer.views.snapshots import Snapshot, make_backdrop, make_snapshot
 from segviewer.views.truth import load_truths
 from segviewer.workspace.changes import fresh_method, with_method
 from segviewer.workspace.draft import Draft
@@ -40,7 +40,7 @@ class Subject(NamedTuple):
 
 @dataclass(frozen=True)
 class Compared:
-    frame: Frame
+    snapshot: Snapshot
     seconds: float
     scores: dict[str, float] = field(repr=False)
     parting: str = ""  # Where the user's own method first differs from this one.
@@ -110,7 +110,7 @@ def likest_method(method: Method) -> str:
 
 
 def run_subject(
-    subject: Subject, files: Cache, earlier: Frame | None, own: OwnRun | None
+    subject: Subject, files: Cache, earlier: Snapshot | None, own: OwnRun | None
 ) -> Compared:
     """Every stage is computed afresh, so that times are comparable."""
     source, settings = load_source(subject.inputs, files), subject.settings
@@ -124,8 +124,8 @@ def run_subject(
         if own and own.subject.inputs == subject.inputs:
             titles = own.subject.settings.method.title, settings.method.title
             parting = parting_text(own.steps, done.steps, titles)
-    frame = make_frame(done.steps[-1], make_backdrop(source, settings.levels), earlier)
-    return Compared(frame, done.seconds, done.scores, parting)
+    snapshot = make_snapshot(done.steps[-1], make_backdrop(source, settings.levels), earlier)
+    return Compared(snapshot, done.seconds, done.scores, parting)
 
 
 def _corner(source: Source) -> Source:
@@ -147,10 +147,10 @@ def settings_rows(each: Sequence[Subject]) -> list[list[str]]:
 
 def score_rows(each: Sequence[Compared | None]) -> list[list[str]]:
     rows = [
-        ["Segments", *(f"{one.frame.count:,}" if one else "" for one in each)],
+        ["Segments", *(f"{one.snapshot.count:,}" if one else "" for one in each)],
         ["Time", *(f"{1000 * one.seconds:,.0f} ms" if one else "" for one in each)],
     ]
-    spaces = {(one.frame.tokens.count, one.frame.space.axes) for one in each if one}
+    spaces = {(one.snapshot.tokens.count, one.snapshot.space.axes) for one in each if one}
     for name, measure in MEASURES.items():
         caution = " (unlike spaces)" * (name in OWN_SCORES and len(spaces) > 1)
         if any(texts := [score_text(one.scores.get(name)) if one else "" for one in each]):

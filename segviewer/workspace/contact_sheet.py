@@ -20,7 +20,7 @@ from segviewer.settings.declaration import Parameter, declared
 from segviewer.settings.parts import value_of
 from segviewer.tuning.ranges import Range, usual_range, variable_parameters
 from segviewer.tuning.sweeps import Tile, sweep
-from segviewer.views.frames import make_backdrop
+from segviewer.views.snapshots import make_backdrop
 from segviewer.views.truth import load_truths
 from segviewer.workspace.draft import Draft
 

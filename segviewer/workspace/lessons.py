@@ -16,14 +16,17 @@ from segviewer.io.lessons import (
     unpacked_mask,
 )
 from segviewer.tokens.sets import Tokens
-from segviewer.views.frames import Frame
 from segviewer.views.sight import Focus
+from segviewer.views.snapshots import Snapshot
 from segviewer.workspace.events import Event
 from segviewer.workspace.workspace import Workspace
 
 
 class Player:
-    """`lesson` is None while there is none. Opening anything else ends one, unless `is_editing`."""
+    """Plays a lesson in a workspace.
+
+    `lesson` is None while there is none. Opening anything else ends one, unless `is_editing`.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -121,15 +124,15 @@ class Player:
 
     def _recorded(self, script: Script) -> LessonStep:
         workspace, probe, selection = self.workspace, SavedFocus(), ""
-        if (frame := workspace.viewer.frame) is not None and frame.reduction == 1:
+        if (snapshot := workspace.viewer.snapshot) is not None and snapshot.reduction == 1:
             focus = workspace.viewer.focus
             spots = {
-                "pair": [_spot_of(frame.tokens, token) for token in focus.pair],
-                "token": None if focus.token is None else _spot_of(frame.tokens, focus.token),
+                "pair": [_spot_of(snapshot.tokens, token) for token in focus.pair],
+                "token": None if focus.token is None else _spot_of(snapshot.tokens, focus.token),
             }
             probe = SavedFocus.model_validate(vars(focus) | spots)
             if (sight := workspace.viewer.sight) and sight.selected is not None:
-                selection = packed_mask(frame.tokens.paint(sight.selected))
+                selection = packed_mask(snapshot.tokens.paint(sight.selected))
         state = {"tool": workspace.toolbox.active.name, "timeline": workspace.draft.run.position}
         return LessonStep(
             script.replace(probe=probe, selection=selection, **state), workspace.draft.document
@@ -183,11 +186,11 @@ def _token_at(tokens: Tokens, spot: Spot | None) -> int | None:
     return token if token >= 0 else None
 
 
-def focus_of(script: Script, frame: Frame) -> Focus:
+def focus_of(script: Script, snapshot: Snapshot) -> Focus:
     """Return what a step asks about, among a run's tokens. Published pages ask the same."""
-    probe, tokens = script.probe, frame.tokens
+    probe, tokens = script.probe, snapshot.tokens
     pair = tuple(token for spot in probe.pair if (token := _token_at(tokens, spot)) is not None)
-    place = probe.place if len(probe.place or ()) == len(frame.space.axes) else None
+    place = probe.place if len(probe.place or ()) == len(snapshot.space.axes) else None
     token = _token_at(tokens, probe.token)
     return Focus(pair, token, place, probe.shift, threshold=probe.threshold)
 

@@ -31,11 +31,11 @@ from segviewer.settings.presets import preset, preset_names
 from segviewer.settings.tokens import TOKENS
 from segviewer.settings.whole import Settings
 from segviewer.views.explainer import explainer_for
-from segviewer.views.frames import Frame
 from segviewer.views.image import draw_source
 from segviewer.views.playback import film_sights
 from segviewer.views.projection import project
 from segviewer.views.sight import Focus, Sight
+from segviewer.views.snapshots import Snapshot
 from segviewer.views.space import draw_space
 from segviewer.workspace.running.runs import perform
 from segviewer.workspace.running.workers import Workers
@@ -123,10 +123,10 @@ def _positions(parameter: Parameter) -> tuple[object, ...]:
     return parameter.choices or (parameter.about.when_on,) * parameter.allows_off
 
 
-def _show(document: Document) -> Frame:
+def _show(document: Document) -> Snapshot:
     """Run a document, and draw it in motion, with every layer, and in each of its own plots."""
     *answers, final = perform(document, Cache(), Cache(), None, None)
-    assert isinstance(final, Frame)
+    assert isinstance(final, Snapshot)
     if final.tokens.count:
         steps = [answer for answer in answers if isinstance(answer, Step)]
         for _, sight in film_sights(steps, final, Sight(final), _MOMENTS):

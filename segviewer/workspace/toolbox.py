@@ -6,9 +6,9 @@ from typing import Any
 from segviewer.core.arrays import Bools
 from segviewer.document.inputs import Inputs, Place
 from segviewer.settings.whole import Settings
-from segviewer.views.frames import Frame
 from segviewer.views.selection import Combine
 from segviewer.views.sight import Focus
+from segviewer.views.snapshots import Snapshot
 from segviewer.views.tools import Gesture, Tool
 from segviewer.workspace.correcting import CORRECTION_TOOLS
 from segviewer.workspace.draft import Draft
@@ -91,8 +91,10 @@ class Toolbox:
     def set_focus(self, **changes: Any) -> None:
         self._viewer.set_focus(**changes)
 
-    def select(self, frame: Frame, find: Callable[[], Bools], how: Combine = "replace") -> None:
-        self._viewer.select(frame, find, how)
+    def select(
+        self, snapshot: Snapshot, find: Callable[[], Bools], how: Combine = "replace"
+    ) -> None:
+        self._viewer.select(snapshot, find, how)
 
     def clear_selection(self) -> None:
         self._viewer.clear_selection()

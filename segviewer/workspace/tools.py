@@ -15,27 +15,29 @@ _random = np.random.default_rng()
 
 
 def _select_segment(editor: Editor, gesture: Gesture) -> None:
-    frame, token = gesture.frame, gesture.token
+    snapshot, token = gesture.snapshot, gesture.token
     if token is not None:
         editor.set_focus(token=token, earlier=editor.focus.token, place=None, shift=0)
         editor.select(
-            frame, lambda: frame.token_labels == frame.token_labels[token], gesture.combine
+            snapshot, lambda: snapshot.token_labels == snapshot.token_labels[token], gesture.combine
         )
     elif gesture.combine == "replace":
         editor.clear_selection()
 
 
 def _select_within(editor: Editor, gesture: Gesture) -> None:
-    frame, token, projection = gesture.frame, gesture.token, gesture.drawing.projection
+    snapshot, token, projection = gesture.snapshot, gesture.token, gesture.drawing.projection
 
     def find() -> Bools:
         if gesture.phase == "click":
-            return np.asarray(np.arange(frame.tokens.count) == token)
+            return np.asarray(np.arange(snapshot.tokens.count) == token)
         if projection is not None:
             return projection.within(gesture.points)
-        return frame.tokens.covered_by(polygon_mask(gesture.points[:, ::-1], frame.tokens.shape))
+        return snapshot.tokens.covered_by(
+            polygon_mask(gesture.points[:, ::-1], snapshot.tokens.shape)
+        )
 
-    editor.select(frame, find, gesture.combine)
+    editor.select(snapshot, find, gesture.combine)
 
 
 def _pick_pair(editor: Editor, gesture: Gesture) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 
 from segviewer.core.arrays import Bools
 from segviewer.document.view import View
-from segviewer.views.frames import Frame
 from segviewer.views.selection import Combine, Selection, combined
 from segviewer.views.sight import Focus, Sight
+from segviewer.views.snapshots import Snapshot
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.events import Event
 from segviewer.workspace.running.workers import Workers
@@ -20,14 +20,14 @@ class Viewer:
     def __init__(self, draft: Draft, workers: Workers) -> None:
         self._draft, self.workers = draft, workers
         self._selector = workers.add("queue")
-        self.frame: Frame | None = None
+        self.snapshot: Snapshot | None = None
         self.selection: Selection | None = None
         self.focus = Focus()
         self.hover: int | None = None
         self._sight: Sight | None = None
         self._focus_owner: Hashable = None
 
-        self.changed = Event()  # The frame, view, selection or focus.
+        self.changed = Event()  # The snapshot, view, selection or focus.
         self.moved = draft.runner.moved  # Only the phase of a motion.
         self.hover_changed = Event()
         draft.opened.connect(self._forget)
@@ -41,14 +41,16 @@ class Viewer:
     @property
     def sight(self) -> Sight | None:
         """The same object until something changes that a view would have to draw anew."""
-        if self.frame is None:
+        if self.snapshot is None:
             return None
         view = self.view.fitted()
         runner = self._draft.runner
-        if self.frame.reduction > 1:
-            sight = Sight(self.frame, view)
+        if self.snapshot.reduction > 1:
+            sight = Sight(self.snapshot, view)
         else:
-            sight = Sight(self.frame, view, self.selection, self.focus, runner.before, runner.phase)
+            sight = Sight(
+                self.snapshot, view, self.selection, self.focus, runner.before, runner.phase
+            )
         if sight != self._sight:
             self._sight = sight
         return self._sight
@@ -66,15 +68,17 @@ class Viewer:
             self.hover = token
             self.hover_changed.emit()
 
-    def select(self, frame: Frame, find: Callable[[], Bools], how: Combine = "replace") -> None:
-        """Select the tokens of a frame that `find`, run in the background, marks."""
-        if frame.reduction > 1:
+    def select(
+        self, snapshot: Snapshot, find: Callable[[], Bools], how: Combine = "replace"
+    ) -> None:
+        """Select the tokens of a snapshot that `find`, run in the background, marks."""
+        if snapshot.reduction > 1:
             return
         opening = self._draft.openings
 
         def receive(chosen: Bools) -> None:
             if opening == self._draft.openings:
-                self.selection = combined(self.selection, frame.tokens, chosen, how)
+                self.selection = combined(self.selection, snapshot.tokens, chosen, how)
                 self.changed.emit()
 
         self._selector.call(find, receive)
@@ -88,21 +92,21 @@ class Viewer:
             self._leave_split()
             self._draft.runner.seek(index)
 
-    def show(self, frame: Frame) -> None:
-        earlier, self.frame = self.frame, frame
-        if earlier is None or earlier.tokens is not frame.tokens:
+    def show(self, snapshot: Snapshot) -> None:
+        earlier, self.snapshot = self.snapshot, snapshot
+        if earlier is None or earlier.tokens is not snapshot.tokens:
             self.hover = None
-        if frame.reduction == 1:
-            owner = frame.space.scene.key
+        if snapshot.reduction == 1:
+            owner = snapshot.space.scene.key
             if owner != self._focus_owner:
                 self.focus = Focus(place=self.focus.place)
-            if len(self.focus.place or ()) != len(frame.space.axes):
+            if len(self.focus.place or ()) != len(snapshot.space.axes):
                 self.focus = replace(self.focus, place=None)
             self._focus_owner = owner
         self.changed.emit()
 
     def _forget(self) -> None:
-        self.selection, self.focus, self.frame = None, Focus(), None
+        self.selection, self.focus, self.snapshot = None, Focus(), None
 
     def _leave_split(self) -> None:
         self.focus = replace(self.focus, threshold=None)

@@ -1,6 +1,6 @@
 """The window's state, in parts by job."""
 
-from segviewer.views.frames import Frame
+from segviewer.views.snapshots import Snapshot
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
 from segviewer.workspace.running.runner import Runner
@@ -30,5 +30,5 @@ class Workspace:
         self.workers.poll()
         self.draft.runner.follow()
 
-    def _show(self, frame: Frame) -> None:
-        self.viewer.show(frame)
+    def _show(self, snapshot: Snapshot) -> None:
+        self.viewer.show(snapshot)

@@ -7,9 +7,9 @@ import segviewer as sv
 from segviewer.core.cache import Cache
 from segviewer.render.viewport import Viewport
 from segviewer.settings.levels import Levels
-from segviewer.views.frames import make_backdrop, make_frame
 from segviewer.views.image import draw_source
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import make_backdrop, make_snapshot
 from segviewer.workspace.running import previews
 
 SHAPE = 301, 403
@@ -68,7 +68,7 @@ def drawn_both_ways(image, settings):
     """Return the drawings of a preview and of the full run."""
     backdrop, viewport = make_backdrop(image, Levels(), None), Viewport(-0.5, -0.5, 1, 1, 403, 301)
     runs = previews.preview(image, settings, Cache()), ([*sv.steps(image, settings)][-1], 1)
-    frames = (make_frame(step, backdrop, None, stride) for step, stride in runs)
+    frames = (make_snapshot(step, backdrop, None, stride) for step, stride in runs)
     return [draw_source(Sight(frame), viewport) for frame in frames]
 
 

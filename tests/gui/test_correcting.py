@@ -67,7 +67,7 @@ def test_corrections_and_their_undoing_never_run_the_method(launch, stripes, set
         window.wait()
     viewer.seek(len(run.steps) - 2)
     window.wait()
-    assert (viewer.frame.labels == first).all()
+    assert (viewer.snapshot.labels == first).all()
     for _ in range(6):
         driver.trigger(window.edits.undo)
     assert (window.result.labels == first).all() and "split" not in mark_names(driver)

@@ -36,12 +36,12 @@ def test_only_the_present_methods_tools_and_layers_show(launch, stripes):
 
 def test_centres_trails_and_cells(launch):
     ui = launch(sv.Points(TWO_CLOUDS), sv.KMeans(k=2))
-    centers, frame = ui.window.result.centers, ui.workspace.viewer.frame
+    centers, snapshot = ui.window.result.centers, ui.workspace.viewer.snapshot
     assert np.allclose(ui.space.drawing.mark("centres").points, centers)
     assert np.allclose(ui.space.drawing.mark("trails").paths[:, -1], centers)
     for place in (3, 5), (7, 3):
         nearest = np.linalg.norm(centers - place, axis=1).argmin()
-        assert np.array_equal(zone_color(ui.space, place)[:3], frame.colors[nearest + 1])
+        assert np.array_equal(zone_color(ui.space, place)[:3], snapshot.colors[nearest + 1])
 
 
 def test_cells_and_empty_places_offer_to_cluster_on_the_axes(launch, stripes):
@@ -74,7 +74,7 @@ def test_a_centre_placed_on_the_image_takes_that_pixels_features(launch, stripes
     ui.tool("centres")
     ui.click(ui.image, (20, 30))
     ui.click(ui.image, (100, 30))
-    planes = ui.workspace.viewer.frame.space.planes
+    planes = ui.workspace.viewer.snapshot.space.planes
     assert np.allclose(ui.workspace.draft.settings.method.centers, planes[:, [3620, 3700]].T)
     assert len(ui.image.drawing.mark("starts").points) == 2
     ui.add_feature("position")  # The centres have no place on the new axes.
@@ -87,7 +87,7 @@ def test_each_restart_is_listed_and_can_be_looked_at(launch, stripes):
     costs = [row[2] for row in table.content.rows]
     assert len(costs) == 4 and min(costs) == pytest.approx(ui.window.result.cost)
     ui.press_row(table, 2)
-    step = ui.space.drawing.sight.frame.step
+    step = ui.space.drawing.sight.snapshot.step
     assert (step.restart, step.cost) == (2, costs[2])
 
 
@@ -133,7 +133,7 @@ def test_a_drawn_path_ends_at_its_tokens_mode(launch):
 
 def test_basins_and_density_are_drawn_on_a_whole_space(launch):
     ui = launch(sv.Points(TWO_CLOUDS), sv.MeanShift(bandwidth=1, kernel="gaussian"))
-    colors = ui.workspace.viewer.frame.colors[ui.window.result.labels]
+    colors = ui.workspace.viewer.snapshot.colors[ui.window.result.labels]
     assert np.array_equal(zone_color(ui.space, (3.5, 3))[:3], colors[0])
     assert np.array_equal(zone_color(ui.space, (6.5, 5))[:3], colors[-1])
     ui.press(ui.window.layers.boxes["basin map"])
@@ -238,7 +238,7 @@ def test_a_node_of_the_split_tree_shows_that_split(cut):
     assert tree.items[1].parent() is tree.items[0]
     QTest.mouseClick(tree.viewport(), LEFT, NO_KEY, tree.visualItemRect(tree.items[0]).center())
     cut.window.wait()
-    assert cut.image.drawing.sight.frame.count == 2
+    assert cut.image.drawing.sight.snapshot.count == 2
     assert "Split 1" in cut.window.timeline.sentence.text()
 
 

@@ -90,7 +90,7 @@ def test_a_figure_holds_both_views_and_a_legend(launch, stripes, tmp_path):
     ui.window.save_figure(tmp_path / "both.png", "both", (1120, 450))
     with PIL.Image.open(tmp_path / "both.png") as figure:
         pixels = np.asarray(figure.convert("RGB"), int)
-    for color in ui.workspace.viewer.frame.colors[1:]:
+    for color in ui.workspace.viewer.snapshot.colors[1:]:
         has = np.abs(pixels - color).max(axis=2) < 6
         assert has[:400, :560].any() and has[:400, 560:].any() and has[415:].any()
 
@@ -104,7 +104,7 @@ def test_animations_have_the_format_size_and_views_asked_for(
         ui.window.save_animation(path, "space", 321, speed=5)
         if suffix in ("mp4", "webm"):
             video = cv2.VideoCapture(str(path))
-            frames = [frame for _, frame in iter(video.read, (False, None))]
+            frames = [snapshot for _, snapshot in iter(video.read, (False, None))]
             assert len(frames) >= 40 and frames[0].shape[1] == 320
         else:
             with PIL.Image.open(path) as film:

@@ -189,7 +189,7 @@ def test_controls_work_before_a_new_sources_first_frame(ui, files, monkeypatch, 
     walker = Walker(ui, seed)
     try:
         ui.window.files.open_path(files[int(seed) % 2])
-        qtbot.waitUntil(lambda: ui.workspace.viewer.frame is None, timeout=30_000)
+        qtbot.waitUntil(lambda: ui.workspace.viewer.snapshot is None, timeout=30_000)
         for _ in range(ROUNDS * MOVES_IN_A_ROUND):
             walker.move()
             QApplication.processEvents()

@@ -188,7 +188,7 @@ def test_the_photograph_shows_while_the_first_step_is_awaited(launch, stripes, m
 
     try:
         qtbot.waitUntil(is_red, timeout=60_000)
-        assert ui.workspace.viewer.frame is None and not ui.image.note.isVisible()
+        assert ui.workspace.viewer.snapshot is None and not ui.image.note.isVisible()
     finally:
         compiled.set()
     ui.window.wait()
@@ -204,7 +204,7 @@ def test_new_modes_show_over_the_old_basins_and_then_over_their_own(launch):
     ui.window.wait()
     first, last = drawings[0], drawings[-1]
     assert old and first.underlay[0] is old[0] and not last.sight.underlay
-    assert last.sight.frame.step.result is ui.window.result
+    assert last.sight.snapshot.step.result is ui.window.result
     assert not np.array_equal(last.underlay[0].pixels, old[0].pixels)
 
 

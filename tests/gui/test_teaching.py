@@ -48,7 +48,7 @@ def test_a_class_comes_from_a_segment_a_brush_or_a_lasso_in_the_plot(ui):
     ui.drag(ui.space, [(x - 12, y - 12), (x + 12, y - 12), (x + 12, y + 12), (x - 12, y + 12)])
     add_class(ui, "blue")
     assert classes_of(ui) == ["red", "<b>green", "blue"]
-    assert np.array_equal(ui.workspace.viewer.frame.colors, class_colors(3))
+    assert np.array_equal(ui.workspace.viewer.snapshot.colors, class_colors(3))
     ui.press(ui.window.classes.rows[0].remover)
     assert ui.window.result.class_names == ("<b>green", "blue")
     assert classes_of(ui)[1:] == ["<b>green", "blue"]

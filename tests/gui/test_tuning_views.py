@@ -100,7 +100,7 @@ def test_one_click_shows_three_methods(launch, sample):
     ui = launch()
     ui.sample(sample)
     dialog = opened(ui, "Three methods", "compare")
-    steps = [slot.canvas.drawing.sight.frame.step for slot in dialog.shown]
+    steps = [slot.canvas.drawing.sight.snapshot.step for slot in dialog.shown]
     assert [step.result.settings.method.name for step in steps] == ["kmeans", "meanshift", "ncut"]
     assert all(step.result.labels.shape == ui.window.result.labels.shape for step in steps)
 

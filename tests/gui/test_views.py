@@ -111,11 +111,11 @@ def test_a_lasso_takes_only_drawn_points(launch):
 def test_the_image_shows_what_is_chosen(launch, stripes, mode, expected):
     ui = launch(stripes, sv.KMeans(k=3))
     ui.choose(ui.window.source_pane.mode, mode)
-    frame = ui.workspace.viewer.sight.frame
+    snapshot = ui.workspace.viewer.sight.snapshot
     colors = {
         "own": stripes[30, 20],
         "mean": stripes[:, :40].mean(axis=(0, 1)).round(),
-        "label": frame.colors[frame.labels[30, 20]],
+        "label": snapshot.colors[snapshot.labels[30, 20]],
     }
     assert np.array_equal(ui.color_at(ui.image, (20, 30)), colors[expected])
 
@@ -167,7 +167,7 @@ def test_two_tokens_show_their_distance_by_feature_and_their_affinity(launch, st
     ui.click(ui.image, (20, 30))
     ui.click(ui.image, (22, 30))
     inspector = ui.window.inspectors.currentWidget()
-    lab = ui.workspace.viewer.frame.space.planes[:, [3620, 3622]]
+    lab = ui.workspace.viewer.snapshot.space.planes[:, [3620, 3622]]
     assert inspector.table.content.rows[0][3] == pytest.approx((np.diff(lab) ** 2).sum(), rel=1e-4)
     weight = ui.window.result.affinity[3620, 3622]
     assert np.prod([row[-1] for row in inspector.table.content.rows]) == pytest.approx(
@@ -191,19 +191,21 @@ def test_the_segment_table_sorts_and_follows_the_selection(launch, stripes):
 def test_segments_that_stay_keep_their_colours(launch):
     greys = np.repeat([[0, 20, 80, 140, 200, 255]], 20, axis=0).repeat(10, axis=1).astype(np.uint8)
     ui = launch(greys, sv.KMeans(k=5))
-    before = ui.workspace.viewer.frame.colors[ui.window.result.labels]
+    before = ui.workspace.viewer.snapshot.colors[ui.window.result.labels]
     ui.type(ui.row("k").box, "6")
-    after = ui.workspace.viewer.frame.colors[ui.window.result.labels]
+    after = ui.workspace.viewer.snapshot.colors[ui.window.result.labels]
     assert np.array_equal(before[:, 20:], after[:, 20:])
     assert len(np.unique(after.reshape(-1, 3), axis=0)) == 6
 
 
 def test_two_thousand_segments_are_visible_and_differ_from_their_neighbours(launch):
     board = (np.indices((40, 50)).sum(axis=0) % 2 * 255).astype(np.uint8)
-    frame = launch(board, sv.KMeans(k=2), merging=sv.Merging(connected=True)).workspace.viewer.frame
-    assert frame.count == 2000
-    lab = lab_of(frame.colors[None, 1:])[0]
-    first, second = touching_pairs(frame.labels - np.int32(1))
+    snapshot = launch(
+        board, sv.KMeans(k=2), merging=sv.Merging(connected=True)
+    ).workspace.viewer.snapshot
+    assert snapshot.count == 2000
+    lab = lab_of(snapshot.colors[None, 1:])[0]
+    first, second = touching_pairs(snapshot.labels - np.int32(1))
     assert np.linalg.norm(lab[first] - lab[second], axis=1).min() > 10
     assert lab[:, 0].min() > 15
 

@@ -24,7 +24,7 @@ from segviewer.workspace.samples import SAMPLES
 def test_it_opens_on_a_sample_already_segmented(launch):
     ui = launch()
     assert ui.window.result.labels.max() == 5
-    assert ui.image.drawing.sight.frame.step.result is ui.window.result
+    assert ui.image.drawing.sight.snapshot.step.result is ui.window.result
     assert "5 segments" in ui.window.status.summary.text()
 
 
@@ -72,17 +72,17 @@ def test_the_last_of_many_requests_wins_with_no_stale_frame(launch, stripes, qap
     stale = []
 
     def check():
-        frame = ui.workspace.viewer.frame
-        is_new = frame is not shown[0]
-        shown[0] = frame
+        snapshot = ui.workspace.viewer.snapshot
+        is_new = snapshot is not shown[0]
+        shown[0] = snapshot
         if (
             is_new
-            and frame
-            and frame.space.scene.settings.method != ui.workspace.draft.settings.method
+            and snapshot
+            and snapshot.space.scene.settings.method != ui.workspace.draft.settings.method
         ):
-            stale.append(frame)
+            stale.append(snapshot)
 
-    shown = [ui.workspace.viewer.frame]
+    shown = [ui.workspace.viewer.snapshot]
     ui.workspace.viewer.changed.connect(check)
     for move in range(200):
         QTest.keyClick(ui.row("k").slider, Qt.Key.Key_Right if move % 16 < 8 else Qt.Key.Key_Left)
@@ -92,7 +92,7 @@ def test_the_last_of_many_requests_wins_with_no_stale_frame(launch, stripes, qap
     ui.window.wait()
     assert not stale
     for canvas in (ui.image, ui.space):
-        assert canvas.drawing.sight.frame.step.result is ui.window.result
+        assert canvas.drawing.sight.snapshot.step.result is ui.window.result
     assert ui.window.result.labels.shape == (340, 450)
 
 
@@ -123,7 +123,9 @@ def test_a_large_image_is_previewed_and_then_finished_at_full_size(launch, monke
     ui.workspace.draft.run_changed.connect(lambda: seen.append(ui.window.status.summary.text()))
     ui.type(ui.row("k").box, "3")
     assert any("Preview at 1/2 size" in text for text in seen)
-    assert ui.window.result.labels.shape == ui.image.drawing.sight.frame.labels.shape == (400, 600)
+    assert (
+        ui.window.result.labels.shape == ui.image.drawing.sight.snapshot.labels.shape == (400, 600)
+    )
 
 
 def test_auto_shows_its_value_and_switches_turn_things_off(launch, stripes):
@@ -202,11 +204,11 @@ def test_the_timeline_shows_every_step_of_the_real_run(launch, stripes, name):
     ui.key(Qt.Key.Key_Home)
     for step in steps[:12]:
         assert step.text in timeline.sentence.text()
-        assert np.array_equal(ui.image.drawing.sight.frame.labels, step.labels())
+        assert np.array_equal(ui.image.drawing.sight.snapshot.labels, step.labels())
         ui.press(timeline.buttons[timeline.forward])
     assert np.isfinite(timeline.cost.values).any() == (name not in ("count", "taught"))  # No cost.
     ui.key(Qt.Key.Key_End)
-    assert ui.space.drawing.sight.frame.step.result is ui.window.result
+    assert ui.space.drawing.sight.snapshot.step.result is ui.window.result
 
 
 def test_play_replays_from_the_start_and_can_be_paused(launch, stripes, qtbot):

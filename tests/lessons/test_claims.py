@@ -21,8 +21,8 @@ from segviewer.methods.meanshift.reference import window_mean
 from segviewer.render.words import words_html
 from segviewer.settings.parts import value_of, with_values
 from segviewer.views.axes import chosen_axes
-from segviewer.views.frames import make_frame
 from segviewer.views.sight import Focus, Sight
+from segviewer.views.snapshots import make_snapshot
 from segviewer.workspace.running.retraining import retrained
 
 STILL_FEATURES = ("color", "intensity", "position", "texture", "size", "orientation")
@@ -177,8 +177,8 @@ def test_1_eight_colours_are_each_scattered():
 
 def test_2_a_is_coffee_b_is_china_and_shadows_are_low():
     assert step(2, 1).script.probe.pair == (COFFEE, CHINA)
-    frame = make_frame(timeline(2, 1)[-1], None)
-    assert chosen_axes(frame, step(2, 1).document.view)[1][1] == "L*"
+    snapshot = make_snapshot(timeline(2, 1)[-1], None)
+    assert chosen_axes(snapshot, step(2, 1).document.view)[1][1] == "L*"
 
 
 def test_2_scattered_pills_make_one_cloud_until_position_counts():
@@ -393,7 +393,9 @@ def test_6_modes_are_where_the_shift_is_zero():
 def test_6_the_shift_is_the_gradient_over_the_density_and_a_flat_path_stops_dead():
     def path(number):
         focus = Focus(place=step(6, number).script.probe.place)
-        return probe_of(Sight(make_frame(timeline(6, number)[-1], None), focus=focus)).places[:, 0]
+        return probe_of(Sight(make_snapshot(timeline(6, number)[-1], None), focus=focus)).places[
+            :, 0
+        ]
 
     places, h = path(2), step(6, 2).document.settings.method.bandwidth
 
@@ -410,7 +412,7 @@ def test_6_the_shift_is_the_gradient_over_the_density_and_a_flat_path_stops_dead
 
 def test_6_the_window_takes_long_steps_on_the_flank_and_short_ones_at_the_peak():
     focus = Focus(place=step(6, 4).script.probe.place)
-    places = probe_of(Sight(make_frame(timeline(6, 4)[-1], None), focus=focus)).places
+    places = probe_of(Sight(make_snapshot(timeline(6, 4)[-1], None), focus=focus)).places
     assert places[1] == pytest.approx(
         window_mean(places[0], dots(6, 4), 1.2, "epanechnikov"), abs=1e-3
     )
@@ -423,8 +425,8 @@ def test_6_the_photograph_flattens_into_a_few_colours():
 
 
 def test_6_a_path_from_far_away_ends_at_the_mode_of_the_nearest_pills():
-    sight = Sight(make_frame(timeline(6, 6)[-1], None), focus=Focus(place=(-55, -56)))
-    end = sight.frame.space.unweighted(probe_of(sight).places[-1])
+    sight = Sight(make_snapshot(timeline(6, 6)[-1], None), focus=Focus(place=(-55, -56)))
+    end = sight.snapshot.space.unweighted(probe_of(sight).places[-1])
     assert end == pytest.approx([3, -44], abs=1)
 
 
@@ -443,7 +445,7 @@ def test_7_the_window_on_the_rim_lights_nothing_beyond_the_edge():
     one, last = step(7, 1), timeline(7, 1)[-1]
     spot, method = one.script.probe.token, one.document.settings.method
     focus = Focus(token=int(last.space.tokens.token_map[spot]))
-    lit = method.explainer().lit(Sight(make_frame(last, None), focus=focus)).reshape(400, 600)
+    lit = method.explainer().lit(Sight(make_snapshot(last, None), focus=focus)).reshape(400, 600)
     colors = last.result.points.reshape(400, 600, 3)
     is_near = np.hypot(*(np.indices(lit.shape).T - spot).T) <= method.spatial_bandwidth
     is_like = np.linalg.norm(colors - colors[spot], axis=2) <= method.bandwidth

@@ -16,10 +16,10 @@ from segviewer.methods.meanshift.explain.relief import paint_relief
 from segviewer.render.typeset import typeset
 from segviewer.render.viewport import Viewport
 from segviewer.views.explainer import explainer_for
-from segviewer.views.frames import frame_on_the_way, make_backdrop, make_frame
 from segviewer.views.image import draw_source
 from segviewer.views.projection import project
 from segviewer.views.sight import Focus, Sight
+from segviewer.views.snapshots import make_backdrop, make_snapshot, snapshot_on_the_way
 from segviewer.views.space import draw_space
 
 DOTS = np.random.default_rng(0).normal(np.repeat([[-3, 0], [3, 1], [0, 5]], [60, 40, 25], axis=0))
@@ -31,8 +31,8 @@ FLAT, JOINT = sv.MeanShift(bandwidth=9), sv.MeanShift(bandwidth=9, spatial_bandw
 def frames_of(source, method, **parts):
     steps = list(sv.steps(source, method, **parts))
     result = steps[-1].result
-    final = make_frame(steps[-1], make_backdrop(result.source, result.settings.levels))
-    return [frame_on_the_way(step, final) for step in steps]
+    final = make_snapshot(steps[-1], make_backdrop(result.source, result.settings.levels))
+    return [snapshot_on_the_way(step, final) for step in steps]
 
 
 def places_of(frame, tokens):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import segviewer as sv
-from segviewer.views.frames import make_backdrop, make_frame
+from segviewer.views.snapshots import make_backdrop, make_snapshot
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def finished():
     def run(source, method, **parts):
         steps = list(sv.steps(source, method, **parts))
         scene = steps[-1].space.scene
-        return steps, make_frame(steps[-1], make_backdrop(scene.source, scene.settings.levels))
+        return steps, make_snapshot(steps[-1], make_backdrop(scene.source, scene.settings.levels))
 
     return run
 

@@ -12,10 +12,10 @@ from segviewer.methods.ncut import reference
 from segviewer.render.typeset import typeset
 from segviewer.render.viewport import Viewport
 from segviewer.views.explainer import explainer_for
-from segviewer.views.frames import frame_on_the_way
 from segviewer.views.image import draw_source
 from segviewer.views.playback import film_sights
 from segviewer.views.sight import Focus, Sight
+from segviewer.views.snapshots import snapshot_on_the_way
 from segviewer.views.space import draw_space
 
 PAGE = Viewport(0, 1, 1 / 200, -1 / 200, 200, 200)
@@ -32,8 +32,8 @@ every_cut = pytest.mark.parametrize("cut", CUTS.values(), ids=CUTS)
 
 def sight_at(run, index, phase=1, **parts):
     steps, final = run
-    before = frame_on_the_way(steps[index - 1], final) if phase < 1 else None
-    return Sight(frame_on_the_way(steps[index], final), before=before, phase=phase, **parts)
+    before = snapshot_on_the_way(steps[index - 1], final) if phase < 1 else None
+    return Sight(snapshot_on_the_way(steps[index], final), before=before, phase=phase, **parts)
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_the_threshold_sweeps_with_the_ncut_of_the_sides_that_it_colours(small):
 def test_the_equation_holds_the_splits_own_sums(small):
     sight, weights = sight_at(small, 2), weights_of(small)
     is_b = small[0][2].splits[0].eigenvectors[:, 1] > small[0][2].splits[0].threshold
-    values = explainer_for(sight.frame).equations(sight)[0].values
+    values = explainer_for(sight.snapshot).equations(sight)[0].values
     expected = weights[is_b][:, ~is_b].sum(), weights[~is_b].sum(), weights[is_b].sum()
     assert [float(value.text) for value in values[:3]] == pytest.approx(expected, rel=0.01)
     assert [value.color for value in values[1:3]] == [SIDE_A, SIDE_B]
@@ -102,7 +102,7 @@ def test_why_names_the_split_that_parted_two_tokens(small):
     labels = np.array([step.labels() for step in small[0][2:4]])
     for token, other in np.argwhere(labels[1][:, None] != labels[1]):
         sight = sight_at(small, -1, focus=Focus(token=token, earlier=other))
-        why = explainer_for(sight.frame).why(sight, token)
+        why = explainer_for(sight.snapshot).why(sight, token)
         number = 1 + (labels[0, token] == labels[0, other])
         assert f"Split {number} parted it from the dot clicked before" in why.sentence
         marks = {mark.name: mark for mark in why.picture.marks}
@@ -147,7 +147,7 @@ def test_every_moment_of_an_awkward_run_can_be_drawn_and_explained(finished, pat
             for drawing in draw_space(one, PAGE), draw_source(one, PICTURE):
                 tokens = drawing.mark("tokens")
                 assert tokens is None or np.isfinite(tokens.points).all()
-        explainer = explainer_for(sight.frame)
+        explainer = explainer_for(sight.snapshot)
         why = explainer.why(asked.still, last)
         assert "nan" not in why.sentence.split(), index
         for equation in [*explainer.equations(sight.still), why.equation]:

@@ -28,7 +28,7 @@ def test_a_segment_has_one_colour_and_number_in_every_view(finished, patches, vi
 
     image, plot = draw_source(sight, IMAGE), draw_space(sight, PLOT)
     assert np.array_equal(image.rasters[0].pixels, colors[labels - 1])
-    for mark in image.mark("numbers"), plot.mark("centres"), legend(sight.frame, 5).marks[0]:
+    for mark in image.mark("numbers"), plot.mark("centres"), legend(sight.snapshot, 5).marks[0]:
         assert list(mark.texts) == ["1", "2", "3"] and np.array_equal(mark.colors[:, :3], colors)
     columns, rows = image.mark("numbers").points.astype(int).T
     assert labels[rows, columns].tolist() == [1, 2, 3]
@@ -44,7 +44,7 @@ def test_the_palette_takes_over_where_means_cannot_tell_segments_apart(finished,
     by_place = sv.Features(color=0, position=1)
     assert finished(patches[:, :20], sv.KMeans(k=2), features=by_place)[1].uses_palette
     grey = finished(patches[..., 0], sv.KMeans(k=2))[1]
-    assert np.array_equal(Sight(grey, View(image="mean")).frame.colors, grey.mean_colors)
+    assert np.array_equal(Sight(grey, View(image="mean")).snapshot.colors, grey.mean_colors)
 
 
 @pytest.mark.parametrize("paper", [23, 255])

@@ -12,10 +12,10 @@ from segviewer.render.drawing import Lines
 from segviewer.render.trails import with_lines_as_pixels
 from segviewer.render.viewport import Viewport
 from segviewer.views.explainer import explainer_for
-from segviewer.views.frames import frame_on_the_way
 from segviewer.views.image import draw_source
 from segviewer.views.playback import Moment, Schedule, film_sights, schedule_of
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import snapshot_on_the_way
 from segviewer.views.space import draw_space
 
 IMAGE = Viewport(-0.5, -0.5, 1, 1, 60, 40)
@@ -52,7 +52,7 @@ def test_the_image_goes_from_the_source_to_the_result_with_no_jump(finished, pat
 
 def test_centres_glide_and_their_cells_follow(finished):
     steps, final = finished(DOTS, sv.KMeans(centers=[(0, 5), (4, 8)]))
-    before, after = (frame_on_the_way(step, final) for step in steps[:2])
+    before, after = (snapshot_on_the_way(step, final) for step in steps[:2])
     drawing = draw_space(Sight(after, before=before, phase=0.5), plot_grid())
     halfway = (steps[0].centers + steps[1].centers) / 2
     assert np.allclose(drawing.mark("centres").points, halfway)
@@ -64,7 +64,7 @@ def test_centres_glide_and_their_cells_follow(finished):
 
 def test_a_number_keeps_its_palette_colour_through_every_start(finished):
     steps, final = finished(DOTS, sv.KMeans(k=5, start="random", restarts=4))
-    assert all(np.array_equal(frame_on_the_way(s, final).colors, final.colors) for s in steps)
+    assert all(np.array_equal(snapshot_on_the_way(s, final).colors, final.colors) for s in steps)
 
 
 @pytest.mark.parametrize("density", [1.5, 1.7, 2.55, 3.3])
@@ -116,8 +116,8 @@ def test_a_plot_shows_the_axes_that_vary_most_and_grey_as_a_histogram(finished, 
     sight = Sight(finished(patches, sv.KMeans())[1])
     assert draw_space(sight, plot_grid()).projection.names == ("a*", "b*")
     grey = patches[..., :1].repeat(3, axis=2)
-    sight = replace(sight, frame=finished(grey, sv.KMeans())[1])
+    sight = replace(sight, snapshot=finished(grey, sv.KMeans())[1])
     assert draw_space(sight, plot_grid()).projection.kind == "histogram"
     grey[..., 2] = np.minimum(grey[..., 2], 190)
-    sight = replace(sight, frame=finished(grey, sv.KMeans())[1])
+    sight = replace(sight, snapshot=finished(grey, sv.KMeans())[1])
     assert draw_space(sight, plot_grid()).projection.names == ("b*", "L*")

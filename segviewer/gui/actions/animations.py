@@ -29,7 +29,10 @@ _CAPTION_PIXELS = 44
 
 @dataclass(frozen=True)
 class FilmOptions:
-    """`width` is in pixels, or None for the usual. At a `speed` of 1 it lasts as long as Play."""
+    """The choices for an animation.
+
+    `width` is in pixels, or None for the usual. At a `speed` of 1 it lasts as long as Play.
+    """
 
     view: str = "both"
     width: int | None = None

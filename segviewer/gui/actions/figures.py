@@ -65,7 +65,7 @@ def _paint_view(view: QWidget, device: QPaintDevice, width: int, height: int) ->
     with QPainter(device) as painter:
         painter.fillRect(0, 0, width, height, view.palette().color(QPalette.ColorRole.Base))
         if (canvases := canvases_of(view)) and (sight := canvases[0].sight) is not None:
-            keyed = sight.frame if isinstance(view, Pictures) else None
+            keyed = sight.snapshot if isinstance(view, Pictures) else None
             with Plate(canvases, (width, height), keyed) as plate:
                 plate.paint(painter, sight)
         else:

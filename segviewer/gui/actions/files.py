@@ -95,7 +95,10 @@ class FileActions(QObject):
     def open_path(
         self, path: Path, adjust: Callable[[Settings], Settings] = lambda same: same
     ) -> None:
-        """`adjust` changes the settings of a workspace as it opens."""
+        """Open an image, a table, a workspace, a lesson or settings.
+
+        `adjust` changes the settings of a workspace as it opens.
+        """
         if path.suffix.lower() == ".json":
             self._use_settings(partial(read_settings, path))
         elif path.suffix.lower() == LESSON_SUFFIX:

@@ -156,13 +156,13 @@ class TuningActions(QObject):
             truth is not None and workspace.viewer.view.image in DISAGREEMENT
         )
         is_ready = truth is not None and workspace.draft.run.result is not None
-        subject = (sight.frame, truth) if is_ready and sight else None
+        subject = (sight.snapshot, truth) if is_ready and sight else None
         self.scores.setEnabled(is_ready)
         self.scores.setVisible(truth is not None)
         if subject != self._scored:
             self._scored = subject
             self._scorer.cancel()
-            if subject and sight and sight.frame.reduction == 1:
+            if subject and sight and sight.snapshot.reduction == 1:
                 work = partial(truth_scores, sight, truth, workspace.draft.files)
                 self._scorer.call(work, self._show_scores)
 

@@ -196,7 +196,7 @@ class CompareDialog(ToolDialog):
             self._running = None
         elif missing != self._running:
             self._running = missing
-            frames = (done.frame for done in self._done.values() if isinstance(done, Compared))
+            frames = (done.snapshot for done in self._done.values() if isinstance(done, Compared))
             work = partial(
                 run_subject,
                 missing,
@@ -222,7 +222,7 @@ class CompareDialog(ToolDialog):
         )
         self.mode.setEnabled(inputs.image is not None)
         view = View(image=self.mode.currentData(), point_colors="segment", wipe=self._wipe)
-        sights = [Sight(one.frame, view) if one else None for one in compared]
+        sights = [Sight(one.snapshot, view) if one else None for one in compared]
         is_wipe = self.arrangement.currentData() == "wipe"
         hint = (
             LEGEND
@@ -236,7 +236,10 @@ class CompareDialog(ToolDialog):
 
         first, second = sights[:2]
         can_wipe = (
-            is_wipe and first and second and first.frame.labels.shape == second.frame.labels.shape
+            is_wipe
+            and first
+            and second
+            and first.snapshot.labels.shape == second.snapshot.labels.shape
         )
         self.slots[0].canvas.draw = (
             partial(draw_wipe, self.draw, second) if can_wipe and second else self.draw

@@ -51,7 +51,10 @@ class FolderField(QWidget):
 
 
 class JobDialog(ToolDialog):
-    """`job` returns the work for the worker's thread, which hands its progress to `tell`."""
+    """A dialog that runs one long job on a folder.
+
+    `job` returns the work for the worker's thread, which hands its progress to `tell`.
+    """
 
     def __init__(self, workspace: Workspace, window: QWidget, title: str, verb: str) -> None:
         super().__init__(workspace, window, title)

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.document.document import Document
 from segviewer.evaluation.score_names import MEASURES, OWN_SCORES, score_text
 from segviewer.gui.dialogs.base import ToolDialog
@@ -208,7 +208,7 @@ class SweepDialog(ToolDialog):
         for place, tile in self.tiles.items():
             values = ", ".join(map(value_text, tile.values.values()))
             title = "★ " * (place in starred) + (self._name(tile) if len(place) == 1 else values)
-            parts = [counted(tile.segments, "segment"), score_text(tile.scores.get(score))]
+            parts = [quantity(tile.segments, "segment"), score_text(tile.scores.get(score))]
             made = self.sheet.buttons[place]
             made.setText(
                 f"{title}\n{'cannot run' if tile.problem else ' · '.join(filter(None, parts))}"

@@ -36,7 +36,7 @@ class Inspector(QWidget):
 
     def subject(self, sight: Sight) -> object:
         """What the content depends on. While it stays equal, `refresh` is not called."""
-        return sight.frame, sight.focus
+        return sight.snapshot, sight.focus
 
     def refresh(self, sight: Sight) -> None:
         raise NotImplementedError
@@ -58,7 +58,7 @@ class Inspector(QWidget):
 
     def _new_sight(self) -> Sight | None:
         sight = self.viewer.sight
-        is_new = sight and sight.frame.reduction == 1 and self.subject(sight) != self._subject
+        is_new = sight and sight.snapshot.reduction == 1 and self.subject(sight) != self._subject
         return sight if is_new else None
 
     def _refresh_now(self, _: None) -> None:

@@ -167,7 +167,7 @@ class GraphInspector(Inspector):
         self.refresh_soon()
 
     def subject(self, sight: Sight) -> object:
-        return sight.frame, self.matrix.size()
+        return sight.snapshot, self.matrix.size()
 
     def refresh(self, sight: Sight) -> None:
         steps = [step for step in self.draft.run.steps if isinstance(step, CutStep)]
@@ -207,7 +207,7 @@ class SpectrumInspector(GraphInspector):
 
     def refresh(self, sight: Sight) -> None:
         super().refresh(sight)
-        step = sight.frame.method_step
+        step = sight.snapshot.method_step
         values = step.eigenvalues if isinstance(step, CutStep) else None
         values = np.empty(0) if values is None else values
         numbers = np.arange(1, len(values) + 1)
@@ -250,6 +250,6 @@ class SpectrumInspector(GraphInspector):
 
 
 def _charts(size: tuple[int, int], sight: Sight) -> tuple[Sketch | None, Profile | None]:
-    if not isinstance(sight.frame.method_step, CutStep):
+    if not isinstance(sight.snapshot.method_step, CutStep):
         return None, None
     return Matrix(sight, np.maximum(size, 1.0)).sketch(), profile_of(sight)

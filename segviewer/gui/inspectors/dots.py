@@ -94,10 +94,10 @@ class DotInspector(Inspector):
         self.setLayout(row(self.table, column(self.one_coordinate, buttons, None, margin=4)))
 
     def subject(self, sight: Sight) -> object:
-        return sight.frame, self.draft.inputs, self.one_coordinate.isChecked()
+        return sight.snapshot, self.draft.inputs, self.one_coordinate.isChecked()
 
     def refresh(self, sight: Sight) -> None:
-        dots, labels = self.draft.inputs.dots, sight.frame.labels
+        dots, labels = self.draft.inputs.dots, sight.snapshot.labels
         width = self._width()
         self.one_coordinate.setChecked(width == 1)
         known = labels.tolist() if labels.shape == (len(dots),) else [None] * len(dots)

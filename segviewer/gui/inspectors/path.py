@@ -21,7 +21,7 @@ _HINT = "Take the Path tool (P) and click a picture, or type a start."
 
 
 def _tabulate(sight: Sight) -> tuple[list[str], list[list[object]], str]:
-    probe, step = probe_of(sight), sight.frame.method_step
+    probe, step = probe_of(sight), sight.snapshot.method_step
     if probe is None or not isinstance(step, MeanShiftStep):
         return [], [], ""
     return *probe.table(step), probe.remark or "Press Play, or choose a row, to move the window."
@@ -54,10 +54,10 @@ class PathInspector(Inspector):
         self.setLayout(layout)
 
     def subject(self, sight: Sight) -> object:
-        return sight.frame.final or sight.frame, sight.focus.token, sight.focus.place
+        return sight.snapshot.final or sight.snapshot, sight.focus.token, sight.focus.place
 
     def refresh(self, sight: Sight) -> None:
-        if isinstance(step := sight.frame.method_step, MeanShiftStep):
+        if isinstance(step := sight.snapshot.method_step, MeanShiftStep):
             self.start.setPlaceholderText(" ".join(start_names(step)))
         self.in_background(_tabulate, sight, self._receive)
 
@@ -73,13 +73,13 @@ class PathInspector(Inspector):
             self.viewer.set_focus(shift=index.row())
 
     def _start(self) -> None:
-        frame, text = self.viewer.frame, self.start.text().strip(" ()[]")
+        snapshot, text = self.viewer.snapshot, self.start.text().strip(" ()[]")
         with self.messages.complaining():
-            if frame is None or not isinstance(frame.method_step, MeanShiftStep):
+            if snapshot is None or not isinstance(snapshot.method_step, MeanShiftStep):
                 raise Error("There is no mean shift run to start a path in.")
             # "1,5 2" has a decimal comma, and "1,5" is one number only where one is wanted.
             parts = re.split(r",?[\s;]+", text)
-            if len(parts) == 1 and len(start_names(frame.method_step)) > 1:
+            if len(parts) == 1 and len(start_names(snapshot.method_step)) > 1:
                 parts = text.split(",")
-            token, place = typed_start(frame.method_step, [parse_number(part) for part in parts])
+            token, place = typed_start(snapshot.method_step, [parse_number(part) for part in parts])
             self.viewer.set_focus(token=token, place=place, shift=0)

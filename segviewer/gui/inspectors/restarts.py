@@ -6,7 +6,7 @@ from PySide6.QtCore import QModelIndex, QSize
 from PySide6.QtWidgets import QLineEdit
 
 from segviewer.core.errors import Error
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.gui.inspectors.base import Inspector
 from segviewer.gui.widgets.basic import column, described, label, row
 from segviewer.gui.widgets.fields import parse_number
@@ -27,7 +27,7 @@ def parse_places(text: str, axes: int) -> list[list[float]]:
             parts = re.split(r"[,\s]+", place.strip())
         numbers = [parse_number(part) for part in parts if part]
         if len(numbers) % axes:
-            raise Error(f"Give each centre {counted(axes, 'number')}, not “{place.strip()}”.")
+            raise Error(f"Give each centre {quantity(axes, 'number')}, not “{place.strip()}”.")
         places += [numbers[start : start + axes] for start in range(0, len(numbers), axes)]
     return places
 
@@ -59,7 +59,9 @@ class RestartInspector(Inspector):
         return self.draft.run.started, len(self.draft.run.steps)
 
     def refresh(self, sight: Sight) -> None:
-        self.centres.setPlaceholderText(f"({', '.join(sight.frame.space.names)}) for each centre")
+        self.centres.setPlaceholderText(
+            f"({', '.join(sight.snapshot.space.names)}) for each centre"
+        )
         if not self.centres.isModified():
             given = self.draft.settings.method.places
             self.centres.setText(
@@ -81,9 +83,9 @@ class RestartInspector(Inspector):
         )
 
     def _start_from_typed(self) -> None:
-        if (frame := self.viewer.frame) is not None:
+        if (snapshot := self.viewer.snapshot) is not None:
             with self.messages.complaining():
-                places = parse_places(self.centres.text(), len(frame.space.axes))
+                places = parse_places(self.centres.text(), len(snapshot.space.axes))
                 self.centres.setModified(False)
                 self.draft.set_values(centers=places or None)
 

@@ -34,7 +34,7 @@ _GROUPS = {
 def _all_scores(truth: Picture | None, files: Cache, sight: Sight) -> dict[str, float]:
     from segviewer.evaluation.quality import own_scores
 
-    result = sight.frame.step.result
+    result = sight.snapshot.step.result
     own = sight.remembered("own scores", lambda: own_scores(result, sight.cache)) if result else {}
     return truth_scores(sight, truth, files) | own
 
@@ -66,7 +66,7 @@ class ScoreInspector(Inspector):
         self.setLayout(column(self.table, row(self.caption, margin=3)))
 
     def subject(self, sight: Sight) -> object:
-        return sight.frame, self.draft.inputs.truth, self.draft.run.is_working
+        return sight.snapshot, self.draft.inputs.truth, self.draft.run.is_working
 
     def refresh(self, sight: Sight) -> None:
         truth = self.draft.inputs.truth

@@ -14,9 +14,9 @@ from segviewer.gui.inspectors.base import Inspector
 from segviewer.gui.widgets.basic import action, check_box, column, row
 from segviewer.gui.widgets.tables import Index, Role, Rows, Table, swatch
 from segviewer.measuring.headings import meaning
-from segviewer.views.frames import Frame
 from segviewer.views.segment_table import SegmentTable, segment_table
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 from segviewer.workspace.draft import Draft
 from segviewer.workspace.messages import Messages
 from segviewer.workspace.viewer import Viewer
@@ -26,7 +26,7 @@ _TIP = "Each segment's size, centre and shape. To sort, click a heading or press
 
 
 class _Shown(NamedTuple):
-    frame: Frame
+    snapshot: Snapshot
     table: SegmentTable
     lit_rows: Bools
 
@@ -72,7 +72,7 @@ class _SegmentRows(Rows):
 
 def _table_and_lit_rows(by_object: bool, sight: Sight) -> _Shown:
     table = segment_table(sight, by_object)
-    return _Shown(sight.frame, table, table.rows_holding(sight.selected))
+    return _Shown(sight.snapshot, table, table.rows_holding(sight.selected))
 
 
 class SegmentInspector(Inspector):
@@ -97,7 +97,7 @@ class SegmentInspector(Inspector):
         self.setLayout(column(self.table, row(self.by_object)))
 
     def subject(self, sight: Sight) -> object:
-        return sight.frame, sight.selection, self.by_object.isChecked()
+        return sight.snapshot, sight.selection, self.by_object.isChecked()
 
     def refresh(self, sight: Sight) -> None:
         work = partial(_table_and_lit_rows, self.by_object.isChecked())
@@ -111,7 +111,7 @@ class SegmentInspector(Inspector):
 
     def _receive(self, shown: _Shown) -> None:
         self._shown = shown
-        if shown.frame.step.result:  # It would flicker if it followed the steps on the way.
+        if shown.snapshot.step.result:  # It would flicker if it followed the steps on the way.
             self.by_object.setVisible(shown.table.has_kinds)
         self._fill()
 
@@ -145,4 +145,4 @@ class SegmentInspector(Inspector):
         rows = self.table.content.rows
         if self._shown and isinstance(rows, _SortedRows) and not self._is_filling:
             chosen = rows.order[self.table.chosen_rows()]
-            self.viewer.select(self._shown.frame, partial(rows.table.tokens_in, chosen))
+            self.viewer.select(self._shown.snapshot, partial(rows.table.tokens_in, chosen))

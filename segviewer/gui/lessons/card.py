@@ -45,7 +45,10 @@ class Card(QWidget):
         commands: Mapping[str, Sequence[QAction]],
         beneath: Sequence[QWidget],
     ) -> None:
-        """`commands` get buttons when a step offers their name. The card leaves room `beneath`."""
+        """Make the card.
+
+        `commands` get buttons when a step offers their name. The card leaves room `beneath`.
+        """
         super().__init__()
         self._player, self._reveal, self._beneath = player, reveal, beneath
         workspace = player.workspace

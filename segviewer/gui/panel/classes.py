@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.document.inputs import Inputs
 from segviewer.gui.widgets.basic import (
     action,
@@ -132,7 +132,7 @@ class ClassList(QWidget):
             one.show_class(name, self._found.get(name), at < len(own))
         self.adder.setVisible(is_taught)
         self.sources.setVisible(is_taught and bool(teaching.images and self._open_image))
-        self.sources.setText(f"Taught on {counted(len(teaching.images), 'image')}")
+        self.sources.setText(f"Taught on {quantity(len(teaching.images), 'image')}")
         advice = _LONE * (len(own) == 1) if teaching.images else _WITHOUT_EXAMPLES * bool(found)
         self.advice.setText(advice if teaching.images or found else _BEGIN)
         self.advice.setVisible(is_taught and bool(self.advice.text()))

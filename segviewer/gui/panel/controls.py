@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFrame, QLabel, QToolButton, QWidget
 
 from segviewer.core.arrays import rounded
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.gui.widgets.basic import (
     action,
     button,
@@ -133,7 +133,10 @@ class ParameterRow(QFrame):
         unit: str | None = None,
         span: tuple[float, float] | None = None,
     ) -> None:
-        """`resolved` is what "auto" became, a `reason` greys the row, `span` is the slider's."""
+        """Show the present value.
+
+        `resolved` is what "auto" became, a `reason` greys the row, `span` is the slider's.
+        """
         shown = (
             value,
             resolved if value == "auto" else None,
@@ -161,7 +164,7 @@ class ParameterRow(QFrame):
         if self._summary and isinstance(value, tuple):
             is_words = all(isinstance(part, str | int) for part in value)
             self._summary.setText(
-                ", ".join(map(str, value))[:24] if is_words else counted(len(value), "place")
+                ", ".join(map(str, value))[:24] if is_words else quantity(len(value), "place")
             )
         if self.box:
             number = resolved if value == "auto" else value if is_on else self._last_on

@@ -111,10 +111,10 @@ class Section(Fold):
 
     def _scale_for_dots(self, one: ParameterRow) -> tuple[str | None, tuple[float, float] | None]:
         """Dots have no units, so a length's slider follows their spread."""
-        frame = self.viewer.frame
+        snapshot = self.viewer.snapshot
         if not (isinstance(self.draft.source, Points) and one.parameter.about.unit):
             return None, None
-        spread = (frame.space.spread if frame else 0) or 1
+        spread = (snapshot.space.spread if snapshot else 0) or 1
         return "", (spread / 100, spread * 2) if one.parameter.kind is float else None
 
     def _rebuild(self, model: type[Parameters]) -> None:
@@ -208,10 +208,10 @@ class FeatureSection(Section):
             one.offer_reset(1, is_changed=False)
             # A lone feature has nothing to be weighed against.
             one.show_amount((not is_alone and not method.is_teachable) or weight != 1)
-        frame = self.viewer.frame
+        snapshot = self.viewer.snapshot
         shares = (
-            frame.memory.get("shares", frame.space.shares)
-            if frame and len(frame.space.axes_by_feature()) > 1 and not method.is_teachable
+            snapshot.memory.get("shares", snapshot.space.shares)
+            if snapshot and len(snapshot.space.axes_by_feature()) > 1 and not method.is_teachable
             else {}
         )
         parts = [

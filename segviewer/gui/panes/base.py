@@ -96,12 +96,14 @@ class Pane(QWidget):
         self.canvas.show_sight(self.viewer.sight, getattr(self.viewer.view, self._area_name))
 
     def _why_empty(self) -> str:
-        if (frame := self.viewer.frame) is None:
+        if (snapshot := self.viewer.snapshot) is None:
             return _WAITING
-        if frame.tokens.count:
+        if snapshot.tokens.count:
             return ""
         return (
-            _NO_DOTS if frame.backdrop is None else f"There are no {frame.tokens.noun}s to segment."
+            _NO_DOTS
+            if snapshot.backdrop is None
+            else f"There are no {snapshot.tokens.noun}s to segment."
         )
 
     def _drag_for(self, drawing: Drawing, point: Doubles) -> Drag:
@@ -114,15 +116,15 @@ class Pane(QWidget):
     def _act(self, gesture: Gesture) -> None:
         if self._own_drag and gesture.phase != "click":
             self.own_drag(gesture)
-        elif gesture.frame.reduction == 1 or self.toolbox.active.drag in ("line", "brush"):
+        elif gesture.snapshot.reduction == 1 or self.toolbox.active.drag in ("line", "brush"):
             self.toolbox.act(gesture)
 
     def _remember_area(self, canvas: PointerCanvas) -> None:
         self.viewer.set_view(**{self._area_name: canvas.area})
 
     def _is_current(self, drawing: Drawing) -> bool:
-        frame = self.viewer.frame
-        return frame is not None and frame.tokens is drawing.sight.frame.tokens
+        snapshot = self.viewer.snapshot
+        return snapshot is not None and snapshot.tokens is drawing.sight.snapshot.tokens
 
     def _point(self, canvas: PointerCanvas, point: Doubles | None) -> None:
         drawing = canvas.drawing

@@ -17,8 +17,8 @@ from segviewer.render.drawing import Raster
 from segviewer.render.trails import with_lines_as_pixels
 from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing
-from segviewer.views.frames import Backdrop
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Backdrop
 from segviewer.workspace.running.workers import Worker, Workers
 
 _DEEPEST_ZOOM, _WIDEST_ZOOM = 1e-5, 100
@@ -42,9 +42,9 @@ def _with_stand_in(sight: Sight, shown: Drawing | None) -> Sight:
     """Let the slow rasters on show stay a moment, under the points of another run."""
     if shown is None or not shown.underlay or sight.phase < 1:
         return sight
-    earlier, frame = shown.sight.frame, sight.frame
-    is_same_plot = (shown.sight.view, earlier.space.key) == (sight.view, frame.space.key)
-    is_new_run = (frame.final or frame) is not earlier.final
+    earlier, snapshot = shown.sight.snapshot, sight.snapshot
+    is_same_plot = (shown.sight.view, earlier.space.key) == (sight.view, snapshot.space.key)
+    is_new_run = (snapshot.final or snapshot) is not earlier.final
     return replace(sight, underlay=shown.underlay) if is_same_plot and is_new_run else sight
 
 

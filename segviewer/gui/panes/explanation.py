@@ -44,7 +44,11 @@ class Content:
 
 
 def _explain(sight: Sight, ink: tuple[int, ...], paper: tuple[int, ...]) -> Content:
-    explainer, token, noun = explainer_for(sight.frame), sight.focus.token, sight.frame.tokens.noun
+    explainer, token, noun = (
+        explainer_for(sight.snapshot),
+        sight.focus.token,
+        sight.snapshot.tokens.noun,
+    )
     why = None if token is None else why_kept(sight, token) or explainer.why(sight, token)
     equations = tuple(explainer.equations(sight))
     every = [*equations, *([why.equation] if why and why.equation else [])]
@@ -93,10 +97,10 @@ class Explanation(QWidget):
             self._worker.cancel()
             self.content = self._subject = None
             self.update()
-        if sight is None or sight.frame.reduction > 1 or not self.isVisible():
+        if sight is None or sight.snapshot.reduction > 1 or not self.isVisible():
             return
         ink, paper = (rgb(self.palette().color(role)) for role in (Role.Text, Role.Window))
-        if (subject := (sight.frame, sight.focus, ink)) != self._subject:
+        if (subject := (sight.snapshot, sight.focus, ink)) != self._subject:
             self._subject = subject
             self._worker.call(partial(_explain, sight.still, ink, paper), self._receive)
 

@@ -53,7 +53,10 @@ def placed_image(raster: Raster) -> tuple[QImage, QTransform]:
 
 @dataclass
 class MarkPainter:
-    """`to_screen` takes the view's units to logical pixels, and labels stay within `room`."""
+    """Paints a drawing's marks with Qt.
+
+    `to_screen` takes the view's units to logical pixels, and labels stay within `room`.
+    """
 
     painter: QPainter
     to_screen: QTransform

@@ -34,8 +34,8 @@ class Pictures(Splitter):
         self._viewer.set_view(image_area=None, plot_area=None)
 
     def _refresh(self) -> None:
-        if (frame := self._viewer.frame) is not None:
-            is_same = plot_is_enough(frame, self._viewer.view)
+        if (snapshot := self._viewer.snapshot) is not None:
+            is_same = plot_is_enough(snapshot, self._viewer.view)
             self.distinct = [self._space] if is_same else [self._source, self._space]
         shown = [self._filling] if self._filling else self.distinct
         panes = self._source, self._space

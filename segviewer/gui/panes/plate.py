@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter, QPalette
 
 from segviewer.gui.panes.canvas import Canvas
 from segviewer.gui.panes.marks import paint_sketch
-from segviewer.views.frames import Frame
 from segviewer.views.legend import legend
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 from segviewer.workspace.running.workers import Workers
 
 Role = QPalette.ColorRole
@@ -53,7 +53,7 @@ class Plate:
         self,
         canvases: Sequence[Canvas],
         size: tuple[int, int],
-        keyed: Frame | None = None,
+        keyed: Snapshot | None = None,
         has_caption: bool = False,
     ) -> None:
         self._font, self._palette = canvases[0].font(), canvases[0].palette()

@@ -71,7 +71,10 @@ class _Press:
 
 
 class PointerCanvas(Canvas):
-    """`drag_for` says what a drag from a point would do."""
+    """A canvas that turns clicks and drags into gestures.
+
+    `drag_for` says what a drag from a point would do.
+    """
 
     pointed = Signal(object)  # (x, y), or None when the pointer leaves.
     gestured = Signal(object)

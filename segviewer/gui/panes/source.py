@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
 from segviewer.core.arrays import Doubles
-from segviewer.core.text import counted, size_text
+from segviewer.core.text import quantity, size_text
 from segviewer.document.view import View
 from segviewer.gui.panes.base import Pane
 from segviewer.gui.widgets.basic import action, action_button
@@ -74,8 +74,8 @@ class SourcePane(Pane):
             self.refresh()
 
     def refresh(self) -> None:
-        frame, picture, view = self.viewer.frame, self.draft.inputs.image, self.viewer.view
-        if frame is None or next_frame(frame) is None:
+        snapshot, picture, view = self.viewer.snapshot, self.draft.inputs.image, self.viewer.view
+        if snapshot is None or next_frame(snapshot) is None:
             self._flipper.stop()
             self._shows_next = False
         elif not self._flipper.isActive():
@@ -85,15 +85,15 @@ class SourcePane(Pane):
         self.mode.setVisible(picture is not None)
         self.show_original.setEnabled(picture is not None)
         self.show_original.setChecked(view.image == "original")
-        if frame is None:
+        if snapshot is None:
             self.caption.show_text("")
             self._show_photograph()
             return
-        modes = image_modes(frame) | explainer_for(frame).image_modes(frame)
+        modes = image_modes(snapshot) | explainer_for(snapshot).image_modes(snapshot)
         modes |= DISAGREEMENT if self.draft.inputs.truth else {}
-        self.mode.show_options(modes, image_mode(frame, view))
-        if frame.backdrop is None or picture is None:
-            text = counted(frame.tokens.count, "dot")
+        self.mode.show_options(modes, image_mode(snapshot, view))
+        if snapshot.backdrop is None or picture is None:
+            text = quantity(snapshot.tokens.count, "dot")
         elif self.mode.currentData() in DISAGREEMENT:
             text = LEGEND
         elif self.mode.currentData() in CAPTIONS:
@@ -101,7 +101,7 @@ class SourcePane(Pane):
         elif self._is_plain:
             text = ""
         else:
-            text = f"{picture.file.name} · {size_text(frame.backdrop.picture.shape)}"
+            text = f"{picture.file.name} · {size_text(snapshot.backdrop.picture.shape)}"
         self.caption.set_lines(
             2 if text == LEGEND or (self._is_plain and text in CAPTIONS.values()) else 1
         )
@@ -112,12 +112,12 @@ class SourcePane(Pane):
         sight, area = self.viewer.sight, self.viewer.view.image_area
         plain = View(image=NEXT_FRAME if self._shows_next else "original")
         plain = plain.replace(contrast=self.viewer.view.contrast)
-        if sight is None or sight.frame.backdrop is None:
+        if sight is None or sight.snapshot.backdrop is None:
             self.original.show_sight(None)
         else:  # It is the same sight all through a motion, and so is not drawn again.
-            frame = sight.frame.final or sight.frame
+            snapshot = sight.snapshot.final or sight.snapshot
             self.original.item.enlargement = self.canvas.item.enlargement
-            self.original.show_sight(Sight(frame, plain, focus=sight.focus), area)
+            self.original.show_sight(Sight(snapshot, plain, focus=sight.focus), area)
         if sight and self._shows_next and sight.view.image == "original":
             sight = replace(sight, view=sight.view.replace(image=NEXT_FRAME))
         if sight and sight.view.image == COMPONENTS:
@@ -126,7 +126,7 @@ class SourcePane(Pane):
 
     def _show_photograph(self, *_: object) -> None:
         """Until the first step, which may have to wait for the compiler."""
-        if self.viewer.frame is None and (backdrop := self.draft.runner.backdrop):
+        if self.viewer.snapshot is None and (backdrop := self.draft.runner.backdrop):
             self.canvas.note.show_text("")
             self.canvas.show_backdrop(backdrop)
 
@@ -146,10 +146,10 @@ class SourcePane(Pane):
 
     def _share_room(self) -> None:
         """The original takes only the height that the segmented image cannot use."""
-        frame, spare = self.viewer.frame, 0
+        snapshot, spare = self.viewer.snapshot, 0
         is_repeat = self._is_plain and self.mode.currentData() in _OVER_THE_ORIGINAL
-        if frame is not None and frame.backdrop is not None and not is_repeat:
-            rows, columns = frame.backdrop.picture.shape[:2]
+        if snapshot is not None and snapshot.backdrop is not None and not is_repeat:
+            rows, columns = snapshot.backdrop.picture.shape[:2]
             room = self.canvases.geometry()
             spare = round(room.height() - room.width() * rows / columns) - self.canvases.spacing()
             spare = min(spare, room.height() // 2)

@@ -67,19 +67,19 @@ class SpacePane(Pane):
 
     def refresh(self) -> None:
         super().refresh()
-        frame, view = self.viewer.frame, self.viewer.view
-        if frame is None:
+        snapshot, view = self.viewer.snapshot, self.viewer.view
+        if snapshot is None:
             return
-        kind, names = chosen_axes(frame, view)
-        available = available_axes(frame)
+        kind, names = chosen_axes(snapshot, view)
+        available = available_axes(snapshot)
         few = {
             name: "There are too few features."
             for name, needs in (("plane", 2), ("3d", 3))
             if len(available) < needs
         }
-        own = explainer_for(frame).plots(frame)
-        self._instead = explainer_for(frame).plot_instead(
-            Sight(frame, view, focus=self.viewer.focus)
+        own = explainer_for(snapshot).plots(snapshot)
+        self._instead = explainer_for(snapshot).plot_instead(
+            Sight(snapshot, view, focus=self.viewer.focus)
         )
         if self._instead:
             self.plot.show_options({"": self._instead} | _PLOTS | own, "", few)
@@ -89,24 +89,26 @@ class SpacePane(Pane):
             axis.setVisible(index < len(names) and not (self._instead or view.plot in own))
             if index < len(names):
                 axis.show_options({name: name for name in available}, names[index])
-        self.colors.show_options(_POINT_COLORS, point_colors(frame, view))
-        self.colors.setVisible(frame.backdrop is not None)  # Dots have no colours of their own.
+        self.colors.show_options(_POINT_COLORS, point_colors(snapshot, view))
+        self.colors.setVisible(snapshot.backdrop is not None)  # Dots have no colours of their own.
         is_limited = self.draft.settings.features.only is not None
         can_limit = bool(names) and not any(name.startswith(EIGENVECTOR) for name in names)
-        explainer = explainer_for(frame)
+        explainer = explainer_for(snapshot)
         gained = [layer.label.lower() for layer in explainer.layers if layer.needs_whole_space]
-        has_gain = gained and not is_limited and not explainer.hidden_axes(frame)
+        has_gain = gained and not is_limited and not explainer.hidden_axes(snapshot)
         text = _ON_AXES + (f" and show {', '.join(gained)}" if has_gain else "")
         self.on_axes.setText("Cluster on every axis again" if is_limited else text)
         self.on_axes.setChecked(is_limited)
-        self.on_axes.setEnabled(is_limited or (can_limit and set(names) != set(frame.space.names)))
+        self.on_axes.setEnabled(
+            is_limited or (can_limit and set(names) != set(snapshot.space.names))
+        )
 
     def _describe(self) -> None:
         drawing = self.canvas.drawing
         assert drawing is not None and drawing.projection is not None
         sight, projection = drawing.sight, drawing.projection
-        explainer, dimensions = explainer_for(sight.frame), len(sight.frame.space.axes)
-        dimensions += explainer.hidden_axes(sight.frame)
+        explainer, dimensions = explainer_for(sight.snapshot), len(sight.snapshot.space.axes)
+        dimensions += explainer.hidden_axes(sight.snapshot)
         if drawing.caption:
             text = drawing.caption + " Drag to turn." * (projection.kind == "3d")
         elif any(name.startswith(EIGENVECTOR) for name in projection.names):
@@ -120,14 +122,18 @@ class SpacePane(Pane):
         self.caption.show_text(text)
 
     def _choose_plot(self) -> None:
-        kind, frame = self.plot.currentData(), self.viewer.frame
-        if frame is None or not kind:
+        kind, snapshot = self.plot.currentData(), self.viewer.snapshot
+        if snapshot is None or not kind:
             return
         # A lone feature is a histogram until a second axis is asked for by name.
-        telling = telling_axes(frame)
+        telling = telling_axes(snapshot)
         alone = kind == "plane" and len(telling) == 1
         # Naming the dots' axes asks for them in place of the method's own plot.
-        named = dot_axes(frame) if self._instead and kind == "plane" and not frame.backdrop else ()
+        named = (
+            dot_axes(snapshot)
+            if self._instead and kind == "plane" and not snapshot.backdrop
+            else ()
+        )
         self.viewer.set_view(plot=kind, axes=self.viewer.view.axes or named or telling * alone)
 
     def _choose_axes(self) -> None:
@@ -139,17 +145,17 @@ class SpacePane(Pane):
         self.viewer.set_view(point_colors=self.colors.currentData())
 
     def _cluster_on_axes(self) -> None:
-        frame = self.viewer.frame
+        snapshot = self.viewer.snapshot
         features = self.draft.settings.features
-        if features.only is not None or frame is None:
+        if features.only is not None or snapshot is None:
             self.draft.set_values(only=None)
             return
-        kind, names = chosen_axes(frame, self.viewer.view)
-        needed = {available_axes(frame)[name] for name in names} if frame.backdrop else set()
+        kind, names = chosen_axes(snapshot, self.viewer.view)
+        needed = {available_axes(snapshot)[name] for name in names} if snapshot.backdrop else set()
         weights = {
             name: getattr(features, name) or 1 for name in registry.features() if name in needed
         }
-        view, layers = self.viewer.view, explainer_for(frame).layers
+        view, layers = self.viewer.view, explainer_for(snapshot).layers
         gained = {layer.name: layer.is_on for layer in layers if layer.needs_whole_space}
         switched = {*view.switched} - {*gained} | {name for name in gained if not gained[name]}
         self.viewer.set_view(

@@ -131,10 +131,12 @@ class LayerBar(QWidget):
             box.setVisible(name in layers)
 
     def _shows_whole_space(self) -> bool:
-        if (frame := self._viewer.frame) is None or explainer_for(frame).hidden_axes(frame):
+        if (snapshot := self._viewer.snapshot) is None or explainer_for(snapshot).hidden_axes(
+            snapshot
+        ):
             return False
-        kind, names = chosen_axes(frame, self._viewer.view)
-        used = set(frame.space.names)
+        kind, names = chosen_axes(snapshot, self._viewer.view)
+        used = set(snapshot.space.names)
         return len(used) <= 2 and (kind == "principal" or set(names) == used)
 
     def _switch(self) -> None:

@@ -52,7 +52,10 @@ class Choice(QComboBox):
     def show_options(
         self, options: Mapping[str, str], current: str, refused: Mapping[str, str] | None = None
     ) -> None:
-        """`refused` greys options out, each with its reason."""
+        """Offer some options, and choose one.
+
+        `refused` greys options out, each with its reason.
+        """
         if list(options.items()) != list(self._options.items()):
             self._options = dict(options)
             self.clear()

@@ -100,7 +100,10 @@ def icon(name: str, **options: object) -> QIcon:
 
 @lru_cache(maxsize=1)
 def _icon_font(_application: object) -> qtawesome.IconicFont:
-    """`qtawesome.icon` would first load all twelve of its fonts."""
+    """Load the one font of icons that is used.
+
+    `qtawesome.icon` would first load all twelve of its fonts.
+    """
     folder, files = qtawesome.get_fonts_info()
     font = next(name for name in files if name.startswith("materialdesignicons6"))
     characters = next(Path(folder).glob("materialdesignicons6*.json")).name

@@ -12,7 +12,10 @@ _ALIKE_PAIRS = 0.65  # A line across a picture parts at most a third of the pair
 
 
 class Components(NamedTuple):
-    """`mean` is (values,), and `axes` is (components, values), the widest first."""
+    """The principal components of some descriptors.
+
+    `mean` is (values,), and `axes` is (components, values), the widest first.
+    """
 
     mean: Floats
     axes: Floats
@@ -34,7 +37,7 @@ class Components(NamedTuple):
         return np.asarray(np.tensordot(self.axes, descriptors - self.mean, (1, -1)), np.float32)
 
 
-def drifts(descriptors: Floats, counted: Bools) -> Doubles:
+def drifts(descriptors: Floats, included: Bools) -> Doubles:
     """Return (2, values): how a grid's descriptors change down it and across it, whatever is there.
 
     Each is the mean difference of patches a quarter of the picture apart. The most unlike pairs
@@ -42,7 +45,7 @@ def drifts(descriptors: Floats, counted: Bools) -> Doubles:
     """
     found = np.zeros((2, descriptors.shape[2]))
     for axis in 0, 1:
-        lines, valid = descriptors.swapaxes(0, axis), counted.swapaxes(0, axis)
+        lines, valid = descriptors.swapaxes(0, axis), included.swapaxes(0, axis)
         apart = max(1, len(lines) // 4)
         differences = (lines[apart:] - lines[:-apart])[valid[apart:] & valid[:-apart]]
         if len(differences):

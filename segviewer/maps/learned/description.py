@@ -47,8 +47,8 @@ def describe(maps: Maps) -> Description:
     return maps.cached(STAGE, (), compute)
 
 
-def counted_patches(maps: Maps) -> Bools:
-    """Mark the patches that are mostly counted pixels, or failing those, all."""
+def included_patches(maps: Maps) -> Bools:
+    """Mark the patches that are mostly included pixels, or failing those, all."""
     grid, mask = patch_grid(maps.image.shape), maps.image.mask
     if mask is None:
         return np.ones(grid, bool)

@@ -14,7 +14,7 @@ from segviewer.core.limits import check_memory
 from segviewer.maps.catalog import Maps
 from segviewer.maps.cues import resized_copy
 from segviewer.maps.learned.components import Components, drifts, principal_components
-from segviewer.maps.learned.description import counted_patches, describe
+from segviewer.maps.learned.description import describe, included_patches
 from segviewer.maps.learned.upsampling import region_means, upsampled
 
 
@@ -35,9 +35,9 @@ def shared_components(images: Iterable[Maps], count: int) -> Components:
 
 
 def _patches(maps: Maps) -> tuple[Floats, Doubles]:
-    """Return the counted patches' descriptors, and their drifts."""
-    descriptors, counted = describe(maps).descriptors[-1], counted_patches(maps)
-    return descriptors[counted], drifts(descriptors, counted)
+    """Return the included patches' descriptors, and their drifts."""
+    descriptors, included = describe(maps).descriptors[-1], included_patches(maps)
+    return descriptors[included], drifts(descriptors, included)
 
 
 def _fitted(images: list[tuple[Floats, Doubles]], count: int) -> Components:

@@ -6,7 +6,7 @@ import numpy as np
 
 from segviewer.core.arrays import Ints
 from segviewer.core.errors import Error
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.features.space import FeatureSpace
 from segviewer.methods.count.parameters import Count
 from segviewer.methods.steps import Outcome, Run, Step
@@ -25,5 +25,5 @@ def run(space: FeatureSpace, method: Count) -> Run:
             "counting would give every pixel a label of its own; choose blobs as the tokens"
         )
     yield from ()  # Its only step is the last, which the pipeline yields.
-    text = f"Count: {counted(tokens.count, tokens.noun)}, each with a label of its own."
+    text = f"Count: {quantity(tokens.count, tokens.noun)}, each with a label of its own."
     return Outcome(step=CountStep(text=text, space=space), method=method)

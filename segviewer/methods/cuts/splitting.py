@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from segviewer.core.arrays import Array, Bools, Doubles, Ints
-from segviewer.core.text import counted, number_text
+from segviewer.core.text import number_text, quantity
 from segviewer.core.work import checkpoint
 from segviewer.graphs.affinity import Graph
 from segviewer.graphs.sparse import members_by_group, pieces, subgraph
@@ -73,7 +73,7 @@ class CutStep(Step):
 
 
 def graph_text(graph: Graph, noun: str) -> str:
-    nodes, edges = counted(graph.weights.shape[0], noun), counted(graph.weights.nnz // 2, "edge")
+    nodes, edges = quantity(graph.weights.shape[0], noun), quantity(graph.weights.nnz // 2, "edge")
     return f"The graph joins {nodes} by {edges}, each weighted by affinity."
 
 
@@ -84,7 +84,10 @@ def split_repeatedly(
     regions: int | None,
     limit: float | None = None,
 ) -> Generator[Step, None, tuple[CutStep, tuple[str, ...]]]:
-    """`best_split` is given a connected graph and its nodes. Return the last step and any notes."""
+    """Make the cheapest split on offer, again and again.
+
+    `best_split` is given a connected graph and its nodes. Return the last step and any notes.
+    """
     offers: list[tuple[float, int, int, Split]] = []
 
     def offer(region: int, nodes: Array) -> None:
@@ -114,12 +117,12 @@ def split_repeatedly(
         made = len(step.splits) + 1
         unsplit = [(split.region, split.nodes[~split.leaving]), (made, split.nodes[split.leaving])]
         how = f"at {value_name} {number_text(split.value)}" if split.value else "which no edge held"
-        leavers = counted(len(unsplit[1][1]), step.space.tokens.noun)
+        leavers = quantity(len(unsplit[1][1]), step.space.tokens.noun)
         text = f"Split {made}: region {split.region + 1} loses {leavers}, {how}."
         step = replace(step, kind="split", splits=(*step.splits, split))
         yield (step := replace(step, text=text, progress=split.value))
 
-    found = counted(len(step.splits) + 1, "region")
+    found = quantity(len(step.splits) + 1, "region")
     notes: tuple[str, ...] = ()
     if regions and len(step.splits) + 1 < regions:
         reason = "no other split is under the Ncut limit" if offers else "there are no more tokens"

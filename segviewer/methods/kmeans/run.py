@@ -8,7 +8,7 @@ import numpy as np
 
 from segviewer.core.arrays import Doubles, Floats, Ints, rounded
 from segviewer.core.errors import Error
-from segviewer.core.text import counted, number_text
+from segviewer.core.text import number_text, quantity
 from segviewer.features.space import FeatureSpace
 from segviewer.methods.kmeans.kernels import Membership, nearest_centres, squared_distances
 from segviewer.methods.kmeans.parameters import KMeans
@@ -25,7 +25,10 @@ _EPSILON_PER_SPREAD = 0.004
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class KMeansStep(Step):
-    """`trail` holds the weighted centres so far, newest last. Tokens belong to `assigned_to`."""
+    """A step of k-means.
+
+    `trail` holds the weighted centres so far, newest last. Tokens belong to `assigned_to`.
+    """
 
     trail: tuple[Doubles, ...]
     assigned_to: Doubles
@@ -94,7 +97,7 @@ def _starts(
     random = np.random.default_rng(method.seed)
     for restart in range(method.restarts):
         centres = choose(planes, weights, method.k, random)
-        picked = counted(len(centres), "centre")
+        picked = quantity(len(centres), "centre")
         yield centres, f"Start {restart + 1} of {method.restarts}: pick {picked} {how}."
 
 
@@ -147,11 +150,11 @@ def _conclude(best: KMeansStep, sizes: Doubles, method: KMeans, starts: int) -> 
     if len(trail[-1]) < wanted:
         found = len(trail[-1])
         reason = (
-            f"the tokens have only {counted(found, 'distinct value')}"
+            f"the tokens have only {quantity(found, 'distinct value')}"
             if not best.progress
             else "the other centres ended with no points"
         )
-        notes = (f"{counted(found, 'segment')}, not {wanted}: {reason}.",)
+        notes = (f"{quantity(found, 'segment')}, not {wanted}: {reason}.",)
 
     text = f"Done, at a cost of {number_text(best.progress or 0, 6)}"
     text += f": start {best.restart + 1} of {starts} was best." if starts > 1 else "."

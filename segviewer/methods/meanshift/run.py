@@ -11,7 +11,7 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Doubles, distances_between, rounded, sample_indices
 from segviewer.core.groups import group_means
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.features.space import FeatureSpace
 from segviewer.methods.meanshift.fast.joint import PixelGrid
 from segviewer.methods.meanshift.fast.paths import Paths
@@ -103,7 +103,7 @@ def _on_pixel_grid(space: FeatureSpace, pixels: Singles, method: MeanShift) -> R
     # Join the pixels that touch and have reached about the same features.
     regions, count = grid.connect(ends)
     basins = Basins(group_means(ends, regions, count)[0], pixels.pick(regions))
-    text = f"Touching pixels with modes within half a bandwidth form {counted(count, 'region')}."
+    text = f"Touching pixels with modes within half a bandwidth form {quantity(count, 'region')}."
     return Outcome(
         step=replace(step, text=text, basins=basins, is_last=True),
         method=method,
@@ -142,7 +142,7 @@ def _shifts(
 def _count_modes(basins: Basins) -> str:
     specks = int(basins.are_specks().sum())
     if specks == 0:
-        return counted(len(basins.modes), "mode")
+        return quantity(len(basins.modes), "mode")
     each = " each" if specks > 1 else ""
-    modes = counted(len(basins.modes) - specks, "mode")
+    modes = quantity(len(basins.modes) - specks, "mode")
     return f"{modes}, and {specks:,} with under {SPECK_SHARE:.1%}{each}"

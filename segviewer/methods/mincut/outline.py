@@ -23,17 +23,17 @@ _NOISE = 2.0
 _OFFSETS = (0, 1), (1, 0), (1, 1), (1, -1)
 
 
-def refined_outline(inside: Bools, colors: Floats, strokes: Bytes, counted: Bools) -> Bools:
+def refined_outline(inside: Bools, colors: Floats, strokes: Bytes, included: Bools) -> Bools:
     """Return the object's pixels. `colors` is (channels, rows, columns)."""
     shapes = [working_shape(inside.shape)]
     while shapes[-1] != inside.shape:
         shapes.append(working_shape(inside.shape, _GROWTH**2 * shapes[-1][0] * shapes[-1][1]))
-    mask, side_colors = None if counted.all() else counted, None
+    mask, side_colors = None if included.all() else included, None
     for shape in shapes:
         checkpoint("Refining the outline")
         copy = colors if shape == colors.shape[1:] else resized_copy(colors, mask, shape)
         inside, painted = _resized_mask(inside, shape), _picked(strokes, shape)
-        known = _resized_mask(counted, shape)
+        known = _resized_mask(included, shape)
         inside = (inside | (painted == OBJECT)) & (painted != BACKGROUND) & known
         reach = _FIRST_REACH if side_colors is None else _LATER_REACH
         side_colors = side_colors or tuple(
@@ -47,13 +47,13 @@ def _cut_band(
     inside: Bools,
     colors: Floats,
     painted: Bytes,
-    counted: Bools,
+    included: Bools,
     side_colors: tuple[Floats, ...],
     reach: int,
 ) -> Bools:
-    outside = counted & ~inside
-    is_free = _grown(inside, reach) & _grown(outside, reach) & counted & (painted == 0)
-    pixels = np.flatnonzero(_grown(is_free, 1) & counted)
+    outside = included & ~inside
+    is_free = _grown(inside, reach) & _grown(outside, reach) & included & (painted == 0)
+    pixels = np.flatnonzero(_grown(is_free, 1) & included)
     if not is_free.any():
         return inside
     (rows, columns), width = np.divmod(pixels, inside.shape[1]), inside.shape[1]
@@ -88,7 +88,7 @@ def _cut_band(
     )
     # A piece that holds no fixed pixel is a speck, or a pinhole, that this cut has made.
     cut = _anchored(cut, inside & ~is_free)
-    return counted & ~_anchored(counted & ~cut, (outside & ~is_free) | _on_rim(cut.shape))
+    return included & ~_anchored(included & ~cut, (outside & ~is_free) | _on_rim(cut.shape))
 
 
 def _anchored(mask: Bools, anchors: Bools) -> Bools:

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from segviewer.core.arrays import Array, Bytes
 from segviewer.core.errors import Error
 from segviewer.core.sources import BACKGROUND, OBJECT, Image, Source
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.core.work import checkpoint
 from segviewer.features.scene import ImageScene
 from segviewer.features.space import FeatureSpace
@@ -90,11 +90,11 @@ def _between_strokes(
     step = replace(step, kind="done", text=text, partition=(~inside).astype(np.int32))
     if method.refine_outline and tokens.kind.touching and not tokens.kind.on_grid:
         assert isinstance(scene, ImageScene)
-        colors, counted_pixels = scene.maps.appearance(), tokens.token_map >= 0
-        outline = refined_outline(tokens.paint(inside), colors, strokes, counted_pixels)
+        colors, included_pixels = scene.maps.appearance(), tokens.token_map >= 0
+        outline = refined_outline(tokens.paint(inside), colors, strokes, included_pixels)
         return replace(step, outline=outline), ()
     note = (
-        f"Both kinds of stroke cross {counted(shared, tokens.noun)}, and the one that covers "
+        f"Both kinds of stroke cross {quantity(shared, tokens.noun)}, and the one that covers "
         "more counts. Smaller tokens follow the strokes more closely."
     )
     return step, (note,) if shared else ()

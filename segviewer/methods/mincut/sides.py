@@ -27,8 +27,9 @@ _LEAST_LENGTH = 0.01
 
 
 class Sides(NamedTuple):
-    """`leanings` are near 1 for the object and near −1 for the background.
+    """What the strokes say of every token.
 
+    `leanings` are near 1 for the object and near −1 for the background.
     `pulls` are those in the units of the weights, and 0 under the strokes.
     `ties` is (2, pairs): if the first of a pair is background, the second must be too.
     """
@@ -39,7 +40,10 @@ class Sides(NamedTuple):
 
 
 def learn_sides(space: FeatureSpace, weights: csr_array, painted: Array) -> Sides:
-    """`painted` is 1 for the object's tokens, −1 for the background's, and 0 for the rest."""
+    """Learn from the strokes how the object and the background look.
+
+    `painted` is 1 for the object's tokens, −1 for the background's, and 0 for the rest.
+    """
     checkpoint("Learning the two sides")
     is_object, is_background = painted > 0, painted < 0
     # An edge is as long as its ends are apart in σs.
@@ -87,7 +91,7 @@ def _likeness(space: FeatureSpace, painted: Array) -> Doubles:
 
 
 def _on_rim(space: FeatureSpace) -> Bools:
-    """Mark the tokens at the edge of the picture, or of its part that is counted."""
+    """Mark the tokens at the edge of the picture, or of its part that is included."""
     tokens = np.pad(space.tokens.token_map, 1, constant_values=-1)
     out = tokens < 0
     beside = out[:-2, 1:-1] | out[2:, 1:-1] | out[1:-1, :-2] | out[1:-1, 2:]

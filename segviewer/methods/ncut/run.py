@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from segviewer.core.arrays import Array, Doubles, Ints
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.core.work import checkpoint
 from segviewer.features.space import FeatureSpace, space_of_points
 from segviewer.graphs.affinity import build_graph
@@ -104,8 +104,8 @@ def _k_way(
     notes = pieces_note(step.graph, method.regions)
     if found < method.regions:
         reason = "there are no more tokens that the eigenvectors tell apart"
-        notes += (f"{counted(found, 'region')}, not {method.regions}: {reason}.",)
-    text = f"Done: k-means on the first {len(used)} eigenvectors gives {counted(found, 'region')}."
+        notes += (f"{quantity(found, 'region')}, not {method.regions}: {reason}.",)
+    text = f"Done: k-means on the first {len(used)} eigenvectors gives {quantity(found, 'region')}."
     return replace(step, kind="done", text=text, partition=partition), notes
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from segviewer.core.arrays import Array, Doubles, Ints
 from segviewer.core.errors import Error
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.core.work import checkpoint
 from segviewer.features.space import FeatureSpace
 from segviewer.methods.own.guard import explained_failures, interruptible
@@ -136,10 +136,10 @@ def _as_step(answer: Any, space: FeatureSpace, earlier: OwnStep | None, number: 
             if covariances.shape != (shape := (*centres.shape, centres.shape[1])):
                 raise Error(f"the covariances must have shape {shape}, not {covariances.shape}")
     if earlier is None:
-        text = f"Step 1 gives {counted(len(np.unique(clusters[clusters >= 0])), 'cluster')}."
+        text = f"Step 1 gives {quantity(len(np.unique(clusters[clusters >= 0])), 'cluster')}."
     else:
         moved = int(np.count_nonzero(clusters != earlier.given))
-        text = f"Step {number} gives {counted(moved, space.tokens.noun)} another cluster."
+        text = f"Step {number} gives {quantity(moved, space.tokens.noun)} another cluster."
     return OwnStep(
         text=str(answer.text) or text,
         space=space,
@@ -191,7 +191,7 @@ def _conclude(step: OwnStep, method: Method) -> Outcome:
     used = np.flatnonzero(np.bincount(step.given[step.given >= 0]))
     last = replace(
         step,
-        text=f"Done: {counted(len(used), 'cluster')}.",
+        text=f"Done: {quantity(len(used), 'cluster')}.",
         given=np.where(step.given >= 0, used.searchsorted(step.given), -1).astype(step.given.dtype),
         trail=tuple(centres[used] for centres in step.trail),
         covariances=None if step.covariances is None else step.covariances[used],

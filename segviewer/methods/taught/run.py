@@ -7,7 +7,7 @@ import numpy as np
 from segviewer.core.arrays import Doubles, Floats, Ints
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
-from segviewer.core.text import counted
+from segviewer.core.text import quantity
 from segviewer.core.work import map_chunks
 from segviewer.features.space import FeatureSpace
 from segviewer.methods.steps import Outcome, Run, Step
@@ -51,7 +51,7 @@ def run(space: FeatureSpace, method: Taught) -> Run:
     unsure = np.count_nonzero(doubts > UNSURE) / tokens.count
     text = (
         f"Each {tokens.noun} takes the class of the nearest of "
-        f"{counted(len(model.owners), 'prototype')}. It is unsure of {unsure:.0%}."
+        f"{quantity(len(model.owners), 'prototype')}. It is unsure of {unsure:.0%}."
     )
     fitted = method.replace(model=model)
     return Outcome(

@@ -10,8 +10,14 @@ from segviewer.core.sources import Source
 from segviewer.document.document import Document
 from segviewer.methods.steps import Step
 from segviewer.settings.whole import Settings
-from segviewer.views.frames import Backdrop, Frame, bare_frame, frame_on_the_way, make_frame
 from segviewer.views.playback import Moment, step_at
+from segviewer.views.snapshots import (
+    Backdrop,
+    Snapshot,
+    bare_snapshot,
+    make_snapshot,
+    snapshot_on_the_way,
+)
 from segviewer.workspace.events import Event
 from segviewer.workspace.running.runs import Loaded, RunState, perform
 from segviewer.workspace.running.workers import Workers
@@ -20,32 +26,32 @@ _QUICK_RUN_SECONDS = 0.25  # A run this short shows only its result, so a slider
 
 
 class Runner:
-    """The present run. `show` is given each frame that should replace the one on the screen.
+    """The present run. `show` is given each snapshot that should replace the one on the screen.
 
-    That frame is `phase` of the way through its motion from the frame `before`.
+    That snapshot is `phase` of the way through its motion from the snapshot `before`.
     """
 
-    def __init__(self, workers: Workers, show: Callable[[Frame], None]) -> None:
+    def __init__(self, workers: Workers, show: Callable[[Snapshot], None]) -> None:
         self.changed = Event()  # The steps, the position among them, or the result.
         self.source_changed = Event()
         self.retrained = Event()  # The run has taught its classes, and `settings` has the model.
         self.loaded = Event()  # The run has read its source, and `backdrop` is its picture.
         self.moved = Event()  # Only the phase.
         self.interrupted = Event()  # By a new run, or a jump to another step.
-        self.before: Frame | None = None
+        self.before: Snapshot | None = None
         self.phase = 1.0
         self.run = RunState()
         self.source: Source | None = None
         self.frame_count = 1
         self.stages = Cache()
-        self.worker, self._framer = workers.add("cancel"), workers.add("replace")
+        self.worker, self._snapper = workers.add("cancel"), workers.add("replace")
         self._preparer = workers.add("queue")
-        self._prepared: dict[int, Frame | None] = {}  # None while a frame is being made.
-        self._on_show: Frame | None = None
+        self._prepared: dict[int, Snapshot | None] = {}  # None while a snapshot is being made.
+        self._on_show: Snapshot | None = None
         self._display = show
         self.backdrop: Backdrop | None = None
-        self._colors_from: Frame | None = None
-        self._framed: Step | None = None
+        self._colors_from: Snapshot | None = None
+        self._snapped: Step | None = None
         self._has_new_steps = False
         self._document = Document()
         self._uncorrected_steps: Sequence[Step] = ()  # Of a finished run of that document.
@@ -61,11 +67,11 @@ class Runner:
         self._uncorrected_steps = ()
 
     def start(self, document: Document, files: Cache) -> None:
-        self._framer.cancel()
+        self._snapper.cancel()
         self._preparer.cancel()
         self._prepared, self.before, self.phase = {}, None, 1
         self.interrupted.emit()
-        self.run, self._framed, self._has_new_steps = RunState(), None, False
+        self.run, self._snapped, self._has_new_steps = RunState(), None, False
         if not document.differs_only_in_corrections(self._document):
             self._uncorrected_steps = ()
         self._document, known = document, self._uncorrected_steps
@@ -75,7 +81,7 @@ class Runner:
     def seek(self, index: int) -> None:
         self.interrupted.emit()
         self.go_to(index)
-        self._request_frame()
+        self._request_snapshot()
 
     def go_to(self, index: int) -> None:
         """Move along the timeline, but leave it to the caller to show the step."""
@@ -95,16 +101,16 @@ class Runner:
             if index not in self._prepared:
                 self._prepared[index] = None
                 self._preparer.call(self._maker(index), partial(self._keep, index))
-        before, frame = self._prepared[moment.before], self._prepared[moment.index]
-        if before is None or frame is None:
+        before, snapshot = self._prepared[moment.before], self._prepared[moment.index]
+        if before is None or snapshot is None:
             return False
         self.before, self.phase = before if moment.phase < 1 else None, moment.phase
-        if frame is self._on_show:
+        if snapshot is self._on_show:
             self.moved.emit()
         else:
-            self._framer.cancel()
-            self._on_show, self._framed = frame, None
-            self._display(frame)
+            self._snapper.cancel()
+            self._on_show, self._snapped = snapshot, None
+            self._display(snapshot)
             self.go_to(moment.index)
         return True
 
@@ -115,10 +121,10 @@ class Runner:
         if self._has_new_steps and is_slow:
             self._has_new_steps = False
             if run.position is None and not (run.is_previewed or run.steps[-1].result):
-                self._request_frame()
+                self._request_snapshot()
             self.changed.emit()
 
-    def _receive(self, answer: Loaded | Settings | Step | Frame) -> None:
+    def _receive(self, answer: Loaded | Settings | Step | Snapshot) -> None:
         run = self.run
         if isinstance(answer, Loaded):
             is_new = (answer.source, answer.frame_count) != (self.source, self.frame_count)
@@ -142,7 +148,7 @@ class Runner:
                 self._preparer.cancel()
                 self._prepared = {}  # They were made without knowing the end.
             if run.position is None:
-                self._framer.cancel()
+                self._snapper.cancel()
                 self._show(answer)
             self.changed.emit()
 
@@ -150,34 +156,34 @@ class Runner:
         self.run.error = message
         source, stages = self.source, self.stages
         if self._colors_from is None and source is not None:  # A new source shows, unsegmented.
-            self._framer.call(lambda: bare_frame(source, stages), self._show)
+            self._snapper.call(lambda: bare_snapshot(source, stages), self._show)
         self.changed.emit()
 
-    def _show(self, frame: Frame) -> None:
-        self._on_show, self.before, self.phase = frame, None, 1
-        self._display(frame)
+    def _show(self, snapshot: Snapshot) -> None:
+        self._on_show, self.before, self.phase = snapshot, None, 1
+        self._display(snapshot)
 
-    def _keep(self, index: int, frame: Frame) -> None:
+    def _keep(self, index: int, snapshot: Snapshot) -> None:
         if index in self._prepared:
-            self._prepared[index] = frame
+            self._prepared[index] = snapshot
 
-    def _maker(self, index: int) -> Callable[[], Frame]:
-        """Return the work that makes a step's frame. At -1 nothing is segmented yet."""
+    def _maker(self, index: int) -> Callable[[], Snapshot]:
+        """Return the work that makes a step's snapshot. At -1 nothing is segmented yet."""
         steps, final, shown = self.run.steps, self.run.final, self._on_show
         step = step_at(steps, index)
         if shown is not None and shown.step is step and shown.final is final:
             return lambda: shown
         if final is not None:
-            return partial(frame_on_the_way, step, final)
-        return partial(make_frame, step, self.backdrop, self._colors_from)
+            return partial(snapshot_on_the_way, step, final)
+        return partial(make_snapshot, step, self.backdrop, self._colors_from)
 
-    def _request_frame(self) -> None:
+    def _request_snapshot(self) -> None:
         index, final = self.run.index, self.run.final
         step = self.run.steps[index]
         ready = final if final and step is final.step else self._prepared.get(index)
         if ready is not None:
-            self._framer.cancel()
+            self._snapper.cancel()
             self._show(ready)
-        elif step is not self._framed:
-            self._framer.call(self._maker(index), self._show)
-        self._framed = step
+        elif step is not self._snapped:
+            self._snapper.call(self._maker(index), self._show)
+        self._snapped = step

@@ -12,7 +12,7 @@ from segviewer.document.document import Document
 from segviewer.io.inputs import load_picture, load_source
 from segviewer.methods.steps import Result, Step
 from segviewer.settings.whole import Settings
-from segviewer.views.frames import Backdrop, Frame, make_backdrop, make_frame
+from segviewer.views.snapshots import Backdrop, Snapshot, make_backdrop, make_snapshot
 from segviewer.workspace.running.previews import preview
 from segviewer.workspace.running.retraining import retrained, with_examples
 
@@ -30,11 +30,14 @@ class Loaded:
 
 @dataclass
 class RunState:
-    """`position` is the step that the user chose, or None to follow the newest."""
+    """One run as the window sees it.
+
+    `position` is the step that the user chose, or None to follow the newest.
+    """
 
     steps: list[Step] = field(default_factory=list)
     position: int | None = None
-    final: Frame | None = None
+    final: Snapshot | None = None
     error: str | None = None
     started: float = field(default_factory=time.perf_counter)
     seconds: float = 0
@@ -58,10 +61,10 @@ def perform(
     files: Cache,
     cache: Cache,
     backdrop: Backdrop | None,
-    earlier: Frame | None,
+    earlier: Snapshot | None,
     known_steps: Sequence[Step] = (),
-) -> Iterator[Loaded | Settings | Step | Frame]:
-    """Yield the source, any settings that were taught anew, a preview, the steps and a frame.
+) -> Iterator[Loaded | Settings | Step | Snapshot]:
+    """Yield the source, any settings that were taught anew, a preview, the steps and a snapshot.
 
     `known_steps` are those of the same document without its corrections, which need no new run.
     """
@@ -81,9 +84,9 @@ def perform(
     source = with_examples(source, document, files)
     plain = source.replace(corrections=()) if isinstance(source, Image) else source
     if not known_steps and (quick := preview(plain, settings, cache)):
-        yield (earlier := make_frame(quick[0], backdrop, earlier, quick[1]))
+        yield (earlier := make_snapshot(quick[0], backdrop, earlier, quick[1]))
     for step in known_steps or pipeline.run(plain, settings, cache):
         yield step
     if (last := pipeline.corrected(step, source, earlier.step if earlier else None)) is not step:
         yield last
-    yield make_frame(last, backdrop, earlier)
+    yield make_snapshot(last, backdrop, earlier)

@@ -15,7 +15,7 @@ class CountExplainer(Explainer):
         return []
 
     def why(self, sight: Sight, token: int) -> Why:
-        tokens = sight.frame.tokens
+        tokens = sight.snapshot.tokens
         return Why(
             f"It is {tokens.noun} {token + 1:,} of {tokens.count:,}. To sort them into kinds, "
             "draw a lasso round some points, or choose a method that clusters."

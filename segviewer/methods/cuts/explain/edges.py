@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from segviewer.core.arrays import Array
 from segviewer.methods.cuts.explain.colors import CUT, with_alpha
 from segviewer.render.drawing import HIGHLIGHT, Lines, Mark
-from segviewer.views.frames import Frame
+from segviewer.views.snapshots import Snapshot
 
 MOST_NODES = 6000
 MOST_STRONGEST = 4
@@ -30,9 +30,9 @@ class EdgeList(NamedTuple):
         return EdgeList(*(one[chosen] for one in self))
 
 
-def is_small(frame: Frame) -> bool:
+def is_small(snapshot: Snapshot) -> bool:
     """Return whether a graph is small enough to work by hand, and so to show every number."""
-    return frame.tokens.count <= _MOST_SMALL_NODES
+    return snapshot.tokens.count <= _MOST_SMALL_NODES
 
 
 def node_names(count: int) -> str:

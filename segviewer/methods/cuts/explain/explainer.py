@@ -30,9 +30,9 @@ from segviewer.views.axes import EIGENVECTOR, available_axes
 from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import Explainer, Layer
 from segviewer.views.explanation import Equation, Why
-from segviewer.views.frames import Frame
 from segviewer.views.projection import Projection, plain_projection, project
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 from segviewer.views.space import draw_points
 
 _STAGE_PLOT = "stages of a cut"
@@ -64,24 +64,24 @@ class CutExplainer(Explainer):
     def why(self, sight: Sight, token: int) -> Why:
         return why_here(sight, token)
 
-    def plots(self, frame: Frame) -> dict[str, str]:
+    def plots(self, snapshot: Snapshot) -> dict[str, str]:
         return {MATRIX_PLOT: "Matrix W"}
 
-    def image_modes(self, frame: Frame) -> dict[str, str]:
+    def image_modes(self, snapshot: Snapshot) -> dict[str, str]:
         return {
             name: name.capitalize()
-            for name, kind in available_axes(frame).items()
+            for name, kind in available_axes(snapshot).items()
             if kind == EIGENVECTOR
         }
 
     def tints(self, sight: Sight) -> Bytes | None:
         step, token, mode = cut_step(sight), sight.focus.token, sight.view.image
         if token is not None and not _is_asking_why(sight):
-            heat = np.full(sight.frame.tokens.count, np.nan, np.float32)
+            heat = np.full(sight.snapshot.tokens.count, np.nan, np.float32)
             row = step.graph.weights[[token]]
             heat[row.indices], heat[token] = row.data, 1
             return with_alpha(heat_colors(heat), 1)
-        is_chosen = mode.startswith(EIGENVECTOR) and mode in self.image_modes(sight.frame)
+        is_chosen = mode.startswith(EIGENVECTOR) and mode in self.image_modes(sight.snapshot)
         if is_chosen and sight.focus.threshold is None and split_in_view(sight) is None:
             assert step.eigenvectors is not None
             return with_alpha(signed_colors(step.eigenvectors[:, int(mode.split()[-1]) - 1]), 1)
@@ -100,7 +100,7 @@ class CutExplainer(Explainer):
         if moment.is_home or _plots_eigenvectors(sight):
             return None
         size = np.array([viewport.width, viewport.height]) / viewport.density
-        page = Page(size, _home_places(project(sight.frame, sight.view), size))
+        page = Page(size, _home_places(project(sight.snapshot, sight.view), size))
         points = plain_projection(_STAGE_PLOT, moment.places(page), kind="bare")
         drawing, marks = draw_points(sight, viewport, points), moment.marks(page)
         edges = [one for one in drawing.marks if isinstance(one, Lines) and one.under]
@@ -115,7 +115,7 @@ class CutExplainer(Explainer):
         )
 
     def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
-        frame, moment = sight.frame, moment_of(sight)
+        snapshot, moment = sight.snapshot, moment_of(sight)
         if projection.kind == "histogram":
             return []
         if projection.names == (_STAGE_PLOT,):
@@ -123,17 +123,17 @@ class CutExplainer(Explainer):
             presence = before + moment.arrived * (after - before)
             if not presence:
                 return []
-            strength = 1 if frame.tokens.count < 80 else 0.45
+            strength = 1 if snapshot.tokens.count < 80 else 0.45
             edges = _edges(sight, moment, projection.of_tokens, strength, is_stretched=True)
             marks = [faded(mark, presence) for mark in edges]
         else:
-            strength = 1 if is_small(frame) else self._strength(sight)
-            nodes = np.arange(frame.tokens.count if strength else 0)
+            strength = 1 if is_small(snapshot) else self._strength(sight)
+            nodes = np.arange(snapshot.tokens.count if strength else 0)
             marks = _edges(sight, moment, projection.of_tokens, strength, nodes=nodes)
         return marks + _node_marks(sight, projection.of_tokens)
 
     def image_marks(self, sight: Sight, viewport: Viewport) -> list[Mark]:
-        tokens, moment, strength = sight.frame.tokens, moment_of(sight), self._strength(sight)
+        tokens, moment, strength = sight.snapshot.tokens, moment_of(sight), self._strength(sight)
 
         def points_of(some: Array) -> Array:
             return tokens.positions(some).T[:, ::-1]
@@ -159,9 +159,9 @@ class CutExplainer(Explainer):
             return 1
         if kind == "graph":
             return sight.eased
-        if sight.frame.backdrop is None:
+        if sight.snapshot.backdrop is None:
             return 1 if kind != "done" else min(5 * (1 - sight.phase), 1)
-        step = start.frame.step if start else None
+        step = start.snapshot.step if start else None
         was_graph = isinstance(step, CutStep) and step.kind == "graph"
         return max(1 - 5 * sight.phase, 0) if was_graph else 0
 
@@ -215,8 +215,8 @@ def _node_marks(sight: Sight, points_of: Callable[[Array], Array]) -> list[Mark]
     marks: list[Mark] = []
     if (token := sight.focus.token) is not None and _is_asking_why(sight):
         marks += strongest_marks(cut_step(sight).graph.weights, token, points_of)
-    if is_small(sight.frame):
-        count = sight.frame.tokens.count
+    if is_small(sight.snapshot):
+        count = sight.snapshot.tokens.count
         marks += map(Label, node_names(count), points_of(np.arange(count)))
     return marks
 

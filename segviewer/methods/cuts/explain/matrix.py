@@ -31,10 +31,10 @@ class Matrix:
     @property
     def order(self) -> Array:
         """The token of each row: by the segment that it ends in, unless the rows have names."""
-        frame = self.sight.frame
-        if is_small(frame):
-            return np.arange(frame.tokens.count)
-        last = frame.final or frame
+        snapshot = self.sight.snapshot
+        if is_small(snapshot):
+            return np.arange(snapshot.tokens.count)
+        last = snapshot.final or snapshot
         within = () if last.eigenvectors is None else (last.eigenvectors[:, :2][:, -1],)
         return last.memory.get("rows", lambda: np.lexsort((*within, last.token_labels)))
 
@@ -79,7 +79,7 @@ class Matrix:
                 ["0", "weight", "1"],
                 scale=0.9,
             ),
-            *(self._numbers() if is_small(self.sight.frame) else self._degree_bars()),
+            *(self._numbers() if is_small(self.sight.snapshot) else self._degree_bars()),
         ]
 
     def sketch(self) -> Sketch:
@@ -87,7 +87,7 @@ class Matrix:
         shown = self.order[sample_indices(len(self.order), _MOST_CELLS)]
         edges = np.linspace(0, self.side, len(shown) + 1)
         strip = self._boxes(-15, -5, edges[:-1], edges[1:] + 0.7)
-        heads = Polygons("rows", strip, self.sight.frame.segment_colors(shown))
+        heads = Polygons("rows", strip, self.sight.snapshot.segment_colors(shown))
         return Sketch([*self.marks(), heads], (0, 1, 1, 0), rasters=[self.raster()])
 
     def _cells(self) -> Floats:

@@ -89,7 +89,7 @@ class Clustered(AsDirections):
     title = "k-means groups the rows"
 
     def tints(self, progress: float) -> Bytes:
-        return self._tinted(self.sight.frame.segment_colors(self.nodes))
+        return self._tinted(self.sight.snapshot.segment_colors(self.nodes))
 
     def marks(self, page: Page, progress: float) -> list[Mark]:
         return [*super().marks(page, progress), *number_marks(self, page)]

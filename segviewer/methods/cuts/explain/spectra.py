@@ -54,18 +54,18 @@ class Profile:
 
 
 def cut_step(sight: Sight) -> CutStep:
-    return cast(CutStep, sight.frame.method_step)
+    return cast(CutStep, sight.snapshot.method_step)
 
 
 def split_in_view(sight: Sight) -> Split | None:
     """Return the split that this step has just made."""
-    step = sight.frame.step
+    step = sight.snapshot.step
     return step.splits[-1] if isinstance(step, CutStep) and step.kind == "split" else None
 
 
 def profile_of(sight: Sight) -> Profile | None:
     """Return the profile of the split in view, or else of the first, or of the whole graph."""
-    step = sight.frame.method_step
+    step = sight.snapshot.method_step
     if not isinstance(step, CutStep):
         return None
     on_eigenvectors = (split for split in step.splits if split.eigenvectors is not None)

@@ -64,7 +64,7 @@ class Stage:
 
     def parts(self, progress: float) -> Array:
         """Return a number for each token. An edge between two different ones is cut."""
-        return self.sight.frame.token_labels
+        return self.sight.snapshot.token_labels
 
     def marks(self, page: Page, progress: float) -> list[Mark]:
         return []
@@ -74,19 +74,21 @@ class Stage:
 
     def _tinted(self, colors: Array, cover: float = 0.76) -> Bytes:
         """Tint the nodes in play, so that the image just shows through, and dim the others."""
-        frame = self.sight.frame
-        tints = np.tile(np.array([*SET_ASIDE, 160], np.uint8), (frame.tokens.count, 1))
-        tints[self.nodes] = with_alpha(colors, 1 if frame.backdrop is None else cover)
+        snapshot = self.sight.snapshot
+        tints = np.tile(np.array([*SET_ASIDE, 160], np.uint8), (snapshot.tokens.count, 1))
+        tints[self.nodes] = with_alpha(colors, 1 if snapshot.backdrop is None else cover)
         return tints
 
     def _as_segments(self) -> Bytes:
         """A wash of a mean colour would only dull the image, so there the outlines do the work."""
-        frame = self.sight.frame
-        return self._tinted(frame.segment_colors(self.nodes), 0.45 if frame.uses_palette else 0)
+        snapshot = self.sight.snapshot
+        return self._tinted(
+            snapshot.segment_colors(self.nodes), 0.45 if snapshot.uses_palette else 0
+        )
 
     def _placed(self, xs: Array, ys: Array) -> Doubles:
         """Place the nodes in play. The others wait on a shelf, region by region."""
-        labels = self.sight.frame.token_labels
+        labels = self.sight.snapshot.token_labels
 
         def shelved() -> Doubles:
             places = np.zeros((len(labels), 2))
@@ -101,7 +103,7 @@ class Stage:
         return places
 
     def _shelf_marks(self) -> list[Mark]:
-        if len(self.nodes) == self.sight.frame.tokens.count:
+        if len(self.nodes) == self.sight.snapshot.tokens.count:
             return []
         place = np.array([[LEFT - 0.02, np.mean(SHELF)]])
         return [Texts("shelf", place, ["the rest"], NEUTRAL, "right", 0.9)]
@@ -113,11 +115,11 @@ class Joined(Stage):
     seconds, arrival, has_edges = 1.6, 0.7, True
 
     def tints(self, progress: float) -> Bytes | None:
-        frame = self.sight.frame
-        if frame.backdrop is None:
+        snapshot = self.sight.snapshot
+        if snapshot.backdrop is None:
             return None
-        if not frame.tokens.kind.on_grid:
-            return self._tinted(frame.own_colors(self.nodes) * 0.75, 0.9)
+        if not snapshot.tokens.kind.on_grid:
+            return self._tinted(snapshot.own_colors(self.nodes) * 0.75, 0.9)
         own = self.sight.remembered("degrees", lambda: degrees(cut_step(self.sight).graph.weights))
         return self._tinted(heat_colors(own / (own.max() or 1)))
 
@@ -166,7 +168,7 @@ class Apart(Stage):
         return self._placed(xs, fitted(home[:, 1], 0.14, 0.84))
 
     def _is_second(self) -> Array:
-        labels = self.sight.frame.token_labels[self.nodes]
+        labels = self.sight.snapshot.token_labels[self.nodes]
         return np.asarray(labels == labels.max())
 
     def tints(self, progress: float) -> Bytes:
@@ -189,13 +191,13 @@ def fitted(values: Array, low: float, high: float) -> Doubles:
 
 def number_marks(stage: Stage, page: Page, height: float | None = None) -> list[Mark]:
     """Number the segments in play: at the middle of their points, or above it at a `height`."""
-    frame = stage.sight.frame
+    snapshot = stage.sight.snapshot
     planes = np.ascontiguousarray(stage.places(page).T, np.float32)
-    labels = np.unique(frame.token_labels[stage.nodes])
-    middles = group_means(planes, frame.token_labels, frame.count + 1)[0][labels]
+    labels = np.unique(snapshot.token_labels[stage.nodes])
+    middles = group_means(planes, snapshot.token_labels, snapshot.count + 1)[0][labels]
     if height is None:
-        return centre_marks("centres", middles, labels, frame)
+        return centre_marks("centres", middles, labels, snapshot)
     places = np.column_stack(
         [middles[:, 0].clip(LEFT + 0.08, RIGHT - 0.08), [height] * len(labels)]
     )
-    return [Markers("numbers", places, frame.colors[labels], 19, texts=[str(n) for n in labels])]
+    return [Markers("numbers", places, snapshot.colors[labels], 19, texts=[str(n) for n in labels])]

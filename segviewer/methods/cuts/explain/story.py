@@ -44,11 +44,11 @@ def seconds_of(step: CutStep) -> float:
 
 def stages_of(sight: Sight) -> list[Stage]:
     """Return the stages that lead to a still, which is the last of them."""
-    step, every = sight.frame.step, np.arange(sight.frame.tokens.count)
+    step, every = sight.snapshot.step, np.arange(sight.snapshot.tokens.count)
     if sight.focus.threshold is not None and (profile := profile_of(sight)):
         axis = sight, profile.nodes, profile.vector, "eigenvector 2"
         return [AtThreshold(*axis, profile=profile, threshold=sight.focus.threshold)]
-    if not isinstance(sight.frame.method_step, CutStep):
+    if not isinstance(sight.snapshot.method_step, CutStep):
         return [Stage(sight, every)]
     at_rest = (InMatrix if _plots_matrix(sight) else Stage)(sight, every)
     if not isinstance(step, CutStep) or len(every) < 2:
@@ -75,8 +75,8 @@ def stages_of(sight: Sight) -> list[Stage]:
 
 def _plots_matrix(sight: Sight) -> bool:
     """Dots have a view of their own, so W takes the place of a plot that would repeat it."""
-    frame, view = sight.frame, sight.view
-    repeats = frame.backdrop is None and chosen_axes(frame, view)[1] == dot_axes(frame)
+    snapshot, view = sight.snapshot, sight.view
+    repeats = snapshot.backdrop is None and chosen_axes(snapshot, view)[1] == dot_axes(snapshot)
     return view.plot == MATRIX_PLOT or (repeats and view.plot == "plane" and not view.axes)
 
 
@@ -103,7 +103,7 @@ def _split_stages(sight: Sight) -> list[Stage]:
     assert split is not None
     if profile is None:
         return [Apart(sight, split.nodes, split.value, one) for one in ((SIDE_A, SIDE_B), None)]
-    is_whole = len(split.nodes) == sight.frame.tokens.count
+    is_whole = len(split.nodes) == sight.snapshot.tokens.count
     name = "eigenvector 2" if is_whole else f"eigenvector 2 of region {split.region + 1} alone"
     axis = sight, split.nodes, profile.vector, name
     tried = [
@@ -167,7 +167,7 @@ class Moment:
 
 def moment_of(sight: Sight) -> Moment:
     stages, start = stages_of(sight.still), sight.start
-    if start is None or start.frame.tokens.count != sight.frame.tokens.count:
+    if start is None or start.snapshot.tokens.count != sight.snapshot.tokens.count:
         return Moment(stages[-1], stages[-1])
     ends = np.cumsum([stage.seconds for stage in stages])
     time = sight.phase * ends[-1]

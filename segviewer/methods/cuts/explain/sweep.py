@@ -51,7 +51,7 @@ class OnAxis(Stage):
         )
 
     def parts(self, progress: float) -> Array:
-        return np.zeros(self.sight.frame.tokens.count, np.int8)
+        return np.zeros(self.sight.snapshot.tokens.count, np.int8)
 
     def marks(self, page: Page, progress: float) -> list[Mark]:
         axis = charts.value_axis(Scale.of(self.values), self.name, self.ends)
@@ -106,7 +106,7 @@ class Parted(AtThreshold):
     seconds, arrival = 1.0, 0.6
 
     def parts(self, progress: float) -> Array:
-        return self.sight.frame.token_labels
+        return self.sight.snapshot.token_labels
 
     def tints(self, progress: float) -> Bytes:
         return self._as_segments()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segviewer.core.arrays import Array, Doubles
-from segviewer.core.text import counted, number_text
+from segviewer.core.text import number_text, quantity
 from segviewer.methods.cuts.explain.colors import CUT, NEUTRAL, SIDE_A, SIDE_B
 from segviewer.methods.cuts.explain.edges import MOST_STRONGEST, EdgeList, strongest_edges
 from segviewer.methods.cuts.explain.spectra import cut_step
@@ -32,13 +32,13 @@ class Reason(NamedTuple):
 
 
 def why_here(sight: Sight, token: int) -> Why:
-    step, frame = cut_step(sight), sight.frame
-    edges, labels = strongest_edges(step.graph.weights, token), frame.token_labels
+    step, snapshot = cut_step(sight), sight.snapshot
+    edges, labels = strongest_edges(step.graph.weights, token), snapshot.token_labels
     degree, is_inside = edges.weights.sum(dtype=float), labels[edges.second] == labels[token]
     inside = edges.weights[is_inside].sum(dtype=float)
     if not degree:
-        sentence = f"This {frame.tokens.noun} has no edges."
-    elif frame.count > 1:
+        sentence = f"This {snapshot.tokens.noun} has no edges."
+    elif snapshot.count > 1:
         share = (
             "All"
             if is_inside.all()
@@ -48,7 +48,7 @@ def why_here(sight: Sight, token: int) -> Why:
         )
         sentence = f"{share} of its edges' weight stays in segment {labels[token]}."
     else:
-        sentence = f"Its {counted(len(is_inside), 'edge')} add up to {number_text(degree)}."
+        sentence = f"Its {quantity(len(is_inside), 'edge')} add up to {number_text(degree)}."
 
     reason = _reason(sight, token, edges)
     marks, rows = _edge_bars(sight, edges, is_inside)
@@ -66,7 +66,7 @@ def why_here(sight: Sight, token: int) -> Why:
 
 
 def _reason(sight: Sight, token: int, edges: EdgeList) -> Reason:
-    step, noun = cut_step(sight), sight.frame.tokens.noun
+    step, noun = cut_step(sight), sight.snapshot.tokens.noun
     if step.splits:
         return _by_splits(step, token, sight.focus.earlier, edges)
     if step.eigenvectors is not None and step.eigenvectors.shape[1] > 1:
@@ -137,7 +137,7 @@ def _edge_bars(sight: Sight, edges: EdgeList, is_inside: Array) -> tuple[list[Ma
     shown = np.union1d(shown, np.flatnonzero(~is_inside)[:1])
     weights, others, rows = edges.weights[shown], edges.second[shown], np.arange(len(shown)) + 0.5
     lengths = 0.8 * weights / weights.max(initial=1e-30)
-    frame, is_cut = sight.frame, ~is_inside[shown]
+    snapshot, is_cut = sight.snapshot, ~is_inside[shown]
     return [
         Polygons(
             "edges",
@@ -147,9 +147,9 @@ def _edge_bars(sight: Sight, edges: EdgeList, is_inside: Array) -> tuple[list[Ma
         Markers(
             "segments",
             np.column_stack([np.full(len(rows), -0.07), rows]),
-            frame.segment_colors(others),
+            snapshot.segment_colors(others),
             15,
-            texts=[str(label) for label in frame.token_labels[others]],
+            texts=[str(label) for label in snapshot.token_labels[others]],
         ),
         Texts(
             "weights",

@@ -86,7 +86,7 @@ class KMeansExplainer(Explainer):
 
     def why(self, sight: Sight, token: int) -> Why:
         step = _step(sight)
-        if sight.frame.step is not step:  # Merging has the last word.
+        if sight.snapshot.step is not step:  # Merging has the last word.
             return super().why(sight, token)
         return why_nearest(sight, token, step.trail[-1], "centre")
 
@@ -134,13 +134,13 @@ class KMeansExplainer(Explainer):
 
 
 def _step(sight: Sight) -> KMeansStep:
-    return cast(KMeansStep, sight.frame.method_step)
+    return cast(KMeansStep, sight.snapshot.method_step)
 
 
 def _set_out_from(sight: Sight) -> Sight | None:
     """Return the still that the centres glide from, if it has as many of them."""
     start = sight.start
-    if start is None or not isinstance(start.frame.method_step, KMeansStep):
+    if start is None or not isinstance(start.snapshot.method_step, KMeansStep):
         return None
     return start if len(_step(start).trail[-1]) == len(_step(sight).trail[-1]) else None
 

@@ -11,7 +11,7 @@ from segviewer.views.tools import ALT_KEY, Editor, Gesture, Tool
 
 
 def _place_centre(editor: Editor, gesture: Gesture) -> None:
-    step = gesture.frame.uncorrected.method_step
+    step = gesture.snapshot.uncorrected.method_step
     if not isinstance(step, KMeansStep):
         return
     given = editor.settings.method.places
@@ -43,7 +43,7 @@ def _place_centre(editor: Editor, gesture: Gesture) -> None:
 
 def _place_meant(gesture: Gesture, near: Doubles, is_held: bool) -> Doubles | None:
     """Return values in the features' own units. Beside a dot, they are exactly the dot's."""
-    space, drawing, token = gesture.frame.space, gesture.drawing, gesture.token
+    space, drawing, token = gesture.snapshot.space, gesture.drawing, gesture.token
     projection = drawing.projection
     snaps = token is not None and drawing.mark("tokens") is not None
     on_plot = projection is not None and projection.linear is not None

@@ -44,9 +44,9 @@ from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import OFFER_AXES, Explainer, Layer
 from segviewer.views.explanation import Equation, Why
-from segviewer.views.frames import Frame
 from segviewer.views.projection import Projection, project
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 from segviewer.views.tools import Editor, Gesture, Tool
 
 _LANDSCAPE = "landscape"
@@ -54,7 +54,7 @@ _CLOUD = 3000  # So many points cover the paper under the trails.
 
 
 def _probe(editor: Editor, gesture: Gesture) -> None:
-    projection, step = gesture.drawing.projection, gesture.frame.method_step
+    projection, step = gesture.drawing.projection, gesture.snapshot.method_step
     is_joint = isinstance(step, MeanShiftStep) and step.spatial_bandwidth is not None
     on_dot = (
         gesture.token is not None
@@ -131,18 +131,18 @@ class MeanShiftExplainer(Explainer):
 
     # The plot
 
-    def point_colors(self, frame: Frame) -> str:
+    def point_colors(self, snapshot: Snapshot) -> str:
         """Hundreds of regions of the joint domain overlap on a plot, and would look like noise."""
-        return "own" if self.hidden_axes(frame) else "segment"
+        return "own" if self.hidden_axes(snapshot) else "segment"
 
-    def hidden_axes(self, frame: Frame) -> int:
-        return 0 if cast(MeanShiftStep, frame.method_step).spatial_bandwidth is None else 2
+    def hidden_axes(self, snapshot: Snapshot) -> int:
+        return 0 if cast(MeanShiftStep, snapshot.method_step).spatial_bandwidth is None else 2
 
-    def plots(self, frame: Frame) -> dict[str, str]:
-        return {_LANDSCAPE: "Landscape"} if len(frame.space.axes) > 1 else {}
+    def plots(self, snapshot: Snapshot) -> dict[str, str]:
+        return {_LANDSCAPE: "Landscape"} if len(snapshot.space.axes) > 1 else {}
 
     def own_plot(self, sight: Sight, viewport: Viewport) -> Drawing | None:
-        plane = project(sight.frame, sight.view)
+        plane = project(sight.snapshot, sight.view)
         if plane.kind == "histogram" and _is_mapped(sight, plane):
             return draw_curves(sight, plane, viewport)
         if (
@@ -247,7 +247,7 @@ class MeanShiftExplainer(Explainer):
 
 
 def _is_flowing(sight: Sight) -> bool:
-    return sight.frame.final is not None and not step_of(sight).is_last
+    return sight.snapshot.final is not None and not step_of(sight).is_last
 
 
 def _is_mapped(sight: Sight, projection: Projection) -> bool:

@@ -92,16 +92,16 @@ def token_colors(sight: Sight, tokens: Array) -> Bytes:
 
     Where a place is no colour, a token turns from its own colour to its segment's as it travels.
     """
-    frame, final = sight.frame, sight.frame.final
+    snapshot, final = sight.snapshot, sight.snapshot.final
     assert final is not None
     if not tokens.size:
         return np.empty((0, 3), np.uint8)
 
     def after(shifts: int) -> Bytes:
-        is_image = frame.backdrop is not None
+        is_image = snapshot.backdrop is not None
         if shifts == 0 and is_image:
-            return frame.own_colors(tokens)
-        places, space = _places(sight, shifts, tokens), frame.space
+            return snapshot.own_colors(tokens)
+        places, space = _places(sight, shifts, tokens), snapshot.space
         colors = feature_colors(space.unweighted(places.T), space.names) if is_image else None
         if colors is not None:
             return colors
@@ -113,7 +113,7 @@ def token_colors(sight: Sight, tokens: Array) -> Bytes:
         rest = 0.1 * step_of(sight).bandwidth
         lag = 0 if shifts > step_of(sight).most_shifts else rest * _CLOSING**shifts
         share = 1 - np.minimum((left + lag) / (whole + rest), 1)[:, None]
-        own = frame.own_colors(tokens) if is_image else np.array(GREY)
+        own = snapshot.own_colors(tokens) if is_image else np.array(GREY)
         return np.asarray(own * (1 - share) + final.segment_colors(tokens) * share + 0.5, np.uint8)
 
     first, last = (

@@ -152,7 +152,7 @@ def _survey_land(sight: Sight, plane: Projection, is_true: bool) -> _Land:
 def _nearby_colors(sight: Sight, plane: Projection, grid: Viewport) -> Floats:
     """Return for each cell the mean of the segment colours of the tokens around it."""
     tokens = sample_indices(plane.x.size, 100_000)
-    colors = (sight.frame.final or sight.frame).segment_colors(tokens)
+    colors = (sight.snapshot.final or sight.snapshot).segment_colors(tokens)
     columns, rows = grid.cells_of(plane.of_tokens(tokens)).clip(0, _CORNERS - 1).astype(np.intp).T
     sums = np.dstack(
         [

@@ -68,7 +68,7 @@ def basin_picture(
     Return each cell's colour, how far it is inside any basin, and how far on a border of two.
     Specks are left out.
     """
-    zones, final = _zones(sight, projection, grid), sight.frame.final or sight.frame
+    zones, final = _zones(sight, projection, grid), sight.snapshot.final or sight.snapshot
     found, areas = np.unique(zones[zones >= 0], return_counts=True)
     found = found[np.argsort(-areas, kind="stable")[:_MOST_BASINS]]
 

@@ -22,17 +22,17 @@ _memories: WeakKeyDictionary[Paths | PixelGrid, Cache] = WeakKeyDictionary()
 
 
 def step_of(sight: Sight) -> MeanShiftStep:
-    return cast(MeanShiftStep, sight.frame.method_step)
+    return cast(MeanShiftStep, sight.snapshot.method_step)
 
 
 def last_step_of(sight: Sight) -> MeanShiftStep:
     """Return the run's last step, or the present one while the method still works."""
-    return cast(MeanShiftStep, (sight.frame.final or sight.frame).method_step)
+    return cast(MeanShiftStep, (sight.snapshot.final or sight.snapshot).method_step)
 
 
 def step_before(sight: Sight) -> MeanShiftStep:
     """Return the step that the motion set out from, which in a still is the present one."""
-    step = sight.start.frame.method_step if sight.start else None
+    step = sight.start.snapshot.method_step if sight.start else None
     return step if isinstance(step, MeanShiftStep) else step_of(sight)
 
 
@@ -42,7 +42,7 @@ def once_a_run(sight: Sight, key: Hashable, compute: Callable[[], T]) -> T:
     if terrain not in _memories and len(_memories) >= _REMEMBERED_RUNS:
         _memories.clear()
     memory = _memories.setdefault(terrain, Cache(_MEMORY_BYTES))
-    final = sight.frame.final
+    final = sight.snapshot.final
     ending = final and (
         final.count,
         final.colors[:64].tobytes(),
@@ -83,7 +83,7 @@ def homecoming(sight: Sight) -> float:
 
 def mode_labels(sight: Sight) -> Array:
     """Return the segment that each mode ends up in, which merging may have renumbered."""
-    final, basins = sight.frame.final or sight.frame, last_step_of(sight).basins
+    final, basins = sight.snapshot.final or sight.snapshot, last_step_of(sight).basins
     assert basins is not None
 
     def renumbered() -> Array:

@@ -51,7 +51,7 @@ class Probe:
 def probe_of(sight: Sight) -> Probe | None:
     """Return the path from the token or place that was clicked, if any."""
     focus = sight.focus
-    if not isinstance(sight.frame.method_step, MeanShiftStep):
+    if not isinstance(sight.snapshot.method_step, MeanShiftStep):
         return None
     step = last_step_of(sight)
     if focus.token is None and (focus.place is None or step.spatial_bandwidth is not None):

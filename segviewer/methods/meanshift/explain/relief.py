@@ -39,8 +39,9 @@ class Relief:
 def paint_relief(
     corners: Floats, texture: Bytes, around: float, above: float, viewport: Viewport
 ) -> Relief:
-    """`corners` is (rows, columns, 3), of x, y and height. The RGBA `texture` is stretched over it.
+    """Paint a surface as seen from some angle.
 
+    `corners` is (rows, columns, 3), of x, y and height. The RGBA `texture` is stretched over it.
     The angles are in degrees. Light falls from the viewer's upper left.
     """
     (cos_a, cos_e), (sin_a, sin_e) = (

@@ -66,7 +66,7 @@ def place_along(path: Array, position: float) -> Array:
 
 def sampled_trails(sight: Sight) -> Trails:
     """Return the longest paths of the tokens that the run itself follows."""
-    step, final = last_step_of(sight), sight.frame.final
+    step, final = last_step_of(sight), sight.snapshot.final
     lengths = np.linalg.norm(step.trail[-1] - step.trail[0], axis=1)
     chosen = np.argsort(-lengths, kind="stable")[:_MOST_SAMPLED_TRAILS]
     colors = np.full((len(chosen), 3), GREY, np.uint8)
@@ -77,7 +77,7 @@ def sampled_trails(sight: Sight) -> Trails:
 
 def spread_trails(sight: Sight, projection: Projection) -> Trails:
     """Return paths from all over a plot. A fair sample would crowd into the densest part."""
-    step, final = last_step_of(sight), sight.frame.final
+    step, final = last_step_of(sight), sight.snapshot.final
     terrain, basins = step.terrain, step.basins
     if final is None or not isinstance(terrain, Paths) or step.spatial_bandwidth is not None:
         return sampled_trails(sight)
@@ -127,7 +127,7 @@ def trail_marks(sight: Sight, points: Array, colors: Bytes, backing: float) -> l
 def mode_marks(sight: Sight, points: Array) -> list[Mark]:
     """Number the modes, which are at `points`. They appear as paths arrive; specks recede."""
     final, labels, basins = (
-        sight.frame.final or sight.frame,
+        sight.snapshot.final or sight.snapshot,
         mode_labels(sight),
         last_step_of(sight).basins,
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from segviewer.core.arrays import Array
-from segviewer.core.text import counted, number_text
+from segviewer.core.text import number_text, quantity
 from segviewer.methods.meanshift.explain.moments import (
     GREY,
     SHIFT_COLOR,
@@ -40,7 +40,7 @@ def equations(sight: Sight) -> list[Equation]:
     """The same equations at every step. With a probe, the numbers are those of its window."""
     step, probe = step_of(sight), probe_of(sight)
     h, is_joint = number_text(step.bandwidth), step.spatial_bandwidth is not None
-    sizes = [Value(f"h = {h}"), Value(counted(step.space.tokens.count, "point"))]
+    sizes = [Value(f"h = {h}"), Value(quantity(step.space.tokens.count, "point"))]
     if step.spatial_bandwidth is not None:
         sizes[:1] = [Value(f"hᵣ = {h}"), Value(f"hₛ = {number_text(step.spatial_bandwidth)}")]
     slopes = []
@@ -64,11 +64,11 @@ def equations(sight: Sight) -> list[Equation]:
 
 
 def why(sight: Sight, token: int) -> Why:
-    step, probe, final = last_step_of(sight), probe_of(sight), sight.frame.final
+    step, probe, final = last_step_of(sight), probe_of(sight), sight.snapshot.final
     assert probe is not None
     start, end = (place_text(place) for place in step.space.unweighted(probe.places[[0, -1]]))
     label = 0 if final is None else int(final.token_labels[token])
-    climb = f"From {start} its window climbs for {counted(int(probe.shifts[-1]), 'shift')}"
+    climb = f"From {start} its window climbs for {quantity(int(probe.shifts[-1]), 'shift')}"
     if len(probe.places) == 1:
         climb = f"Its window at {start} does not move"
     if not label or final is None:
@@ -86,7 +86,7 @@ def why(sight: Sight, token: int) -> Why:
 
 
 def _nearer_mode(sight: Sight, probe: Probe, label: int) -> str:
-    basins, final = last_step_of(sight).basins, sight.frame.final
+    basins, final = last_step_of(sight).basins, sight.snapshot.final
     assert basins is not None and final is not None
     labels = np.union1d(numbered_labels(final), label)
     nearest = labels[np.linalg.norm(basins.modes[labels - 1] - probe.places[0], axis=1).argmin()]
@@ -97,7 +97,7 @@ def _nearer_mode(sight: Sight, probe: Probe, label: int) -> str:
 
 def _ascent(sight: Sight, probe: Probe, label: int) -> Sketch:
     """The density along the path, against the distance travelled, with a dot for each shift."""
-    final = sight.frame.final
+    final = sight.snapshot.final
     color = rgb_of(final.colors[label]) if final is not None and label else GREY
     way = np.append(0, np.linalg.norm(np.diff(probe.places, axis=0), axis=1).cumsum())
     points = np.column_stack([way / (way[-1] or 1), probe.densities / (probe.densities.max() or 1)])

@@ -19,8 +19,8 @@ class OwnExplainer(Explainer):
     layers = (Layer("trails", "Trails", "The way that each centre has come.", is_on=True),)
 
     def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
-        frame = sight.frame
-        step = cast(OwnStep, frame.method_step)
+        snapshot = sight.snapshot
+        step = cast(OwnStep, snapshot.method_step)
         if projection.linear is None or not step.trail or not len(step.trail[-1]):
             return super().plot_marks(sight, projection, viewport)
         trail, covariances = _now(sight, step)
@@ -37,7 +37,7 @@ class OwnExplainer(Explainer):
 def _now(sight: Sight, step: OwnStep) -> tuple[Doubles, Doubles | None]:
     """Return the trails, (centres, places, axes), and the covariances, part way into a step."""
     trail, covariances = np.stack(step.trail, axis=1), step.covariances
-    before = sight.start.frame.method_step if sight.start else None
+    before = sight.start.snapshot.method_step if sight.start else None
     if (
         isinstance(before, OwnStep)
         and before.trail

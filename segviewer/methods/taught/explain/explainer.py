@@ -18,10 +18,10 @@ from segviewer.settings.classes import MOST_CLASSES
 from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import Explainer, Layer
 from segviewer.views.explanation import Equation, Value, Why, colored
-from segviewer.views.frames import Frame
 from segviewer.views.projection import Projection, plain_projection
 from segviewer.views.segments import centre_marks, segment_means
 from segviewer.views.sight import Sight
+from segviewer.views.snapshots import Snapshot
 from segviewer.views.space import draw_points
 from segviewer.views.zones import cluster_colors, zone_raster
 
@@ -38,25 +38,25 @@ class TaughtExplainer(Explainer):
     def stroke_colors(self, sight: Sight) -> Bytes | None:
         return class_colors(MOST_CLASSES) if self.shows(sight, "examples") else None
 
-    def image_modes(self, frame: Frame) -> dict[str, str]:
+    def image_modes(self, snapshot: Snapshot) -> dict[str, str]:
         return {DOUBT: "Unsure, in yellow"}
 
     def token_colors(self, sight: Sight, tokens: Array) -> Bytes | None:
         if sight.view.image != DOUBT:
             return None
-        return heat_colors(_step(sight.frame).doubts[tokens] ** 2)
+        return heat_colors(_step(sight.snapshot).doubts[tokens] ** 2)
 
-    def point_colors(self, frame: Frame) -> str:
+    def point_colors(self, snapshot: Snapshot) -> str:
         return "own"  # Their class shows under them.
 
-    def plots(self, frame: Frame) -> dict[str, str]:
-        return {DISCRIMINANTS: "Discriminants"} if _step(frame).model else {}
+    def plots(self, snapshot: Snapshot) -> dict[str, str]:
+        return {DISCRIMINANTS: "Discriminants"} if _step(snapshot).model else {}
 
     def own_plot(self, sight: Sight, viewport: Viewport) -> Drawing | None:
-        model = _step(sight.frame).model
+        model = _step(sight.snapshot).model
         if model is None or sight.view.plot != DISCRIMINANTS:
             return None
-        plot = sight.remembered(DISCRIMINANTS, lambda: _discriminant_plot(sight.frame, model))
+        plot = sight.remembered(DISCRIMINANTS, lambda: _discriminant_plot(sight.snapshot, model))
         caption = (
             f"{min(2, len(model.directions))} of the model's {len(model.directions)} directions"
         )
@@ -65,7 +65,7 @@ class TaughtExplainer(Explainer):
     def plot_rasters(
         self, sight: Sight, projection: Projection, viewport: Viewport
     ) -> list[Raster]:
-        step = _step(sight.frame)
+        step = _step(sight.snapshot)
         if step.model is None or projection.kind != "plane" or not self.shows(sight, "territory"):
             return []
         cells = viewport.coarser(max(1, round(1.5 * viewport.density)))
@@ -77,18 +77,18 @@ class TaughtExplainer(Explainer):
         return [zone_raster(zones, cluster_colors(sight, step.model.classes), cells)]
 
     def plot_marks(self, sight: Sight, projection: Projection, viewport: Viewport) -> list[Mark]:
-        frame, step = sight.frame, _step(sight.frame)
+        snapshot, step = sight.snapshot, _step(sight.snapshot)
         if step.model is not None and projection.names == (DISCRIMINANTS,):
             return _prototype_marks(sight, step.model, projection)
-        if projection.linear is None or not frame.count:
+        if projection.linear is None or not snapshot.count:
             return []
-        present = np.flatnonzero(frame.shares)
-        result = frame.step.result
-        means = frame.space.weighted(result.centers) if result else segment_means(frame)
-        return centre_marks("centres", projection.of_places(means[present]), present + 1, frame)
+        present = np.flatnonzero(snapshot.shares)
+        result = snapshot.step.result
+        means = snapshot.space.weighted(result.centers) if result else segment_means(snapshot)
+        return centre_marks("centres", projection.of_places(means[present]), present + 1, snapshot)
 
     def equations(self, sight: Sight) -> list[Equation]:
-        if (model := _step(sight.frame).model) is None:
+        if (model := _step(sight.snapshot).model) is None:
             return []
         sizes = f"W takes {len(model.axes)} axes to {len(model.directions)}"
         return [
@@ -100,17 +100,17 @@ class TaughtExplainer(Explainer):
         ]
 
     def why(self, sight: Sight, token: int) -> Why:
-        return why_taught(sight, _step(sight.frame), token)
+        return why_taught(sight, _step(sight.snapshot), token)
 
 
-def _step(frame: Frame) -> TaughtStep:
-    assert isinstance(frame.method_step, TaughtStep)
-    return frame.method_step
+def _step(snapshot: Snapshot) -> TaughtStep:
+    assert isinstance(snapshot.method_step, TaughtStep)
+    return snapshot.method_step
 
 
-def _discriminant_plot(frame: Frame, model: Discriminant) -> Projection:
+def _discriminant_plot(snapshot: Snapshot, model: Discriminant) -> Projection:
     """The first two directions of the model. Beside a lone one, the first axis of the space."""
-    space = frame.space
+    space = snapshot.space
     matrix, offset = model_projection(space, model)
     points = (matrix[:2].astype(np.float32) @ space.planes).T + offset[:2]
     if points.shape[1] == 2:
@@ -131,7 +131,7 @@ def _prototype_marks(sight: Sight, model: Discriminant, plot: Projection) -> lis
     marks: list[Mark] = [Markers("prototypes", points, colors, 13, "pin", numbers)]
     if token is not None:
         start = plot.of_tokens(np.array(token))
-        for place, one in enumerate(contest(_step(sight.frame), model, token).prototypes):
+        for place, one in enumerate(contest(_step(sight.snapshot), model, token).prototypes):
             path = np.array([[start, points[one]]])
             marks.insert(0, Lines(f"to {place}", path, HIGHLIGHT, 2, halo=True, dashed=place > 0))
     return marks

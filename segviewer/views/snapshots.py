@@ -65,11 +65,11 @@ def make_backdrop(
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class Snapshot:
     """A step with its labels and colours.
 
     reduction: above 1 for a preview, whose step ran on every so-many-th pixel.
-    ending: the last frame of the run, if this is an earlier one and the run has finished.
+    ending: the last snapshot of the run, if this is an earlier one and the run has finished.
     palette: the user's choice between the palette and mean colours, if there is one.
     """
 
@@ -78,7 +78,7 @@ class Frame:
     labels: Ints = field(repr=False)
     slots: Array = field(repr=False)
     reduction: int = 1
-    ending: "Frame | None" = field(default=None, repr=False)
+    ending: "Snapshot | None" = field(default=None, repr=False)
     palette: bool | None = None
     memory: Cache = field(default_factory=lambda: Cache(_MEMORY_BYTES), repr=False)
     # The last projection. Frames of one space share it, as its points have not moved.
@@ -89,17 +89,19 @@ class Frame:
         return len(self.slots)
 
     @property
-    def final(self) -> "Frame | None":
-        """The last frame of the run, which may be this one. None while the method still works."""
+    def final(self) -> "Snapshot | None":
+        """The last snapshot of the run, which may be this one. None while the method still works."""
         return self if self.step.result else self.ending
 
     @property
-    def uncorrected(self) -> "Frame":
-        """This frame as it would be without corrections by hand, in the same colours."""
+    def uncorrected(self) -> "Snapshot":
+        """This snapshot as it would be without corrections by hand, in the same colours."""
         step = self.step
         if not isinstance(step, CorrectedStep):
             return self
-        return self.memory.get("uncorrected", lambda: make_frame(step.before, self.backdrop, self))
+        return self.memory.get(
+            "uncorrected", lambda: make_snapshot(step.before, self.backdrop, self)
+        )
 
     @property
     def space(self) -> FeatureSpace:
@@ -131,7 +133,7 @@ class Frame:
 
     @cached_property
     def uses_palette(self) -> bool:
-        """Whether segments wear the palette. It is decided once for a run, by its last frame."""
+        """Whether segments wear the palette. It is decided once for a run, by its last snapshot."""
         if self.backdrop is None:
             return True
         if self.palette is not None:
@@ -147,12 +149,12 @@ class Frame:
         """Each label's colour in every view, from label 0: its mean colour, or the palette's."""
         return label_colors(self.slots) if self.uses_palette else self.mean_colors
 
-    def recolored(self, palette: bool | None) -> "Frame":
-        """Return this frame in the palette or in mean colours. None leaves it as it is."""
+    def recolored(self, palette: bool | None) -> "Snapshot":
+        """Return this snapshot in the palette or in mean colours. None leaves it as it is."""
         return self if palette is None or palette == self.uses_palette else self._other_colors
 
     @cached_property
-    def _other_colors(self) -> "Frame":
+    def _other_colors(self) -> "Snapshot":
         if self.backdrop is None:
             return self
         palette = not self.uses_palette
@@ -217,9 +219,9 @@ class Frame:
         )
 
 
-def make_frame(
-    step: Step, backdrop: Backdrop | None, earlier: Frame | None = None, reduction: int = 1
-) -> Frame:
+def make_snapshot(
+    step: Step, backdrop: Backdrop | None, earlier: Snapshot | None = None, reduction: int = 1
+) -> Snapshot:
     """Segments take the colours of those that they overlap in `earlier`. Classes have their own."""
     labels = step.labels()
     count = len(step.result.centers) if step.result else int(labels.max(initial=0))
@@ -232,11 +234,11 @@ def make_frame(
         if labels.size <= _MOST_PIXELS_TO_SEPARATE:
             slots = separated_slots(labels, slots)
     shared = earlier.projections if earlier and earlier.space.key == step.space.key else {}
-    return _colored(Frame(step, backdrop, labels, slots, reduction, projections=shared))
+    return _colored(Snapshot(step, backdrop, labels, slots, reduction, projections=shared))
 
 
-def frame_on_the_way(step: Step, final: Frame) -> Frame:
-    """Return an earlier frame of a finished run. A number keeps its colour all the way."""
+def snapshot_on_the_way(step: Step, final: Snapshot) -> Snapshot:
+    """Return an earlier snapshot of a finished run. A number keeps its colour all the way."""
     if step is final.step:
         return final
     if step is (final := final.uncorrected).step:  # The method's steps lead to its own end.
@@ -246,17 +248,17 @@ def frame_on_the_way(step: Step, final: Frame) -> Frame:
     spare = np.setdiff1d(np.arange(count), final.slots)
     slots = np.append(final.slots, spare)[:count]
     return _colored(
-        Frame(step, final.backdrop, labels, slots, ending=final, projections=final.projections)
+        Snapshot(step, final.backdrop, labels, slots, ending=final, projections=final.projections)
     )
 
 
-def _colored(frame: Frame) -> Frame:
+def _colored(snapshot: Snapshot) -> Snapshot:
     """Work out the colours now, on the worker, and not in the middle of a motion."""
-    _ = frame.colors
-    return frame
+    _ = snapshot.colors
+    return snapshot
 
 
-def bare_frame(source: Source, cache: Cache) -> Frame:
+def bare_snapshot(source: Source, cache: Cache) -> Snapshot:
     """A source with no segments, for when the settings cannot be run on it."""
     space = build_space(build_scene(source, Settings(), cache), Features())
-    return make_frame(Step(text="", space=space), make_backdrop(source, Levels()))
+    return make_snapshot(Step(text="", space=space), make_backdrop(source, Levels()))
