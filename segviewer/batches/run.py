@@ -284,7 +284,7 @@ def _notes(
         yield f"Images that failed had earlier results, so all that was replaced is in {earlier}."
     if orphans:
         yield (
-            f"The labels of {quantity(len(orphans), 'image')} that the folder no longer holds, such "
+            f"The labels of {quantity(len(orphans), 'image')} that the folder no longer has, such "
             f"as {Path(min(orphans)).stem}, are from an earlier run, and are in no table."
         )
     for item, one in done.items():

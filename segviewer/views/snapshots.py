@@ -90,7 +90,7 @@ class Snapshot:
 
     @property
     def final(self) -> "Snapshot | None":
-        """The last snapshot of the run, which may be this one. None while the method still works."""
+        """The run's last snapshot, which may be this one. None while the method still works."""
         return self if self.step.result else self.ending
 
     @property

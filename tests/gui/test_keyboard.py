@@ -45,6 +45,8 @@ def test_tab_reaches_every_control_in_reading_order(launch, stripes, method):
     for section in ui.window.panel.sections:
         section.heading.setChecked(True)
         section.advanced.heading.setChecked(True)
+    for _ in range(4):  # Each level of nested layouts settles in its own turn.
+        ui.window.wait()
     tab_to(ui, ui.image)
     reached = []
     while not reached or reached[-1] is not ui.image:
