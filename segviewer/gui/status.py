@@ -61,6 +61,11 @@ class Status(QStatusBar):
         if not self._watch.isActive():
             self._watch.start()
 
+    def rest(self) -> None:
+        """Take back what was said of the workers, now that they are done."""
+        if not self.progress.isHidden():
+            self._show_activity()
+
     def _show_activity(self) -> None:
         doing = {
             "Saving": self._storage.writer,

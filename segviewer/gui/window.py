@@ -173,7 +173,7 @@ class Window(QMainWindow):
         QApplication.processEvents()
         while self.workspace.workers.busy:
             time.sleep(0.001)
-            self.workspace.poll()
+            self._poll()
             QApplication.processEvents()
 
     def show_unseen(self) -> None:
@@ -290,6 +290,7 @@ class Window(QMainWindow):
         self.workspace.poll()
         if not self.workspace.workers.busy:
             self._poller.stop()
+            self.status.rest()
 
     def focusNextPrevChild(self, is_forward: bool) -> bool:
         move_focus(self, is_forward)

@@ -86,7 +86,7 @@ def _frame_count(picture: ImageFile.ImageFile) -> int:
     # A phone's gain maps and previews are not frames; a stereo pair's are.
     if picture.format == "MPO":
         entries = getattr(picture, "mpinfo", {}).get(0xB002, [])
-        return 1 + sum("Multi-Snapshot" in entry["Attribute"]["MPType"] for entry in entries[1:])
+        return 1 + sum("Multi-Frame" in entry["Attribute"]["MPType"] for entry in entries[1:])
     return int(getattr(picture, "n_frames", 1))
 
 

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from driver import CTRL, NO_KEY, SHIFT
 from polish import controls_in
-from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtCore import QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QNativeGestureEvent, QPointingDevice
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 import segviewer as sv
 from segviewer.gui.actions.help import KeySheet
+from segviewer.gui.dialogs.manual import Manual
 from segviewer.settings.registry import methods
 
 Key = Qt.Key
@@ -45,8 +46,6 @@ def test_tab_reaches_every_control_in_reading_order(launch, stripes, method):
     for section in ui.window.panel.sections:
         section.heading.setChecked(True)
         section.advanced.heading.setChecked(True)
-    for _ in range(4):  # Each level of nested layouts settles in its own turn.
-        ui.window.wait()
     tab_to(ui, ui.image)
     reached = []
     while not reached or reached[-1] is not ui.image:
@@ -216,3 +215,17 @@ def test_help_lists_the_keys_and_names_the_version(launch, stripes, answers):
     assert "BSD-3-Clause" in answers.questions[0]
     ui.trigger(ui.window.lessons.first)
     assert ui.window.lessons.player.lesson.title == "What segmentation is for"
+
+
+def test_help_opens_the_manual_and_follows_its_links(launch, stripes):
+    ui = launch(stripes)
+    ui.trigger(ui.window.help.manual)
+    manual = ui.window.findChild(Manual)
+    assert "Your own methods and features" in manual.pages.toPlainText()
+    for link, words in (
+        ("docs/tour.md", "Tour"),
+        ("api.md#compiling", "Python and the command line"),
+    ):
+        manual.follow(QUrl(link))
+        manual.grab()
+        assert words.lower() in manual.pages.toPlainText().splitlines()[0].lower()

@@ -1,4 +1,4 @@
-"""The Help menu: the keys, and what this program is."""
+"""The Help menu: the manual, the keys, and what this program is."""
 
 from collections.abc import Iterator
 from importlib.metadata import metadata
@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Qt, qVersion
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QMainWindow, QMenu
 
+from segviewer.gui.dialogs.manual import Manual
 from segviewer.gui.panes.pointer import POINTER_KEYS
 from segviewer.gui.widgets import questions
 from segviewer.gui.widgets.basic import action, column, letters, menu
@@ -22,9 +23,15 @@ class HelpActions(QObject):
         self._window, self._tool_keys = window, tool_keys
         self.sheet: KeySheet | None = None
         self.keys = action(window, "&Keys", self._show_keys, QKeySequence.StandardKey.HelpContents)
+        self.manual = action(window, "&Manual", self._show_manual)
         self.about = action(window, "&About segviewer", self._show_about)
         self.about.setMenuRole(QAction.MenuRole.AboutRole)
-        self.menu = menu("&Help", window, *guides, self.keys, None, self.about)
+        self.menu = menu("&Help", window, *guides, self.manual, self.keys, None, self.about)
+
+    def _show_manual(self) -> None:
+        manual = self._window.findChild(Manual) or Manual(self._window)
+        manual.show()
+        manual.activateWindow()
 
     def _show_keys(self) -> None:
         if self.sheet is None:

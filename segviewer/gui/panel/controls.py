@@ -113,7 +113,7 @@ class ParameterRow(QFrame):
 
     def show_amount(self, is_shown: bool) -> None:
         """Show or hide the number, and the ways to change it."""
-        for control in (self.box, self.slider, self.auto):
+        for control in (self.box, self.slider, self.auto if self.parameter.allows_auto else None):
             if control is not None and self.isAncestorOf(control):
                 control.setVisible(is_shown)
 
