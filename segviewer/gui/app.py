@@ -123,15 +123,20 @@ def new_window(on_screen: bool = True) -> Window:
         _start_qt(on_screen)
     if not isinstance(QApplication.instance(), QApplication):
         raise Error("the window needs a QApplication, and this program has made another kind")
-    if _is_our_application():
-        gc.disable()  # The collector of `_start_qt` takes over.
+    # In our own application, the collector of `_start_qt` takes over for good.
+    resumes_collecting = gc.isenabled() and not _is_our_application()
     # So that a worker's Python code never holds up the pointer, in anyone's application.
     sys.setswitchinterval(min(sys.getswitchinterval(), 0.0005))
     is_first = not _open_windows
     _open_windows[:] = [
         window for window in _open_windows if isValid(window) and window.isVisible()
     ]
-    _open_windows.append(Window(remembers=on_screen))
+    gc.disable()  # Or a closed window's widgets could be destroyed in the middle of a Qt call.
+    try:
+        _open_windows.append(Window(remembers=on_screen))
+    finally:
+        if resumes_collecting:
+            gc.enable()
     if is_first:  # Searching all the libraries' objects for garbage would stall it for 0.1 s.
         gc.freeze()
         _open_windows[-1].closed.connect(gc.unfreeze)

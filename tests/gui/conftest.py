@@ -1,12 +1,14 @@
 """A real window, with stand-ins for its dialogs."""
 
+import gc
 import threading
 
 import numpy as np
 import PIL.Image
 import pytest
 from driver import Driver
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 import segviewer as sv
 from segviewer.gui.widgets import questions
@@ -51,6 +53,9 @@ def launch(qtbot, answers, caplog):
     qtbot.waitUntil(
         lambda: all(t.name != "segviewer-worker" for t in threading.enumerate()), timeout=60_000
     )
+    # So that these windows' remains do not die inside a later test's Qt call, or on its workers.
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
     assert [r.exc_info for r in caplog.get_records("call") if r.name == "segviewer"] == []
 
 

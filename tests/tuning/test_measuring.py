@@ -122,7 +122,8 @@ def test_a_batch_counts_each_kind_and_has_the_exports_rows(settings, tmp_path):
         row["kind"] for row in read(out / "objects.csv") if row["intensity_max-0"] == "220.0"
     )
     saved = saved.replace(classes=[{"name": "red", "labels": [int(red)]}])
-    assert sv.batch(tmp_path / "in", out, saved).reused == 3
+    # With merging, classes number the labels afresh. Otherwise they only name them.
+    assert sv.batch(tmp_path / "in", out, saved).reused == (0 if saved.chosen_merging else 3)
     assert [row["objects-red"] for row in read(out / "counts.csv")] == ["0", "3", "4"]
 
     words = [tmp_path / "in" / "3.png", "--settings", out / "settings.json"]
