@@ -43,10 +43,16 @@ def until(is_done: Callable[[], object], start: float) -> tuple[float, float]:
     return ticks[-1] - start, max(later - earlier for earlier, later in pairwise(ticks))
 
 
+def shown_snapshot(window: Any) -> Any:
+    """Return what the image is drawn from, if anything. It is a sight's first field."""
+    drawing = window.source_pane.canvas.drawing
+    return drawing and next(iter(vars(drawing.sight).values()))
+
+
 def shown_result(window: Any) -> object:
     """Return the result that the image is drawn with, if it is drawn with one."""
-    drawing = window.source_pane.canvas.drawing
-    return drawing and drawing.sight.snapshot.step.result
+    snapshot = shown_snapshot(window)
+    return snapshot and snapshot.step.result
 
 
 def launching(*words: str) -> None:
@@ -61,8 +67,7 @@ def launching(*words: str) -> None:
 
         def is_drawn_from_result() -> bool:
             """The welcome plays from its first step, so any step of the finished run will do."""
-            drawing = window.source_pane.canvas.drawing
-            return bool(drawing and getattr(drawing.sight.snapshot, "ending", shown_result(window)))
+            return bool(getattr(shown_snapshot(window), "ending", shown_result(window)))
 
         for has_come in window.isVisible, lambda: shown_result(window) or is_drawn_from_result():
             until(has_come, 0)
