@@ -18,6 +18,8 @@ class Fold(QWidget):
         self.heading.setCheckable(True)
         self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.heading.setIconSize(QSize(14, 14))
+        # While a layout settles, a lower heading would ask for an icon of no size.
+        self.heading.setMinimumHeight(20)
         self.heading.setProperty("role", role)
         self.body, self.content, self.top = QWidget(), column(), row(self.heading, None)
         self.content.setSpacing(SPACING)
