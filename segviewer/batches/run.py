@@ -190,7 +190,7 @@ def _needs_fitting(settings: Settings, wanted: bool | None) -> bool:
         raise Error("nothing is taught yet; teach some classes first")
     counts_kinds = wanted or settings.classes
     unmerged = settings.replace(merging=None) if counts_kinds else settings
-    fit = sharing.shares_centers(unmerged, wanted) and not sharing.is_frozen(settings)
+    fit = sharing.shares_centers(unmerged, wanted) and not settings.method.is_fitted
     if fit:
         every_class(settings.classes, settings.method.label_count)
     else:

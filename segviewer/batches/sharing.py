@@ -83,27 +83,23 @@ def with_shared_features(
     return settings.replace(features=features)
 
 
-def is_frozen(settings: Settings) -> bool:
-    return settings.method.is_fitted
-
-
 def thawed(settings: Settings) -> Settings:
     """Undo `fitted`, so that the model is fitted afresh."""
-    if not (is_frozen(settings) and settings.method.can_be_fitted):
+    if not (settings.method.is_fitted and settings.method.can_be_fitted):
         return settings
     return settings.replace(method=settings.method.without_places(), classes=())
 
 
 def sharing_obstacle(settings: Settings) -> str | None:
     """Say why a label could not mean the same in every image."""
-    if not (settings.method.can_be_fitted or is_frozen(settings)):
+    if not (settings.method.can_be_fitted or settings.method.is_fitted):
         return f"{settings.method.title} has no centres or other model to share"
     return "merging numbers each image's segments afresh" if settings.chosen_merging else None
 
 
 def shared_label_count(settings: Settings) -> int:
     """Return how many labels mean the same in every image: all of them, or none."""
-    is_shared = is_frozen(settings) and not sharing_obstacle(settings)
+    is_shared = settings.method.is_fitted and not sharing_obstacle(settings)
     return settings.method.label_count if is_shared else 0
 
 

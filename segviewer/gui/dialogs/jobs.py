@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from segviewer.batches.sharing import is_frozen, sharing_obstacle
+from segviewer.batches.sharing import sharing_obstacle
 from segviewer.core.errors import Error
 from segviewer.gui.dialogs.base import ToolDialog
 from segviewer.gui.widgets import questions
@@ -98,7 +98,7 @@ class JobDialog(ToolDialog):
             self.images.propose(picture.file.parent)
 
     def offer_sharing(self, settings: Settings) -> None:
-        self.shared.setHidden(bool(sharing_obstacle(settings)) or is_frozen(settings))
+        self.shared.setHidden(bool(sharing_obstacle(settings)) or settings.method.is_fitted)
 
     def stop(self) -> None:
         super().stop()
