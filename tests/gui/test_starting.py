@@ -13,6 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import segviewer as sv
+from segviewer import pipeline
 from segviewer.core.cache import Cache
 from segviewer.document.document import Document
 from segviewer.gui.widgets.fields import NumberBox
@@ -21,8 +22,9 @@ from segviewer.io.lessons import Lesson, LessonStep, Script, write_lesson
 from segviewer.io.workspaces import write_document
 from segviewer.settings.registry import methods
 from segviewer.workspace.events import Event
-from segviewer.workspace.running import runs
+from segviewer.workspace.running import runner, runs
 
+RUN = pipeline.run
 VIEW_TWICE = """
 import gc
 import segviewer as sv
@@ -91,8 +93,27 @@ def test_a_result_opens_with_its_own_labels(launch, stripes):
         assert np.array_equal(launch(result).window.result.labels, result.labels)
 
 
+def show_every_step(window, monkeypatch):
+    """Have a window's runs wait until each step is drawn."""
+    drawn = threading.Event()
+    window.space_pane.canvas.drawn.connect(drawn.set)
+
+    def run(*arguments):
+        for step in RUN(*arguments):
+            drawn.clear()
+            yield step
+            assert step.result or drawn.wait(60)
+
+    monkeypatch.setattr(runner, "_QUICK_RUN_SECONDS", 0)
+    monkeypatch.setattr(pipeline, "run", run)
+
+
+@pytest.mark.parametrize("pace", ["quick", "slow"])
 @pytest.mark.parametrize("method", methods())
-def test_what_was_saved_while_zoomed_opens_to_that_view(launch, stripes_file, tmp_path, method):
+def test_what_was_saved_while_zoomed_opens_to_that_view(
+    launch, stripes_file, tmp_path, monkeypatch, method, pace
+):
+    """A slow run shows its steps on the way, and those may have other axes than its end."""
     ui = launch(stripes_file, methods()[method]())
     ui.wheel(ui.image, (40, 30), 5)
     ui.wheel(ui.space, np.mean(ui.space.box.viewRange(), axis=1), 3)
@@ -101,6 +122,8 @@ def test_what_was_saved_while_zoomed_opens_to_that_view(launch, stripes_file, tm
     write_lesson(Lesson("", (LessonStep(Script(), document),)), tmp_path / "zoomed.seglesson")
     for name in "zoomed.segviewer", "zoomed.seglesson":
         window = ui.window.__class__(remembers=False)
+        if pace == "slow":
+            show_every_step(window, monkeypatch)
         window.files.open_path(tmp_path / name)
         window.show_unseen()
         assert not window.workspace.messages.is_error
@@ -228,3 +251,16 @@ def test_changing_the_method_again_and_again_leaves_no_widget_behind(launch, str
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         counts.append(len(QApplication.allWidgets()))
     assert counts[2] <= counts[1]
+
+
+def test_a_zoom_waits_while_the_timeline_passes_through_other_axes(launch, stripes):
+    ui = launch(stripes, sv.NormalizedCut())
+    ui.wheel(ui.space, np.mean(ui.space.box.viewRange(), axis=1), 3)
+    area, ranges, widths = ui.space.area, ui.space.box.viewRange(), []
+    for index in range(len(ui.workspace.draft.run.steps)):
+        ui.workspace.viewer.seek(index)
+        ui.window.wait()
+        if ui.space.drawing.projection.kind == "bare":
+            widths.append(np.ptp(ui.space.box.viewRange()[0]))
+    assert widths and np.allclose(widths, 1)
+    assert ui.space.area == area and np.allclose(ui.space.box.viewRange(), ranges)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
@@ -48,10 +49,25 @@ def _with_stand_in(sight: Sight, shown: Drawing | None) -> Sight:
     return replace(sight, underlay=shown.underlay) if is_same_plot and is_new_run else sight
 
 
+class _Axes(NamedTuple):
+    """The axes that the user asked for, and those that a drawing has."""
+
+    asked: Hashable = None
+    drawn: Hashable = None
+
+
+def _axes_of(drawing: Drawing | None) -> _Axes:
+    if drawing is None or (projection := drawing.projection) is None:
+        return _Axes()
+    view = drawing.sight.view
+    return _Axes((view.plot, view.axes), (projection.kind, projection.names))
+
+
 class Canvas(Plot):
     """A picture of a sight, as `draw` makes it. `drawing` is what is on the screen.
 
-    `area` is the part that the user zoomed to, or None while the view fits everything.
+    `area` is the part that the user zoomed to, or None while the view fits everything. It belongs
+    to the axes that it was chosen on, and outlasts any others that a run only passes through.
     """
 
     drawn = Signal()
@@ -70,6 +86,7 @@ class Canvas(Plot):
         self._finisher = workers.add("cancel", _PATIENCE_SECONDS)
         self._layout_key: Hashable = None
         self._shown_area: Area | None = None
+        self._area_axes: _Axes | None = None  # Of a saved zoom, unknown until the result is drawn.
         self._requested: tuple[Sight, Viewport] | None = None
         self.box.addItem(self.item, ignoreBounds=True)
         self.box.disableAutoRange()
@@ -92,10 +109,11 @@ class Canvas(Plot):
         if sight is None:
             self._cancel()
             self.drawing, self._layout_key, self._requested = None, None, None
+            self._area_axes = None
             self.show_axes(False)
             self.item.show_content((), ())
         if area != self.area:
-            self.area = area
+            self.area, self._area_axes = area, None
             if area is not None or (
                 self.drawing and sight and sight.view.axes == self.drawing.sight.view.axes
             ):
@@ -162,12 +180,13 @@ class Canvas(Plot):
         if self.drawing and self.drawing.projection and self.drawing.projection.kind == "histogram":
             ranges[1] = self.drawing.bounds[2:]
         left, right, low, high = ranges.ravel().tolist()
-        self.area = left, right, low, high
+        self.area, self._area_axes = (left, right, low, high), _axes_of(self.drawing)
         self._fit()
         self.navigated.emit()
 
     def _fit(self) -> None:
-        area = self.area or (self.drawing.bounds if self.drawing else None)
+        applies = self._area_axes is None or self._area_axes.drawn == _axes_of(self.drawing).drawn
+        area = (self.area if applies else None) or (self.drawing.bounds if self.drawing else None)
         if area is not None and area != self._shown_area:
             self._shown_area = area
             self.box.setRange(xRange=area[:2], yRange=area[2:], padding=0)
@@ -199,12 +218,10 @@ class Canvas(Plot):
         self.drawing, projection = drawing, drawing.projection
         key = (projection.kind, projection.names, projection.aspect) if projection else "image"
         if key != self._layout_key:
-            has_new_axes = isinstance(self._layout_key, tuple) and self._layout_key[:2] != key[:2]
             self._layout_key, self._shown_area = key, None
             self._lay_out_axes(drawing)
-            if has_new_axes and self.area is not None:
-                self.area = None
-                self.navigated.emit()
+        if self.area is not None:
+            self._review_zoom(drawing)
         if projection and projection.has_axes:
             for side, title in zip(("bottom", "left"), projection.titles, strict=True):
                 if self.plotItem.getAxis(side).labelText != title:
@@ -216,6 +233,16 @@ class Canvas(Plot):
         self._fit()
         self.item.show_content(painted.rasters, painted.marks)
         self.drawn.emit()
+
+    def _review_zoom(self, drawing: Drawing) -> None:
+        """Give the zoom up if its axes have gone for good."""
+        axes, own, sight = _axes_of(drawing), self._area_axes, drawing.sight
+        is_end = sight.snapshot.step.result is not None and sight.phase == 1
+        if own is None or own.drawn == axes.drawn:
+            self._area_axes = axes if own or is_end else None
+        elif is_end or own.asked != axes.asked:
+            self.area = self._area_axes = None
+            self.navigated.emit()
 
     def _lay_out_axes(self, drawing: Drawing) -> None:
         projection = drawing.projection
