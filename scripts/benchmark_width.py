@@ -1,50 +1,58 @@
-"""Times each feature, token kind, export and view by every route, on a small and a large image.
+"""Times every feature, preset, export, view and command, on a small and a large image.
 
-python scripts/benchmark_width.py PHOTOGRAPH
+python scripts/benchmark_width.py PHOTOGRAPH [JOB ...]
+
+Each cell gives seconds at 0.15 and at 12 megapixels. "Stall" is the longest that the window went
+without answering. All the jobs together take about a quarter of an hour.
 """
 
 import argparse
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import PIL.Image
-from benchmark_window import HERE, opened, python, small_and_large
+from benchmark_window import HERE, SLIDERS, opened, python, small_and_large
+from probes import until
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 import segviewer as sv
+from segviewer.document.document import Document
+from segviewer.gui.app import new_window
 from segviewer.gui.window import Window
-from segviewer.io.exports import Kind
+from segviewer.io.exports import export_suffixes
+from segviewer.io.inputs import embedded_inputs
 from segviewer.settings.flags import as_flags
+from segviewer.settings.presets import preset_names
+from segviewer.settings.registry import features as all_features
 
-RUNS = {
-    "Defaults": sv.Settings(),
+Row = tuple[str, dict[str, float]]
+
+METHODS = {title: method for title, (method, _) in SLIDERS.items()}
+VARIANTS: dict[str, dict[str, Any]] = {
+    "Defaults": {},
     **{
-        space: sv.Settings(features=sv.Features().replace(color_space=space))
-        for space in ("rgb", "luv", "hsv")
+        f"Colour as {space}": {"features": {"color_space": space}}
+        for space in ("rgb", "luv", "hsv", "stains")
     },
     **{
-        name: sv.Settings(features=sv.Features().replace(**{name: 1}))
-        for name in ("position", "texture", "motion", "size", "orientation")
+        feature.title: {"features": {name: 1}}
+        for name, feature in all_features().items()
+        if name not in ("color", "extra", "shape")
     },
-    "superpixels": sv.Settings(tokens=sv.Superpixels()),
-    "blobs": sv.Settings(tokens=sv.Blobs()),
-    "merging": sv.Settings(merging=sv.Merging(connected=True, min_size=50)),
+    "Superpixels": {"tokens": sv.Superpixels()},
+    "Blobs, with shape": {"tokens": sv.Blobs(), "features": {"shape": 1}},
+    "Least size": {"merging": sv.Merging(connected=True, min_size=50)},
+    "Detail": {"merging": sv.Merging(detail=50)},
 }
-EXPORTS: dict[Kind, str] = {
-    "labels": "--out",
-    "overlay": "--overlay",
-    "mean": "--mean",
-    "filtered": "--filtered",
-    "cutout": "--cutout",
-    "table": "--table",
-}
-VIEWS: list[dict[str, Any]] = [
-    *({"image": mode} for mode in ("outlines", "labels", "filtered", "edges")),
-    *({"plot": plot} for plot in ("histogram", "principal", "3d")),
-]
+# As shares of the canvas, around its middle.
+CLICK, LINE = [(0, 0)], [(-0.2, -0.1), (0.0, 0.05), (0.2, 0.1)]
+LOOP = [(-0.2, -0.2), (0.2, -0.2), (0.2, 0.2), (-0.2, 0.2)]
+GESTURES = {"select": CLICK, "lasso": LOOP, "join": LINE, "split": LINE, "region": LOOP}
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -53,59 +61,199 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def in_window(window: Window, change: Callable[[], object]) -> float:
-    return seconds(change) + seconds(window.wait)
+def command(*words: object) -> float:
+    return seconds(partial(python, HERE.parent, "-m", "segviewer", *words))
 
 
-def measure(file: Path) -> dict[str, list[float | None]]:
-    """Return the times of each job through the API, the command line and the window."""
-    following, image = file.with_name("next.bmp"), sv.read_image(file)
+def in_window(window: Window, change: Callable[[], object]) -> dict[str, float]:
+    start = time.perf_counter()
+    change()
+    took, stall = until(lambda: not window.workspace.workers.busy, start)
+    if problem := window.workspace.draft.run.error or (
+        window.workspace.messages.is_error and window.workspace.messages.text
+    ):
+        raise SystemExit(problem)
+    return {"Window": took, "Stall": stall}
+
+
+def with_companions(file: Path) -> tuple[sv.Image, Path, Path]:
+    """Return the image with a next frame and strokes, and the files of those two."""
+    following, marked = file.with_name("next.bmp"), file.with_name("strokes.png")
+    image = sv.read_image(file)
+    (rows, columns), strokes = image.shape, np.zeros(image.shape, np.uint8)
+    for label, row in (1, rows // 2), (2, rows // 10):
+        strokes[row : row + rows // 50, 2 * columns // 5 : 3 * columns // 5] = label
     PIL.Image.fromarray(np.roll(image.pixels, 2, axis=1)).save(following)
-    image, window = image.replace(next_frame=sv.read_image(following)), opened(file)
-    in_window(window, partial(window.workspace.storage.attach, "next_frame", following))
-    command = partial(python, HERE.parent, "-m", "segviewer", "segment", file)
-    times: dict[str, list[float | None]] = {}
-    for name, settings in reversed(RUNS.items()):
-        flags = as_flags(settings) + ["--next-frame", str(following)] * (name == "motion")
-        times[name] = [
-            seconds(partial(sv.segment, image, settings)),
-            seconds(partial(command, *flags)),
-            in_window(window, partial(window.workspace.draft.set_settings, settings)),
-        ]
-    times, result = dict(reversed(times.items())), sv.segment(image)
-    for kind, flag in EXPORTS.items():
-        out = file.with_name("out.csv" if kind == "table" else "out.png")
-        export = partial(sv.export, result, out, kind, segment=1)
-        times[f"export: {kind}"] = [
-            seconds(export),
-            seconds(partial(command, flag, out, "--segment", 1)),
-            in_window(window, partial(window.workspace.storage.write, export, out)),
-        ]
-    truth = sv.segment(image, sv.NormalizedCut())
-    times["score"] = [
-        seconds(partial(sv.score, truth.labels, np.roll(truth.labels, 3))),
-        None,
-        None,
-    ]
-    for view in VIEWS:
-        took = in_window(window, partial(window.workspace.viewer.set_view, **view))
-        times[f"view: {next(iter(view.values()))}"] = [None, None, took]
+    PIL.Image.fromarray(strokes).save(marked)
+    return image.replace(next_frame=sv.read_image(following), strokes=strokes), following, marked
+
+
+def features(file: Path) -> Iterator[Row]:
+    """Each feature with k-means, and each preset, by every route."""
+    image, following, marked = with_companions(file)
+    runs = {name: sv.Settings(**parts) for name, parts in VARIANTS.items()}
+    for name, settings in (runs | {f"`{one}`": sv.preset(one) for one in preset_names()}).items():
+        flags = as_flags(settings) + ["--next-frame", str(following)] * (name == "Motion")
+        times = {"API": seconds(partial(sv.segment, image, settings))}
+        times["Command"] = command("segment", file, "--strokes", marked, *flags)
+        window = new_window()
+        window.workspace.storage.open(partial(Document, embedded_inputs(image)))
+        window.show()
+        window.wait()
+        yield (
+            name,
+            times | in_window(window, partial(window.workspace.draft.set_settings, settings)),
+        )
+        window.workspace.storage.mark_saved(file)
+        window.close()
+
+
+def methods(file: Path) -> Iterator[Row]:
+    """Each feature with each method, through the API."""
+    image = with_companions(file)[0].replace(strokes=None)
+    for name, parts in VARIANTS.items():
+        runs = {title: sv.Settings(method=method, **parts) for title, method in METHODS.items()}
+        yield name, {title: seconds(partial(sv.segment, image, one)) for title, one in runs.items()}
+
+
+def exports(file: Path) -> Iterator[Row]:
+    window = opened(file)
+    for kind, suffixes in export_suffixes(of_image=True).items():
+        settings = sv.preset("nuclei") if kind in ("objects", "outlines") else sv.Settings()
+        in_window(window, partial(window.workspace.draft.set_settings, settings))
+        out, part = file.with_name(f"out{suffixes[0]}"), ["--segment", "1"]
+        export = partial(sv.export, window.result, out, kind, segment=1)
+        option = {"labels": "--out", "objects": "--each-object"}.get(kind, f"--{kind}")
+        flags = [option, out, *as_flags(settings)]
+        flags += part * (kind in ("mask", "cutout"))
+        times = {"API": seconds(export), "Command": command("segment", file, *flags)}
+        yield kind, times | in_window(window, partial(window.workspace.storage.write, export, out))
+    in_window(window, partial(window.workspace.draft.set_settings, sv.Settings()))
+    for flag, out in [("--figure", "out.png"), ("--figure", "out.svg"), ("--animation", "out.gif")]:
+        path = file.with_name(out)
+        save = window.save_figure if flag == "--figure" else window.save_animation
+        times = {"API": seconds(partial(save, path, "both"))}
+        yield f"{flag[2:]}, {path.suffix}", times | {"Command": command(file, flag, path)}
     window.close()
-    return times
+
+
+def gesture(window: Window, tool: str) -> None:
+    window.workspace.toolbox.choose(tool)
+    target, held = window.source_pane.canvas.viewport(), Qt.MouseButton.LeftButton
+    places = [
+        target.rect().center() + QPoint(round(x * target.width()), round(y * target.width()))
+        for x, y in GESTURES[tool]
+    ]
+    QTest.mousePress(target, held, pos=places[0])
+    for place in places[1:]:
+        QTest.mouseMove(target, place)
+    QTest.mouseRelease(target, held, pos=places[-1])
+
+
+def things_to_do(window: Window) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Yield every picture, table and tool that the window offers for its present method."""
+    viewer, draft, tabs = window.workspace.viewer, window.workspace.draft, window.inspectors
+    for part, choice in ("image", window.source_pane.mode), ("plot", window.space_pane.plot):
+        for name in filter(None, [choice.itemData(at) for at in range(choice.count())]):
+            yield f"{part}: {name}", partial(viewer.set_view, **{part: name})
+        yield "back", partial(viewer.set_view, image="", plot="plane")
+    for name, tab in tabs.made.items():
+        if tabs.isTabVisible(tabs.indexOf(tab)):
+            yield f"table: {name}", partial(tabs.open_at, name)
+    yield "back", partial(tabs.open_at, None)
+    for index in 0, len(draft.run.steps) // 2, len(draft.run.steps):
+        yield "timeline", partial(viewer.seek, index)
+    for tool in GESTURES:
+        yield f"tool: {tool}", partial(gesture, window, tool)
+        yield "back", draft.undo if tool in ("join", "split", "region") else viewer.clear_selection
+
+
+def views(file: Path) -> Iterator[Row]:
+    """The slowest of the methods for each view, with the score of a truth on show."""
+    window, truth = opened(file), file.with_name("truth.png")
+    sv.export(sv.segment(file, sv.NormalizedCut()), truth)
+    worst: dict[str, dict[str, float]] = {}
+    window.tuning.use_truth(truth)
+    window.wait()
+    for method in METHODS.values():
+        in_window(window, partial(window.workspace.draft.use_method, method))
+        for name, change in things_to_do(window):
+            times, known = in_window(window, change), worst.setdefault(name, {})
+            known |= {column: max(took, known.get(column, 0)) for column, took in times.items()}
+    window.workspace.storage.mark_saved(file)
+    window.close()
+    yield from worst.items()
+
+
+def commands(file: Path) -> Iterator[Row]:
+    folder = file.with_name(f"{file.stem}-commands")
+    images, truths, labels = folder / "images", folder / "truths", folder / "labels.png"
+    image, _, marked = with_companions(file)
+    for one in images, truths:
+        one.mkdir(parents=True, exist_ok=True)
+    for name in "abc":
+        (images / f"{name}{file.suffix}").write_bytes(file.read_bytes())
+        sv.export(
+            sv.segment(file, sv.NormalizedCut(regions=ord(name) - 90)), truths / f"{name}.png"
+        )
+    sv.export(result := sv.segment(file, sv.preset("photo-ncut")), labels)
+    people = [sv.read_labels(truth)[0] for truth in sorted(truths.iterdir())]
+    np.save(folder / "people.npy", np.array(people))
+    saved, out = ("--out", folder / "out.json", "--overwrite"), folder / "out"
+    search = {"trials": 10, "folds": 0}
+    jobs: dict[str, tuple[Callable[[], object], tuple[object, ...]]] = {
+        "score": (
+            partial(sv.score, result, people[0]),
+            ("score", labels, "--truth", truths / "a.png"),
+        ),
+        "score, three truths": (
+            partial(sv.score, result, people),
+            ("score", labels, "--truth", folder / "people.npy"),
+        ),
+        "teach": (partial(sv.teach, image), ("teach", file, "--strokes", marked, *saved)),
+        "apply what was taught": (
+            partial(sv.segment, file, sv.teach(image)),
+            ("segment", file, "--settings", folder / "out.json"),
+        ),
+        "a folder of three": (
+            partial(sv.batch, images, out, overwrite=True),
+            ("segment", images, "--out", folder / "other", "--overwrite"),
+        ),
+        "tune on three, ten trials": (
+            partial(sv.tune, images, truths, **search),
+            ("tune", images, "--truth", truths, *saved, *(f"--{k}={v}" for k, v in search.items())),
+        ),
+        "sweep of six": (lambda: [*sv.sweep(file, sv.KMeans(), {"k": range(2, 8)})], ()),
+        "play in a notebook": (lambda: sv.play(file)._repr_html_(), ()),
+    }
+    for name, (call, words) in jobs.items():
+        yield name, {"API": seconds(call)} | ({"Command": command(*words)} if words else {})
+
+
+JOBS = {job.__name__: job for job in (features, methods, exports, views, commands)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photograph", type=Path, help="of about 0.15 megapixels")
-    with small_and_large(parser.parse_args().photograph) as (small, large):
-        measure(small)  # Loads every kernel.
-        columns = measure(small), measure(large)
-    print("| Seconds: 0.15 MP / 12 MP | API | Command | Window |\n|---|---|---|---|")
-    for name in columns[0]:
-        pairs = zip(columns[0][name], columns[1][name], strict=True)
-        print(
-            f"| {name} | {' | '.join(f'{a:.2f} / {b:.2f}' if a and b else '' for a, b in pairs)} |"
-        )
+    parser.add_argument("jobs", nargs="*", help=f"some of {', '.join(JOBS)}; by default all")
+    arguments = parser.parse_args()
+    with small_and_large(arguments.photograph) as (small, large):
+        opened(small).close()
+        for name in arguments.jobs or JOBS:
+            list(JOBS[name](small))  # Loads every kernel.
+            little, big = dict(JOBS[name](small)), dict(JOBS[name](large))
+            columns = list(dict.fromkeys(column for row in big.values() for column in row))
+            print(
+                f"| {name.capitalize()} | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|"
+            )
+            for title in filter(little.__contains__, big):
+                cells = (
+                    f"{little[title][one]:.2f} / {big[title][one]:.2f}" if one in big[title] else ""
+                    for one in columns
+                )
+                print(f"| {title} | {' | '.join(cells)} |")
+            print(flush=True)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ _OUTPUTS = {
     "mask": ("--mask", "one segment in white on black"),
     "cutout": ("--cutout", "one segment on a transparent background"),
     "table": ("--table", "each segment's size, centre, shape and stored values, as .csv"),
-    "objects": ("--objects", "the same for each blob, with its kind; or their label image"),
+    "objects": ("--each-object", "the same for each blob, with its kind; or their label image"),
     "outlines": ("--outlines", "each object's outline, as .geojson; for a folder, with no FILE"),
 }
 _FILE_ONLY = ("segment", "save_settings", "next_frame", "extra_file", "strokes", "region")

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from segviewer.core.errors import Error
-from segviewer.settings.declaration import Parameter
+from segviewer.settings import registry
+from segviewer.settings.declaration import Parameter, Parameters
 from segviewer.settings.parts import (
     axes_of,
     find_parameter,
@@ -64,11 +65,24 @@ def as_flags(settings: Settings) -> list[str]:
         part, parameter = find_parameter(settings, name)
         value, usual = value_of(settings, name), vars(usual_group(settings, part))[parameter.name]
         if value != usual and not why_unused(settings, name):
+            # A command's own option, such as --mask, may have a plug-in's bare name.
+            full = name if _is_built_in(settings, part, parameter) else f"{part}.{parameter.name}"
             text = _value_text(value)
-            words += [f"{flag(name)}={text}"] if text[0] == "-" else [flag(name), text]
+            words += [f"{flag(full)}={text}"] if text[0] == "-" else [flag(full), text]
     if scales := settings.features.scales.model_dump(exclude_defaults=True):
         words += ["--scales", json.dumps(scales)]
     return words
+
+
+def _is_built_in(settings: Settings, part: str, parameter: Parameter) -> bool:
+    owners: list[type[Parameters]] = [type(settings.method)] if part == "method" else []
+    if part == "features":
+        owners += [
+            model
+            for name, model in registry.features().items()
+            if parameter.name in (name, *model.model_fields)
+        ]
+    return all(model.__module__.startswith("segviewer.") for model in owners)
 
 
 def _value_text(value: object) -> str:

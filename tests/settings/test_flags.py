@@ -1,10 +1,12 @@
 """A flag works, or is refused. It is never ignored."""
 
 from argparse import ArgumentParser
+from typing import Annotated
 
 import pytest
 
 import segviewer as sv
+from segviewer.cli import COMMANDS, window
 from segviewer.cli.options import add_settings_options, chosen_settings
 from segviewer.settings import registry
 from segviewer.settings.flags import as_flags, flag
@@ -72,3 +74,20 @@ def test_a_huge_object_of_other_things_gets_a_short_refusal():
         with pytest.raises(sv.Error) as refusal:
             sv.Settings.model_validate(values)
         assert len(str(refusal.value)) < 400
+
+
+@pytest.mark.parametrize("command", [window, *map(COMMANDS.get, ("segment", "tune", "teach"))])
+def test_no_option_of_a_command_takes_a_parameters_flag(command):
+    parser = ArgumentParser()
+    command.add_arguments(parser)
+    own, plain = parser._option_string_actions, PARSER._option_string_actions
+    assert [name for name in plain if own[name].dest != plain[name].dest] == []
+
+
+def test_a_plugins_parameter_is_named_in_full():
+    class Masking(sv.Method):
+        name: str = "masking"
+        title = "Masking"
+        mask: Annotated[int, sv.About("Mask", "Its size.", limits=(1, 9))] = 3
+
+    assert as_flags(sv.Settings(method=Masking(mask=5)))[2:] == ["--method.mask", "5"]

@@ -127,7 +127,7 @@ def test_a_batch_counts_each_kind_and_has_the_exports_rows(settings, tmp_path):
     assert [row["objects-red"] for row in read(out / "counts.csv")] == ["0", "3", "4"]
 
     words = [tmp_path / "in" / "3.png", "--settings", out / "settings.json"]
-    assert main(["segment", *map(str, words), "--objects", str(tmp_path / "3.csv")]) == 0
+    assert main(["segment", *map(str, words), "--each-object", str(tmp_path / "3.csv")]) == 0
     in_batch = [row for row in read(out / "objects.csv") if row.pop("image") == "3.png"]
     assert in_batch == read(tmp_path / "3.csv")
     assert [row["class"] for row in in_batch].count("red") == 3
