@@ -16,6 +16,8 @@ Ints: TypeAlias = NDArray[np.int32]
 Bools: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
 
+SPREAD_SAMPLE = 4096
+
 
 def read_only(array: Array) -> Array:
     view = array.view()
@@ -38,7 +40,7 @@ def spread(planes: Array, reach: float = np.inf) -> float:
     """
     if planes.size == 0:
         return 0.0
-    sample = planes.take(sample_indices(planes.shape[1], 4096), axis=1)
+    sample = planes.take(sample_indices(planes.shape[1], SPREAD_SAMPLE), axis=1)
     if reach < np.inf:
         distances = np.linalg.norm(sample - np.median(sample, axis=1, keepdims=True), axis=0)
         sample = sample[:, distances <= max(reach, 3 * float(np.quantile(distances, 0.99)))]

@@ -6,6 +6,8 @@ from segviewer.core.arrays import Array, Doubles, Floats, Ints
 from segviewer.core.jit import jit
 from segviewer.core.work import TOKENS_PER_CHUNK, map_chunks
 
+_RUN = np.uint64(16)
+
 
 def group_means(planes: Array, groups: Ints, count: int) -> tuple[Doubles, Doubles]:
     """Return each group's mean (count, features) and size (count,). Group -1 is left out."""
@@ -35,12 +37,25 @@ def look_up(table: Array, indices: Array) -> Array:
 def _sums(planes: Floats, groups: Ints, count: int, start: int, stop: int) -> Doubles:
     features = planes.shape[0]
     sums = np.zeros((count, features + 1))
-    for point in range(np.uint64(start), np.uint64(stop)):  # Unsigned indices need no wrapping.
-        if groups[point] >= 0:
-            group = np.uint32(groups[point])
+    # Unsigned indices need no wrapping.
+    for first in range(np.uint64(start), np.uint64(stop), _RUN):
+        last, differing = min(first + _RUN, np.uint64(stop)), np.int32(0)
+        for point in range(first, last):
+            differing |= groups[point] ^ groups[first]
+        if not differing and groups[first] >= 0:  # Sums in memory would wait for each other.
             for feature in range(features):
-                sums[group, feature] += planes[feature, point]
-            sums[group, np.uint64(features)] += 1
+                total = 0.0
+                for point in range(first, last):
+                    total += planes[feature, point]
+                sums[groups[first], feature] += total
+            sums[groups[first], features] += last - first
+        elif differing:
+            for point in range(first, last):
+                if groups[point] >= 0:
+                    group = np.uint32(groups[point])
+                    for feature in range(features):
+                        sums[group, feature] += planes[feature, point]
+                    sums[group, np.uint64(features)] += 1
     return sums
 
 

@@ -94,3 +94,8 @@ def map_chunks(work: Callable[[int, int], T], count: int, size: int = TOKENS_PER
                 helper.result()
     checkpoint()
     return [results[start] for start in starts]
+
+
+def at_once(*jobs: Callable[[], T]) -> list[T]:
+    """Return what each of some independent jobs returns."""
+    return map_chunks(lambda index, _: jobs[index](), len(jobs), 1)

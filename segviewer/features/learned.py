@@ -12,7 +12,8 @@ from segviewer.settings.feature import Feature
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from segviewer.features.scene import ImageScene, Measured
+    from segviewer.features.measured import Measured
+    from segviewer.features.scene import ImageScene
 
 MOST_COMPONENTS = 16
 _BASIS_BYTES = 2 * 384 * (1 + MOST_COMPONENTS)  # The mean and each axis, in half precision.

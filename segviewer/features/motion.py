@@ -7,7 +7,8 @@ from segviewer.settings.feature import Feature
 
 if TYPE_CHECKING:
     from segviewer.core.sources import Image
-    from segviewer.features.scene import ImageScene, Measured
+    from segviewer.features.measured import Measured
+    from segviewer.features.scene import ImageScene
     from segviewer.settings.whole import Settings
 
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from segviewer.settings.feature import Feature
 
 if TYPE_CHECKING:
-    from segviewer.features.scene import ImageScene, Measured
+    from segviewer.features.measured import Measured
+    from segviewer.features.scene import ImageScene
 
 
 class Position(Feature):

@@ -1,16 +1,16 @@
 """A source cut into tokens, and everything that can be measured for those tokens."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Doubles, Floats
+from segviewer.core.arrays import Array, Floats
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image, Points, Source
+from segviewer.features.measured import Enlarged, Measured
 from segviewer.maps.catalog import Maps
 from segviewer.settings.feature import Feature
 from segviewer.settings.features import Features
@@ -18,18 +18,6 @@ from segviewer.settings.whole import Settings
 from segviewer.tokens.build import dot_tokens, image_tokens
 from segviewer.tokens.moments import shape_planes
 from segviewer.tokens.sets import Tokens
-
-
-@dataclass(frozen=True)
-class Measured:
-    """One feature of every token. A value in its own units is `planes[i] + origins[i]`."""
-
-    planes: Floats
-    origins: Doubles
-
-    @property
-    def nbytes(self) -> int:
-        return self.planes.nbytes
 
 
 class Scene(ABC):
@@ -123,17 +111,32 @@ class ImageScene(Scene):
 
     def pooled(self, feature: Feature, cached_planes: Callable[[], Floats]) -> Measured:
         """Give each token the mean of some planes over its pixels."""
-        if self.tokens.kind.on_grid and self.tokens.count == np.prod(self.tokens.shape):
+        if self._has_every_pixel:
             # A view of a cached map. Keeping it would hold the map past its turn.
             return _from_zero(self.tokens.pool(cached_planes()))
         return self.of_tokens(feature, lambda: self.tokens.pool(cached_planes()))
 
-    def full_size_planes(self, feature: Feature) -> Floats:
-        """Return a feature's planes at the image's size, whatever the tokens are."""
+    def from_planes(self, feature: Feature) -> Measured:
+        """Measure a feature by its own planes, which may be smaller than the image."""
+        tokens = self.tokens
+        if isinstance(known := self.cache.find((self.key, feature)), Measured):
+            return known
+        small = self._own_planes(feature)
+        if small.shape[1:] == tokens.shape:
+            return self.pooled(feature, lambda: small)
+        enlarged = Enlarged(small, np.zeros(len(small)), tokens.shape)
+        if self._has_every_pixel:
+            return enlarged
+        return self.of_tokens(feature, lambda: enlarged.pooled(tokens))
 
+    @property
+    def _has_every_pixel(self) -> bool:
+        return self.tokens.kind.on_grid and self.tokens.count == math.prod(self.tokens.shape)
+
+    def _own_planes(self, feature: Feature) -> Floats:
         def compute() -> Floats:
             planes = np.asarray(feature.planes(self.maps), np.float32)
-            count, (rows, columns) = len(feature.names(self)), self.source.shape
+            count = len(feature.names(self))
             if planes.ndim != 3 or len(planes) != count:
                 raise Error(
                     f"the feature {feature.name} must give planes of shape ({count}, rows, "
@@ -141,9 +144,6 @@ class ImageScene(Scene):
                 )
             if not all(np.isfinite(plane.sum()) for plane in planes):
                 raise Error(f"the feature {feature.name} gave values that are not finite")
-            if planes.shape[1:] != (rows, columns):
-                self.maps.check_room(count, feature.name)
-                planes = np.stack([cv2.resize(plane, (columns, rows)) for plane in planes])
             return planes
 
         return self.maps.cached(feature.title.lower(), feature, compute)

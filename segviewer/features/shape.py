@@ -8,7 +8,8 @@ from segviewer.settings.tokens import Pixels
 
 if TYPE_CHECKING:
     from segviewer.core.sources import Image
-    from segviewer.features.scene import ImageScene, Measured
+    from segviewer.features.measured import Measured
+    from segviewer.features.scene import ImageScene
     from segviewer.settings.whole import Settings
 
 

@@ -6,7 +6,8 @@ from segviewer.features.texture import Neighbourhood
 
 if TYPE_CHECKING:
     from segviewer.core.arrays import Floats
-    from segviewer.features.scene import ImageScene, Measured
+    from segviewer.features.measured import Measured
+    from segviewer.features.scene import ImageScene
     from segviewer.maps.catalog import Maps
 
 

@@ -7,12 +7,21 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from segviewer.core.arrays import Array, Doubles, Floats, rounded, spread
+from segviewer.core.arrays import (
+    SPREAD_SAMPLE,
+    Array,
+    Doubles,
+    Floats,
+    rounded,
+    sample_indices,
+    spread,
+)
 from segviewer.core.cache import Cache
 from segviewer.core.errors import Error
 from segviewer.core.limits import check_memory
 from segviewer.core.sources import Points
 from segviewer.core.work import TOKENS_PER_CHUNK, map_chunks
+from segviewer.features.measured import Measured
 from segviewer.features.scene import DotScene, Scene
 from segviewer.settings.features import Features
 from segviewer.settings.whole import Settings
@@ -92,7 +101,7 @@ class FeatureSpace:
 
 def build_space(scene: Scene, features: Features) -> FeatureSpace:
     axes: list[Axis] = []
-    parts: list[Floats] = []
+    parts: list[tuple[Measured, int]] = []
     scales = dict(features.scales)
     for feature, weight in scene.weights(features).items():
         features = scene.resolved(feature, features)
@@ -101,22 +110,21 @@ def build_space(scene: Scene, features: Features) -> FeatureSpace:
         if feature in scales and scene.tokens.kind.in_image:
             if scales[feature] == "auto":
                 key = scene.key, "scale", features.feature(feature), features.feature("color")
-                find = partial(_scale, scene, feature, features, measured.planes)
+                find = partial(_scale, scene, feature, features, measured)
                 scales[feature] = scene.cache.get(key, find)
             factor *= scales[feature]
         unit = scene.unit(feature, features)
         names = scene.names(feature, features)
-        for name, plane, origin in zip(names, measured.planes, measured.origins, strict=True):
+        for index, (name, origin) in enumerate(zip(names, measured.origins, strict=True)):
             if features.only is None or name in features.only:
                 axes.append(Axis(name, feature, unit, factor, origin))
-                parts.append(plane)
+                parts.append((measured, index))
     if missing := set(features.only or ()) - {axis.name for axis in axes}:
         raise Error(f"only names {sorted(missing)[0]!r}, which no feature that is on has")
 
     resolved = features.replace(scales=scales)
-    if len(parts) == len(measured.planes) and all(
-        a.feature == feature and a.factor == 1 for a in axes
-    ):
+    is_as_measured = all(axis.feature == feature and axis.factor == 1 for axis in axes)
+    if is_as_measured and measured.planes is not None and len(parts) == len(measured.planes):
         return FeatureSpace(scene, measured.planes, tuple(axes), resolved)
 
     def stack() -> Floats:
@@ -126,10 +134,10 @@ def build_space(scene: Scene, features: Features) -> FeatureSpace:
         planes = np.empty(size, np.float32)
 
         def weigh(start: int, stop: int) -> None:
-            for plane, part, axis in zip(planes, parts, axes, strict=True):
-                np.multiply(part[start:stop], np.float32(axis.factor), out=plane[start:stop])
+            for at in range(start, stop):
+                parts[at][0].weigh(parts[at][1], axes[at].factor, planes[at])
 
-        map_chunks(weigh, size[1], 16 * TOKENS_PER_CHUNK)
+        map_chunks(weigh, size[0], max(1, 16 * TOKENS_PER_CHUNK // max(size[1], 1)))
         return planes
 
     planes = scene.cache.get((scene.key, "space", resolved), stack)
@@ -146,10 +154,12 @@ def _reach(scene: Scene) -> float:
     return 150 if scene.tokens.kind.in_image and scene.settings.levels.outliers else np.inf
 
 
-def _scale(scene: Scene, feature: str, features: Features, planes: Floats) -> float:
+def _scale(scene: Scene, feature: str, features: Features, measured: Measured) -> float:
     """Return the factor that gives a feature the spread that colour has among these tokens."""
-    own = spread(planes)
+    sample = sample_indices(scene.tokens.count, SPREAD_SAMPLE)
+    own = spread(measured.sample(sample))
     if own == 0:
         return 1.0
-    target = max(spread(scene.measure("color", features).planes, _reach(scene)), _WEAKEST_COLOR)
+    colors = scene.measure("color", features).sample(sample)
+    target = max(spread(colors, _reach(scene)), _WEAKEST_COLOR)
     return rounded(target / max(own, features.feature(feature).noise))

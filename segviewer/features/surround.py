@@ -39,6 +39,8 @@ class Surround(Feature):
         import numpy as np
 
         from segviewer.core.limits import check_memory
+        from segviewer.core.work import map_chunks
+        from segviewer.maps.levels import rows_per_chunk
         from segviewer.maps.texture import blur
 
         colors, mask = maps.appearance(), maps.image.mask
@@ -47,10 +49,14 @@ class Surround(Feature):
         for planes, reach in zip(means, _REACHES.values(), strict=True):
             sigma = reach * self.surround_scale
             for plane, color in zip(planes, colors, strict=True):
-                plane[:] = blur(color if mask is None else np.where(mask, color, 0), sigma)
+                blur(color if mask is None else np.where(mask, color, 0), sigma, out=plane)
             if mask is not None:  # Left-out pixels have no say.
                 planes /= np.maximum(blur(mask.astype(np.float32), sigma), 1e-6)
         # Nearly a logarithm, so that near less around is a contrast, the same in a dimmer image.
-        amounts = slice(1 if maps.rgb else None)
-        means[:, amounts] = 20 * np.arcsinh(means[:, amounts] / 2)
+        amounts = means[:, slice(1 if maps.rgb else None)]
+
+        def compress(start: int, stop: int) -> None:
+            amounts[:, :, start:stop] = 20 * np.arcsinh(amounts[:, :, start:stop] / 2)
+
+        map_chunks(compress, colors.shape[1], rows_per_chunk(colors[0]))
         return means.reshape(-1, *colors.shape[1:])

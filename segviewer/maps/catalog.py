@@ -65,16 +65,19 @@ class Maps:
         return self.cached("Lab", (), lambda: color.lab_planes(self._pixels, self.levels))
 
     def luv(self) -> Floats:
-        self.check_room(12, "Luv", "Use Lab")
-        return self.cached("Luv", (), lambda: color.luv_planes(self.channels()))
+        return self._converted("Luv", color.luv_planes)
 
     def hsv(self) -> Floats:
-        self.check_room(12, "HSV", "Use Lab")
-        return self.cached("HSV", (), lambda: color.hsv_planes(self.channels()))
+        return self._converted("HSV", color.hsv_planes)
 
     def stains(self) -> Floats:
-        self.check_room(12, "stain amounts", "Use Lab")
-        return self.cached("stain amounts", (), lambda: color.stain_planes(self.channels()))
+        return self._converted("stain amounts", color.stain_planes)
+
+    def _converted(self, what: str, convert: Callable[[Floats], Floats]) -> Floats:
+        self.check_room(3, what, "Use Lab")
+        return self.cached(
+            what, (), lambda: color.converted_planes(self._pixels, self.levels, convert)
+        )
 
     def lightness(self) -> Floats:
         if self.rgb or len(self.channel_numbers) == 1:

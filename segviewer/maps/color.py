@@ -1,12 +1,14 @@
 """sRGB to Lab, Luv, HSV and amounts of stain."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Floats, read_only
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
-from segviewer.maps.levels import fractions, rows_per_chunk
+from segviewer.maps.levels import channel_planes, fractions, rows_per_chunk
 from segviewer.settings.levels import Levels
 
 _SRGB_TO_XYZ = np.array(
@@ -43,6 +45,17 @@ def lab_planes(pixels: Array, levels: Levels) -> Floats:
     return planes.reshape(3, rows, columns)
 
 
+def converted_planes(pixels: Array, levels: Levels, convert: Callable[[Floats], Floats]) -> Floats:
+    """Apply a conversion of RGB planes a band at a time, so that no other copy is made whole."""
+    planes = np.empty((3, *pixels.shape[:2]), np.float32)
+
+    def fill(start: int, stop: int) -> None:
+        planes[:, start:stop] = convert(channel_planes(pixels[start:stop], levels))
+
+    map_chunks(fill, len(pixels), rows_per_chunk(pixels))
+    return planes
+
+
 def luv_planes(rgb: Floats) -> Floats:
     planes = _converted(rgb, cv2.COLOR_RGB2Luv)
     _redo_overshoot(planes.reshape(3, -1), rgb.reshape(3, -1).T / 100, "rgb2luv")
@@ -65,7 +78,7 @@ def stain_planes(rgb: Floats) -> Floats:
     from skimage.color import hed_from_rgb, rgb_from_hed
 
     unmixing = hed_from_rgb * np.linalg.norm(rgb_from_hed, axis=1)
-    return np.asarray(np.tensordot(unmixing.T.astype(np.float32), optical_density(rgb), 1))
+    return np.asarray(np.einsum("cs,c...->s...", unmixing.astype(np.float32), optical_density(rgb)))
 
 
 def optical_density(planes: Floats) -> Floats:

@@ -35,5 +35,7 @@ def flow_planes(first: Floats, second: Floats, stride: int = 1) -> Floats:
         search.setFinestScale(0)
     no_guess: Any = None
     flow = search.calc(prepared(first), prepared(second), no_guess)
-    flow = cv2.resize(flow, first[::stride, ::stride].shape[::-1])
-    return np.stack([flow[..., 1] * (rows / size[1]), flow[..., 0] * (columns / size[0])])
+    planes = np.empty((2, *first[::stride, ::stride].shape), np.float32)
+    for plane, axis, stretch in (planes[0], 1, rows / size[1]), (planes[1], 0, columns / size[0]):
+        cv2.resize(flow[..., axis] * stretch, plane.shape[::-1], plane)
+    return planes

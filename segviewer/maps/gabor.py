@@ -1,5 +1,6 @@
 """Texture: the energy of a Gabor filter, a wave under a Gaussian, at each wavelength and angle."""
 
+from collections.abc import Callable
 from functools import partial
 
 import cv2
@@ -8,8 +9,8 @@ import numpy as np
 from segviewer.core.arrays import Floats, Ints
 from segviewer.core.jit import inlined, jit
 from segviewer.core.lanes import WIDE, Lanes, aligned_zeros, load_wide, repeated_wide, root, store
-from segviewer.core.work import checkpoint, map_chunks
-from segviewer.maps.texture import FAINTEST, blur
+from segviewer.core.work import map_chunks
+from segviewer.maps.texture import FAINTEST, blur, reduced_for_blur
 
 _ENVELOPE = 0.56  # σ per wavelength, which gives a Gabor filter a bandwidth of one octave.
 _BAND_PIXELS = 1 << 16
@@ -24,20 +25,21 @@ def texture_planes(
 ) -> Floats:
     """Return the smoothed log energy of a Gabor filter for each wavelength and angle.
 
-    With a `stride`, only every so many pixels are measured, and `scale` counts those.
+    With a `stride`, only every so many pixels are measured, and `scale` counts those. A wide
+    `scale` leaves so little detail that the planes are smaller than the image.
     """
     shape = lightness[::stride, ::stride].shape
-    planes = np.empty((len(wavelengths), len(angles), *shape), np.float32)
+    reduced, sigma = reduced_for_blur(shape, scale)
+    planes = np.empty((len(wavelengths), len(angles), *reduced), np.float32)
     detail = np.empty(lightness.shape, np.float32)
+    rows = max(16, _BAND_PIXELS // lightness.shape[1]) * reduced[0] // shape[0] + 1
     for by_angle, wavelength in zip(planes, wavelengths, strict=True):
         # So that flat areas give nothing.
         np.subtract(lightness, blur(lightness, wavelength / 2, detail), out=detail)
-        filters = _filters(wavelength, angles)
-        rows = max(16, _BAND_PIXELS // lightness.shape[1])
-        map_chunks(partial(_fill_band, detail, *filters, stride, by_angle), shape[0], rows)
-    flat = planes.reshape(-1, *shape)
-    checkpoint()
-    map_chunks(lambda index, _: blur(flat[index], scale, flat[index]), len(flat), 1)
+        measure = partial(_log_energies, detail, *_filters(wavelength, angles), len(angles), stride)
+        map_chunks(partial(_fill_band, measure, shape[0], by_angle), reduced[0], rows)
+    flat = planes.reshape(-1, *reduced)
+    map_chunks(lambda at, _: cv2.GaussianBlur(flat[at], (0, 0), sigma, flat[at]), len(flat), 1)
     return flat
 
 
@@ -59,20 +61,35 @@ def _filters(wavelength: float, angles: tuple[int, ...]) -> tuple[Floats, Ints]:
 
 
 def _fill_band(
-    plane: Floats, waves: Floats, places: Ints, stride: int, out: Floats, start: int, stop: int
+    measure: Callable[[int, int], Floats], full_rows: int, out: Floats, start: int, stop: int
 ) -> None:
-    """Fill some rows of `out`, which has a plane for each angle."""
+    """Fill some rows of `out`, each with the mean of what is measured on its part of the image."""
+    edges = np.arange(start, stop + 1) * full_rows / out.shape[1]
+    rows = np.arange(int(edges[0]), np.ceil(edges[-1]), dtype=np.intp)
+    logs = measure(int(rows[0]), int(rows[-1]) + 1)
+    if full_rows > out.shape[1]:
+        overlaps = np.diff(edges[:, None].clip(rows, rows + 1), axis=0)
+        logs = (overlaps / np.diff(edges)[:, None]).astype(np.float32) @ logs
+    for plane, own in zip(logs, out[:, start:stop], strict=True):
+        cv2.resize(plane, own.shape[::-1], own, interpolation=cv2.INTER_AREA)
+
+
+def _log_energies(
+    plane: Floats, waves: Floats, places: Ints, angles: int, stride: int, start: int, stop: int
+) -> Floats:
+    """Return (angles, rows, columns) for some of the rows that are measured."""
     reach, (rows, columns) = waves.shape[-1] - 1, plane.shape
     top, bottom = start * stride - reach, (stop - 1) * stride + reach + 1
     room = -(-(columns + 2 * reach) // WIDE) * WIDE
     margins = max(0, -top), max(0, bottom - rows), reach, room - columns - reach
     band = cv2.copyMakeBorder(plane[max(0, top) : bottom], *margins, cv2.BORDER_REFLECT_101)
-    energies = _energies(np.asarray(band, np.float32), waves, places, len(out), stride)
-    if stride == 1:
-        np.log(energies[..., :columns], out=out[:, start:stop])
-        return
-    for logs, own in zip(np.log(energies[..., :columns]), out, strict=True):
-        own[start:stop] = cv2.blur(logs, (stride, 1))[:, ::stride]
+    logs = _energies(np.asarray(band, np.float32), waves, places, angles, stride)[..., :columns]
+    np.log(logs, out=logs)
+    return (
+        logs
+        if stride == 1
+        else np.array([cv2.blur(one, (stride, 1)) for one in logs])[..., ::stride]
+    )
 
 
 @jit

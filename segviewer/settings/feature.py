@@ -9,7 +9,8 @@ if TYPE_CHECKING:
 
     from segviewer.core.arrays import Array
     from segviewer.core.sources import Image
-    from segviewer.features.scene import ImageScene, Measured
+    from segviewer.features.measured import Measured
+    from segviewer.features.scene import ImageScene
     from segviewer.maps.catalog import Maps
     from segviewer.settings.whole import Settings
 
@@ -63,7 +64,7 @@ class Feature(Parameters):
 
     def measure(self, scene: "ImageScene") -> "Measured":
         """Return each token's values. Write this instead of `planes` to work on whole tokens."""
-        return scene.pooled(self, lambda: scene.full_size_planes(self))
+        return scene.from_planes(self)
 
     def names(self, scene: "ImageScene") -> tuple[str, ...]:
         """Return the names of its axes for an image, or none if the image lacks it."""

@@ -1,16 +1,19 @@
 """The first stage of finding blobs: how far each pixel stands out from an uneven background."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools, Floats, rounded, sample_indices
+from segviewer.core.arrays import Array, Bools, Floats, Ints, rounded, sample_indices
+from segviewer.core.jit import jit
+from segviewer.core.work import at_once
 from segviewer.maps.cues import resized
 from segviewer.maps.texture import blur, slopes
 from segviewer.tokens.morphology import at_scale, depths, without_holes
-from segviewer.tokens.surface import off_the_surface, surface_threshold
+from segviewer.tokens.surface import distance_from, off_the_surface, surface_threshold
 
 _FAINTEST = 0.4  # One level of an 8-bit image.
 _SURVEYED_PIXELS = 16_000_000  # A reduced copy makes small objects look larger.
@@ -46,29 +49,36 @@ class Survey:
 
 def surface_contrast(planes: Floats, mask: Bools | None) -> Contrast:
     """Measure colour differences from one smooth surface."""
-    residuals, differences = off_the_surface(planes, mask)
-    return Contrast(_length(residuals), rounded(surface_threshold(differences)))
+    distances, differences = off_the_surface(planes, mask)
+    return Contrast(distances, rounded(surface_threshold(differences)))
 
 
 def survey_bright(plane: Floats, mask: Bools | None) -> Survey:
     """Size up objects that are brighter than their background."""
     smooth = blur(_reduced(plane), 1.5)
     side = min(smooth.shape)
-    flattened = (smooth - _opened(smooth, side / share) for share in (1, 4, 12))
-    _, radii = _sharpest(flattened, mask, plane.shape)
+
+    def flattened(share: int) -> Floats:
+        background = _opened(smooth, side / share)
+        return np.subtract(smooth, background, out=background)
+
+    _, radii = _sharpest([partial(flattened, share) for share in (1, 4, 12)], mask, plane.shape)
     return Survey(plane, *radii)
 
 
 def survey_any(planes: Floats, mask: Bools | None) -> Survey:
     """Size up objects that differ from their background in any way."""
-    surface = _length(off_the_surface(planes, mask)[0])
+    surface = off_the_surface(planes, mask)[0]
 
-    def off_the_median(values: Floats, share: int) -> Floats:
-        return _length(np.array([plane - _median(plane, share) for plane in values]))
+    def off_the_median(values: Iterable[Floats], share: int) -> Floats:
+        return distance_from(values, (_median(plane, share) for plane in values))
 
-    shares, small = (2, 4), np.array([_reduced(plane) for plane in planes])
-    tried = [_reduced(surface), *(off_the_median(small, share) for share in shares)]
-    best, radii = _sharpest((blur(plane, 1.5) for plane in tried), mask, surface.shape)
+    def flattened(share: int | None) -> Floats:
+        return blur(_reduced(surface) if share is None else off_the_median(small, share), 1.5)
+
+    shares, small = (2, 4), [_reduced(plane) for plane in planes]
+    tried = [partial(flattened, share) for share in (None, *shares)]
+    best, radii = _sharpest(tried, mask, surface.shape)
     if not best:
         return Survey(surface, *radii)
     if len(planes) == 1:  # Where all the objects lie on one side, an opening follows light better.
@@ -83,7 +93,8 @@ def local_contrast(survey: Survey, radius: float, mask: Bools | None) -> Contras
     reach = max(_BACKGROUND_REACH * radius, 1.2 * survey.largest_radius)
     background = _opened(blur(survey.plane, max(1, 0.3 * radius)), reach)
     sigma = max(0.6, _SMOOTHING * radius)
-    plane = blur(survey.plane, sigma) - blur(background, radius)
+    plane = blur(survey.plane, sigma)
+    plane -= blur(background, radius, out=background)
 
     values = _sample(plane, mask)
     parting = _otsu(values)
@@ -96,7 +107,8 @@ def local_contrast(survey: Survey, radius: float, mask: Bools | None) -> Contras
     clear = min(parting - base, max(_DIMMEST * typical, 4 * unevenness))
     noise = _noise(survey.plane, mask) / (2 * np.sqrt(np.pi) * sigma)  # What the blur leaves.
     threshold = max(_FAINTEST, clear, 6 * noise)
-    return Contrast(plane - np.float32(base), rounded(threshold), typical)
+    plane -= np.float32(base)
+    return Contrast(plane, rounded(threshold), typical)
 
 
 def _opened(plane: Floats, reach: float) -> Floats:
@@ -134,22 +146,24 @@ def _median(plane: Floats, share: int) -> Floats:
 
 
 def _sharpest(
-    planes: Iterator[Floats], mask: Bools | None, shape: tuple[int, ...]
+    flatteners: Sequence[Callable[[], Floats]], mask: Bools | None, shape: tuple[int, ...]
 ) -> tuple[int, tuple[float, float]]:
     """Choose among ever more flattened planes, and return its objects' typical and largest radius.
 
     Objects have sharp edges and light has none, so the first whose threshold follows edges wins.
     """
     included = None if mask is None else _reduced(mask.astype(np.float32)) > 0.5
-    insides, sharpness = [], []
-    for plane in planes:
-        inside = (plane > _otsu(_sample(plane, included))) & (
-            True if included is None else included
-        )
-        rim = inside & ~cv2.erode(inside.view(np.uint8), np.ones((3, 3))).view(np.bool_)
-        down, across = slopes(plane, 0.5)
-        insides.append(inside)
-        sharpness.append(np.hypot(down[rim], across[rim]).mean() if rim.any() else 0)
+
+    def tried(flatten: Callable[[], Floats]) -> tuple[Bools, float]:
+        plane = flatten()
+        inside = plane > _otsu(_sample(plane, included))
+        if included is not None:
+            inside &= included
+        rim = np.flatnonzero(inside > cv2.erode(inside.view(np.uint8), np.ones((3, 3))))
+        down, across = (slope.take(rim) for slope in slopes(plane, 0.5))
+        return inside, np.hypot(down, across).mean() if rim.size else 0
+
+    insides, sharpness = zip(*at_once(*(partial(tried, one) for one in flatteners)), strict=True)
     best = int(np.argmax(np.array(sharpness) >= 0.95 * max(sharpness)))
     radii = _inscribed_radii(insides[best]) * (shape[0] / len(insides[best]))
     if not radii.size:
@@ -165,13 +179,21 @@ def _inscribed_radii(inside: Bools) -> Floats:
     solid = without_holes(inside, inside.size // 100)
     count, components = cv2.connectedComponents(solid.view(np.uint8), connectivity=4)
     radii = np.zeros(count, np.float32)
-    np.maximum.at(radii, np.asarray(components, np.int32)[solid], depths(solid)[solid])
+    _raise_to_most(radii, np.asarray(components, np.int32).ravel(), depths(solid).ravel())
     return np.sort(radii[1:])
+
+
+@jit
+def _raise_to_most(most: Floats, groups: Ints, values: Floats) -> None:
+    for index in range(groups.size):
+        if values[index] > most[np.uint32(groups[index])]:
+            most[np.uint32(groups[index])] = values[index]
 
 
 def _reduced(plane: Floats) -> Floats:
     factor = max(1, np.sqrt(plane.size / _SURVEYED_PIXELS))
-    return resized(plane, tuple(max(1, round(side / factor)) for side in plane.shape))
+    shape = tuple(max(1, round(side / factor)) for side in plane.shape)
+    return plane if shape == plane.shape else resized(plane, shape)
 
 
 def _sample(plane: Floats, mask: Bools | None) -> Floats:
@@ -181,7 +203,7 @@ def _sample(plane: Floats, mask: Bools | None) -> Floats:
 
 def _noise(plane: Floats, mask: Bools | None) -> float:
     """The σ of the pixels' noise, from the steps between neighbours that are not edges."""
-    steps = _sample(abs(np.diff(plane, axis=1)), None if mask is None else mask[:, 1:])
+    steps = abs(_sample(np.diff(plane, axis=1), None if mask is None else mask[:, 1:]))
     return float(np.minimum(steps, np.quantile(steps, 0.8)).mean()) if steps.size else 0
 
 
@@ -193,10 +215,3 @@ def _otsu(values: Floats) -> float:
     unit = max(float(high - low), 1e-6) / 255
     levels = ((values - low) / unit).clip(0, 255).astype(np.uint8)
     return float(low + (cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[0] + 1) * unit)
-
-
-def _length(planes: Floats) -> Floats:
-    squared = np.zeros(planes.shape[1:], np.float32)
-    for plane in planes:
-        squared += plane**2
-    return np.sqrt(squared, out=squared)

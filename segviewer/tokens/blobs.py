@@ -5,6 +5,7 @@ Lengths are in radii of a typical object, and contrasts in shares of the nearby 
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -13,8 +14,10 @@ from segviewer.core.arrays import Array, Bools, Floats, Ints
 from segviewer.core.errors import Error
 from segviewer.core.groups import group_means, group_sizes
 from segviewer.core.text import quantity
+from segviewer.core.work import at_once, map_chunks
 from segviewer.maps.catalog import Maps
 from segviewer.maps.cues import filled
+from segviewer.maps.levels import rows_per_chunk
 from segviewer.maps.regions import renumbered
 from segviewer.maps.texture import blur, slopes
 from segviewer.settings.tokens import Blobs
@@ -131,28 +134,41 @@ def _outlines(
         _PEAK_REACH * radius,
         lambda plane, reach: cv2.dilate(plane, disc(reach)),
     )
-    peaks = np.maximum(peaks, np.float32(max(threshold, 1e-6)))
+    np.maximum(peaks, np.float32(max(threshold, 1e-6)), out=peaks)
 
     def above(share: float) -> Bools:
-        inside = contrast > np.maximum(np.float32(share) * peaks, np.float32(threshold))
+        inside = (contrast > np.float32(share) * peaks) & (contrast > np.float32(threshold))
         inside = without_holes(inside, _LARGEST_HOLE * radius**2)
         if (trimmed := settings.rounding / 100 * radius) > 0.5:
             inside = _opened(inside, trimmed)
         return inside if mask is None else inside & mask
 
     edge = (settings.edge or 0) / 100
-    inside = above(edge)
-    cores = above(_CORE) if 0 < edge < _CORE else inside
+    shares = [edge, _CORE] if 0 < edge < _CORE else [edge]
+    found = at_once(*(partial(above, share) for share in shares))
+    inside, cores = found[0], found[-1]
 
     # Depth marks the necks between objects, and contrast and its slope mark their seams.
-    depth = depths(cores) / np.float32(radius)
-    depth = np.minimum(depth, 1) + np.log(np.maximum(depth, 1))  # Large objects get no more hills.
-    steepness = cv2.magnitude(*slopes(contrast, 0.5)) * np.float32(radius)
-    relief = blur(depth + (_BRIGHTNESS * contrast - _STEEPNESS * steepness) / peaks, smoothing)
-    relief -= depths(~cores) / np.float32(radius)
-    return _Outlines(
-        inside, cores, relief, cv2.magnitude(*slopes(smooth, 0.5)) * np.float32(radius)
-    )
+    relief, outside = at_once(partial(depths, cores), partial(depths, ~cores))
+    steepness, slope = _steepness(contrast, radius), _steepness(smooth, radius)
+
+    def raise_hills(start: int, stop: int) -> None:
+        rows = slice(start, stop)
+        depth = relief[rows] / np.float32(radius)
+        depth = np.minimum(depth, 1) + np.log(np.maximum(depth, 1))  # No more hills in a giant.
+        seams = _BRIGHTNESS * contrast[rows] - _STEEPNESS * steepness[rows]
+        relief[rows] = depth + seams / peaks[rows]
+
+    map_chunks(raise_hills, len(relief), rows_per_chunk(relief))
+    blur(relief, smoothing, out=relief)
+    relief -= np.divide(outside, np.float32(radius), out=outside)
+    return _Outlines(inside, cores, relief, slope)
+
+
+def _steepness(plane: Floats, radius: float) -> Floats:
+    """How much a plane changes for each radius."""
+    down, across = slopes(plane, 0.5)
+    return np.multiply(cv2.magnitude(down, across, down), np.float32(radius), out=down)
 
 
 def _opened(inside: Bools, radius: float) -> Bools:
@@ -175,9 +191,9 @@ def _are_objects(
     min_area: int,
 ) -> Bools:
     """Drop specks, haloes, wisps and haze. An object that the frame cuts may be half the size."""
-    planes = np.array([contrast.plane, outlines.cores, outlines.slope], np.float32)
-    means, areas = group_means(planes, basins, len(seeds))
-    brightness, core_share, slope = means.T
+    planes = contrast.plane, outlines.cores.astype(np.float32), outlines.slope
+    measured = [group_means(plane[None], basins, len(seeds)) for plane in planes]
+    (brightness, core_share, slope), areas = (means[:, 0] for means, _ in measured), measured[0][1]
     frame = np.concatenate([basins[0], basins[-1], basins[:, 0], basins[:, -1]])
     areas[np.unique(frame[frame >= 0])] *= 2
     is_wisp = (brightness < _DIM * contrast.typical) & (areas < _WISP * np.pi * radius**2)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Floats
+from segviewer.core.groups import look_up
 from segviewer.maps.cues import resized
 
 
@@ -21,7 +22,7 @@ def at_scale(plane: Floats, reach: float, work: Callable[[Floats, int], Array]) 
 def depths(inside: Bools) -> Floats:
     """Each pixel's distance from the nearest one outside."""
     distances = cv2.distanceTransform(inside.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
-    return np.minimum(distances, np.float32(max(inside.shape)))
+    return np.asarray(np.minimum(distances, max(inside.shape), out=distances), np.float32)
 
 
 def without_holes(inside: Bools, largest: float) -> Bools:
@@ -30,7 +31,7 @@ def without_holes(inside: Bools, largest: float) -> Bools:
     _, gaps, sizes, _ = cv2.connectedComponentsWithStats(outside, connectivity=4)
     is_hole = sizes[:, cv2.CC_STAT_AREA] <= largest
     is_hole[np.concatenate([gaps[0], gaps[-1], gaps[:, 0], gaps[:, -1]])] = False
-    return np.asarray(inside | is_hole[np.asarray(gaps, np.int32)])
+    return np.asarray(inside | look_up(is_hole, gaps))
 
 
 def disc(radius: float) -> Array:

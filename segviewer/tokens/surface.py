@@ -1,5 +1,9 @@
 """A background that is one smooth surface, fitted to the pixels that are not objects."""
 
+from collections.abc import Iterable
+from functools import reduce
+from operator import iadd
+
 import cv2
 import numpy as np
 
@@ -11,7 +15,7 @@ _DEGREE = 3
 
 
 def off_the_surface(planes: Floats, mask: Bools | None) -> tuple[Floats, Array]:
-    """Return the planes less a smooth background, and the colour differences of a sample.
+    """Return each pixel's colour difference from a smooth background, and those of a sample.
 
     The background starts as the colour of the image's edge, and is refitted as a cubic surface
     to the pixels near it, which allows for uneven lighting.
@@ -21,10 +25,11 @@ def off_the_surface(planes: Floats, mask: Bools | None) -> tuple[Floats, Array]:
         np.vander(np.linspace(-1, 1, side), _DEGREE + 1, increasing=True).astype(np.float32)
         for side in (rows, columns)
     )
-    included = np.arange(rows * columns) if mask is None else np.flatnonzero(mask)
-    if included.size == 0:
-        return np.zeros_like(planes), np.zeros(1)
-    at_row, at_column = np.divmod(included[sample_indices(included.size, 8000)], columns)
+    sample = sample_indices(rows * columns if mask is None else np.count_nonzero(mask), 8000)
+    if sample.size == 0:
+        return np.zeros_like(planes[0]), np.zeros(1)
+    sample = sample if mask is None else np.flatnonzero(mask)[sample]
+    at_row, at_column = np.divmod(sample, columns)
     colours = planes[:, at_row, at_column].T
     powers = np.array([(i, j) for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i)]).T
     terms = down[at_row][:, powers[0]] * across[at_column][:, powers[1]]
@@ -38,10 +43,18 @@ def off_the_surface(planes: Floats, mask: Bools | None) -> tuple[Floats, Array]:
         surface = np.linalg.lstsq(terms[plain], colours[plain], rcond=1e-3)[0].astype(np.float32)
         differences = np.linalg.norm(colours - terms @ surface, axis=1)
 
-    residuals = np.empty_like(planes)
-    for residual, plane, weights in zip(residuals, planes, surface.T, strict=True):
-        residual[:] = plane - (down[:, powers[0]] * weights) @ across[:, powers[1]].T
-    return residuals, differences
+    backgrounds = ((down[:, powers[0]] * one) @ across[:, powers[1]].T for one in surface.T)
+    return distance_from(planes, backgrounds), differences
+
+
+def distance_from(planes: Iterable[Floats], backgrounds: Iterable[Floats]) -> Floats:
+    """Return each pixel's distance from its background. The backgrounds are used up."""
+    squares = (
+        np.square(np.subtract(plane, background, out=background), out=background)
+        for plane, background in zip(planes, backgrounds, strict=True)
+    )
+    total = reduce(iadd, squares)
+    return np.sqrt(total, out=total)
 
 
 def surface_threshold(differences: Array) -> float:

@@ -204,7 +204,7 @@ def _column(snapshot: Snapshot, name: str) -> _Column:
     return _Column(
         f"{name} ({unit})" if unit else name,
         feature,
-        measured.planes[index],
+        measured.plane(index),
         measured.origins[index],
     )
 

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from examples import agreement, bands, every_token, sample, small_photo
@@ -6,9 +7,11 @@ from skimage import color
 import segviewer as sv
 from segviewer import pipeline
 from segviewer.core.cache import Cache
+from segviewer.features.measured import Enlarged
 from segviewer.features.obstacles import without_obstacles
 from segviewer.features.texture import ANGLES, WAVELENGTHS
 from segviewer.maps import gabor, texture
+from segviewer.tokens.sets import SUPERPIXELS, Regions
 
 COLORS = np.random.default_rng(0).integers(0, 256, (50, 60, 3), np.uint8)
 
@@ -216,11 +219,12 @@ def test_a_senseless_choice_is_refused_and_can_be_reset(source, settings, reason
 
 
 @pytest.mark.parametrize("shape", [(400, 50), (193, 45), (45, 60)], ids=str)
-def test_texture_matches_plain_gabor_filters(shape):
+@pytest.mark.parametrize("scale", [1, 10])
+def test_texture_matches_plain_gabor_filters(shape, scale):
     from scipy.signal import correlate
 
     lightness = 100 * np.random.default_rng(0).random(shape, np.float32)
-    planes = iter(gabor.texture_planes(lightness, WAVELENGTHS, ANGLES, 1))
+    planes = iter(gabor.texture_planes(lightness, WAVELENGTHS, ANGLES, scale))
     for wavelength in WAVELENGTHS:
         sigma = 0.56 * wavelength
         reach = round(3 * sigma)
@@ -230,6 +234,19 @@ def test_texture_matches_plain_gabor_filters(shape):
         for angle in np.radians(ANGLES):
             wave = np.exp(2j * np.pi * (across * np.sin(angle) + down * np.cos(angle)) / wavelength)
             energy = np.abs(correlate(detail, envelope / envelope.sum() * wave, "valid"))
-            np.testing.assert_allclose(
-                next(planes), texture.blur(np.log(energy + 0.1), 1), atol=1e-3
-            )
+            expected = texture.blur(np.log(energy + 0.1), scale)
+            np.testing.assert_allclose(cv2.resize(next(planes), shape[::-1]), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_small_planes_give_the_same_values_by_every_way_of_reading_them(seed):
+    random = np.random.default_rng(seed)
+    shape = tuple(random.integers(1, 60, 2).tolist())
+    small = random.random((2, *random.integers(1, 9, 2)), np.float32)
+    measured, count = Enlarged(small, np.zeros(2), shape), shape[0] * shape[1]
+    whole = np.array([cv2.resize(plane, shape[::-1]).ravel() for plane in small])
+    measured.weigh(1, 3, weighted := np.empty(count, np.float32))
+    np.testing.assert_allclose(weighted, 3 * whole[1], atol=1e-5)
+    np.testing.assert_allclose(measured.sample(np.arange(count)), whole, atol=1e-5)
+    regions = Regions(SUPERPIXELS, random.integers(-1, 4, shape, np.int32), 4)
+    np.testing.assert_allclose(measured.pooled(regions), regions.pool(whole), atol=1e-5)

@@ -83,7 +83,9 @@ def test_a_features_planes_are_enlarged_to_the_image_or_refused(planes, said):
         with pytest.raises(sv.Error, match=said):
             Ramp().measure(scene)
     else:
-        assert Ramp().measure(scene).planes.reshape(4, 8).tolist() == [[0, 0, 1, 3, 5, 7, 8, 8]] * 4
+        assert (
+            Ramp().measure(scene).plane(0).reshape(4, 8).tolist() == [[0, 0, 1, 3, 5, 7, 8, 8]] * 4
+        )
 
 
 def test_a_parameter_of_features_that_are_all_off_is_unused():

@@ -18,7 +18,7 @@ from segviewer.workspace.running.retraining import retrained, with_examples
 
 _SMALLEST_CACHE, _LARGEST_CACHE = 500e6, 2000e6
 _CACHED_BYTES_PER_PIXEL = 40
-_TEXTURE_BYTES_PER_PIXEL = 200  # Its maps and their weighted copy, which take seconds to remake.
+_TEXTURE_BYTES_PER_PIXEL = 150  # Its planes and their weighted copy, which are slow to remake.
 
 
 @dataclass(frozen=True)
