@@ -4,6 +4,7 @@
 columns). Each feature is then contiguous, which lets compiled loops use vector instructions.
 """
 
+from functools import lru_cache
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -29,8 +30,15 @@ def sample_indices(count: int, size: int, seed: int = 0) -> Array:
     """Return every index below `count`, or one at random from each of `size` equal stretches."""
     if count <= size:
         return np.arange(count)
+    return _kept_sample(count, size, seed).copy() if size <= 50_000 else _sample(count, size, seed)
+
+
+def _sample(count: int, size: int, seed: int) -> Array:
     edges = np.arange(size + 1) * count // size
     return edges[:-1] + (np.random.default_rng(seed).random(size) * np.diff(edges)).astype(np.intp)
+
+
+_kept_sample = lru_cache(maxsize=32)(_sample)  # Every move of a slider asks for the same ones.
 
 
 def spread(planes: Array, reach: float = np.inf) -> float:
@@ -42,8 +50,11 @@ def spread(planes: Array, reach: float = np.inf) -> float:
         return 0.0
     sample = planes.take(sample_indices(planes.shape[1], SPREAD_SAMPLE), axis=1)
     if reach < np.inf:
-        distances = np.linalg.norm(sample - np.median(sample, axis=1, keepdims=True), axis=0)
-        sample = sample[:, distances <= max(reach, 3 * float(np.quantile(distances, 0.99)))]
+        ordered, middle = np.sort(sample), (sample.shape[1] - 1) // 2  # Quicker than `np.median`.
+        median = (ordered[:, middle] + ordered[:, -1 - middle]) / 2
+        distances = np.linalg.norm(sample - median[:, None], axis=0)
+        if distances.max() > reach:
+            sample = sample[:, distances <= max(reach, 3 * float(np.quantile(distances, 0.99)))]
     return float(np.sqrt(sample.var(axis=1, dtype=np.float64).sum()))
 
 

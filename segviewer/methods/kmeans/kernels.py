@@ -1,9 +1,8 @@
 """The loops of k-means: find each point's nearest centre, and sum what each centre gets."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,20 +21,27 @@ from segviewer.core.lanes import (
     total,
     where,
 )
-from segviewer.core.work import TOKENS_PER_CHUNK, map_chunks
+from segviewer.core.work import map_chunks
 
 T = TypeVar("T")
 
+_TERMS_PER_CHUNK = 1 << 21
 _NO_FLOATS, _NO_INTS = np.empty(0, np.float32), np.empty(0, np.int32)
 
 
-@dataclass(frozen=True)
-class Assignment:
-    """For each centre, its points' sum and number, and their squared distances from it."""
+class Assignment(NamedTuple):
+    """A row for each centre, of its points' sums and then their number; and the points' cost."""
 
-    sums: Doubles
-    sizes: Doubles
+    table: Doubles
     cost: float
+
+    @property
+    def sums(self) -> Doubles:
+        return self.table[:, :-1]
+
+    @property
+    def sizes(self) -> Doubles:
+        return self.table[:, -1]
 
 
 class Membership:
@@ -49,8 +55,8 @@ class Membership:
     def assign(self, centres: Doubles) -> Assignment:
         state = self._planes, np.ascontiguousarray(centres, np.float32), self._weights, self._owners
         changes, costs = zip(*_in_chunks(partial(_reassign, *state), *state[:2]), strict=True)
-        self._table = table = sum(changes, self._table)
-        return Assignment(table[:, :-1], table[:, -1], sum(costs))
+        self._table = sum(changes, self._table)
+        return Assignment(self._table, sum(costs))
 
 
 def nearest_centres(planes: Floats, centres: Doubles) -> Ints:
@@ -85,11 +91,10 @@ def further_than(planes: Floats, centres: Doubles, limit: float) -> Array:
 
 
 def _in_chunks(work: Callable[[int, int], T], planes: Floats, centres: Floats) -> list[T]:
-    """A large image gets long chunks, as each costs a call. All but the last are whole blocks."""
-    size = (
-        TOKENS_PER_CHUNK * 2 if planes.shape[1] > 16 * TOKENS_PER_CHUNK else TOKENS_PER_CHUNK // 2
-    )
-    return map_chunks(work, planes.shape[1], max(size, 4 * WIDE * len(centres)))
+    """Chunks are whole blocks, and hold enough work to be worth handing to another thread."""
+    count = planes.shape[1]
+    size = WIDE * min(max(_TERMS_PER_CHUNK // (centres.size * WIDE), 4 * len(centres)), 2048)
+    return [work(0, count)] if 0 < count <= size else map_chunks(work, count, size)
 
 
 @inlined
@@ -103,10 +108,10 @@ def _copy_block(planes: Floats, first: int, size: int, block: Floats) -> None:
 
 
 @inlined
-def _squares(block: Floats, centres: Floats, centre: int) -> Lanes:
+def squares_from(planes: Floats, first: int, centres: Floats, centre: int) -> Lanes:
     squares = repeated_wide(0)
     for feature in range(centres.shape[1]):
-        offsets = load_wide(block, (feature, 0)) - centres[centre, feature]
+        offsets = load_wide(planes, (feature, first)) - centres[centre, feature]
         squares += offsets * offsets
     return squares
 
@@ -116,7 +121,7 @@ def _nearest(block: Floats, centres: Floats) -> tuple[Lanes, Lanes]:
     """Return each point's nearest centre, from 1, and its squared distance from it."""
     nearest, least = repeated_wide(1), repeated_wide(np.inf)
     for centre in range(len(centres)):
-        squares = _squares(block, centres, centre)
+        squares = squares_from(block, 0, centres, centre)
         nearest, least = where(squares < least, centre + 1, nearest), minimum(squares, least)
     return nearest, least
 
@@ -201,16 +206,13 @@ def _add_groups(
 
 
 @jit
-def costs_with_each(planes: Floats, weights: Floats, least: Floats, candidates: Floats) -> Doubles:
-    """Return the cost if each candidate were added to centres that are `least` squared away."""
-    costs, block = np.zeros(len(candidates)), aligned_zeros(len(planes), WIDE)
-    shares, so_far = aligned_zeros(1, WIDE)[0], aligned_zeros(1, WIDE)[0]
-    for first in range(0, least.size, WIDE):
-        size = min(WIDE, least.size - first)
-        _copy_block(planes, first, size, block)
-        _copy_shares(weights, first, size, shares)
-        _copy_shares(least, first, size, so_far)
-        for candidate in range(len(candidates)):
-            squares = minimum(_squares(block, candidates, candidate), load_wide(so_far, (0,)))
-            costs[candidate] += total(squares * load_wide(shares, (0,)))
-    return costs
+def moved_to_means(centres: Doubles, table: Doubles) -> tuple[Doubles, float, float]:
+    """Return the new centres, how much the cost falls, and the longest move. Empty ones stay."""
+    means, gain, longest = centres.copy(), 0.0, 0.0
+    for centre in range(len(centres)):
+        size, squared = table[centre, -1], 0.0
+        for feature in range(centres.shape[1] if size > 0 else 0):
+            means[centre, feature] = table[centre, feature] / size
+            squared += (means[centre, feature] - centres[centre, feature]) ** 2
+        gain, longest = gain + size * squared, max(longest, squared)
+    return means, gain, np.sqrt(longest)

@@ -9,8 +9,14 @@ import numpy as np
 from segviewer.core.arrays import Doubles, Floats, Ints, rounded
 from segviewer.core.errors import Error
 from segviewer.core.text import number_text, quantity
+from segviewer.core.work import checkpoint
 from segviewer.features.space import FeatureSpace
-from segviewer.methods.kmeans.kernels import Membership, nearest_centres, squared_distances
+from segviewer.methods.kmeans.kernels import (
+    Membership,
+    moved_to_means,
+    nearest_centres,
+    squared_distances,
+)
 from segviewer.methods.kmeans.parameters import KMeans
 from segviewer.methods.kmeans.starts import (
     SAMPLE_SIZE,
@@ -110,11 +116,11 @@ def _descend(
     yield (step := replace(step, progress=assignment.cost))
 
     for _ in range(method.max_iterations):
-        sizes = assignment.sizes[:, None]
-        means = np.divide(assignment.sums, sizes, out=centres.copy(), where=sizes > 0)
-        gain = float((sizes * (means - centres) ** 2).sum())
-        _revive_empty(means, assignment.sizes, planes)
-        furthest = np.linalg.norm(means - centres, axis=1).max()
+        checkpoint()
+        means, gain, furthest = moved_to_means(centres, assignment.table)
+        if not assignment.sizes.all():
+            _revive_empty(means, assignment.sizes, planes)
+            furthest = np.linalg.norm(means - centres, axis=1).max()
         move = number_text(furthest)
         step = replace(
             step,

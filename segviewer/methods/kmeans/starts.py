@@ -3,10 +3,21 @@
 import numpy as np
 
 from segviewer.core.arrays import Doubles, Floats, sample_indices
+from segviewer.core.jit import jit
+from segviewer.core.lanes import (
+    WIDE,
+    aligned_zeros,
+    load_wide,
+    minimum,
+    repeated_wide,
+    store,
+    total,
+)
 from segviewer.core.work import checkpoint
-from segviewer.methods.kmeans.kernels import costs_with_each, further_than, squared_distances
+from segviewer.methods.kmeans.kernels import further_than, squared_distances, squares_from
 
 SAMPLE_SIZE = 16_000
+_TILE = 16 * WIDE  # So many points stay in the nearest cache, and can be summed as float32.
 _CANDIDATES = 16  # The usual 2 + ln K leave a poor local minimum about twice as often.
 
 
@@ -19,19 +30,47 @@ def spread_centres(
     centres so far, and keep the one that lowers the cost most. Fewer distinct points than `count`
     give fewer centres.
     """
-    shares = np.ones(planes.shape[1], np.float32) if weights is None else weights
-    least = np.full_like(shares, np.inf)
-    odds = shares.cumsum(dtype=np.float64)
-    centres: list[Doubles] = []
+    size = planes.shape[1]
+    table = aligned_zeros(len(planes) + 2, size + -size % WIDE)
+    table[:-2, :size], table[-2, :size], table[-1] = (
+        planes,
+        1 if weights is None else weights,
+        np.inf,
+    )
+    odds = table[-2].cumsum(dtype=np.float64)
+    centres: list[Floats] = []
     while len(centres) < count and odds[-1] > 0:
         checkpoint()
         draws = random.random(_CANDIDATES if centres else 1) * odds[-1]
         candidates = planes.T[odds.searchsorted(draws, side="right")].copy()
-        best = costs_with_each(planes, shares, least, candidates).argmin()
-        centres.append(candidates[best].astype(np.float64))
-        np.minimum(least, squared_distances(planes, centres[-1][None]), out=least)
-        odds = (shares * least).astype(np.float64).cumsum()
-    return np.array(centres)
+        centres.append(candidates[_add_best(table, candidates, odds)])
+    return np.array(centres, np.float64)
+
+
+@jit
+def _add_best(table: Floats, candidates: Floats, odds: Doubles) -> int:
+    """Return the candidate that lowers the cost most, and bring `table` and `odds` up to date.
+
+    Under its planes, `table` has each point's weight, and its squared distance from the centres.
+    """
+    weight, least, size = len(table) - 2, len(table) - 1, table.shape[1]
+    costs = np.zeros(len(candidates))
+    for start in range(0, size, _TILE):
+        for candidate in range(len(candidates)):
+            cost = repeated_wide(0)
+            for first in range(start, min(start + _TILE, size), WIDE):
+                squares = squares_from(table, first, candidates, candidate)
+                squares = minimum(squares, load_wide(table, (least, first)))
+                cost += squares * load_wide(table, (weight, first))
+            costs[candidate] += total(cost)
+    best, so_far = int(costs.argmin()), 0.0
+    for first in range(0, size, WIDE):
+        squares = squares_from(table, first, candidates, best)
+        store(table, (least, first), minimum(squares, load_wide(table, (least, first))))
+    for point in range(size):
+        so_far += table[weight, point] * table[least, point]
+        odds[point] = so_far
+    return best
 
 
 def random_centres(
