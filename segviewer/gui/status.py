@@ -52,9 +52,9 @@ class Status(QStatusBar):
         self._watch = QTimer(self, interval=_SLOW_MILLISECONDS)
         self._watch.timeout.connect(self._show_activity)
         for event in (draft.run_changed, viewer.changed, messages.changed):
-            event.connect(self._refresh)
+            event.connect(viewer.workers.unhurried(self._refresh))
         for event in (viewer.hover_changed, viewer.changed, toolbox.changed):
-            event.connect(self._show_pointer)
+            event.connect(viewer.workers.unhurried(self._show_pointer))
 
     def watch(self) -> None:
         """Say what the workers are doing, if they are still at it in a moment."""

@@ -79,7 +79,7 @@ class Window(QMainWindow):
         self.space_pane = SpacePane(draft, viewer, toolbox)
         self.pictures = Pictures(viewer, self.source_pane, self.space_pane)
         self.layers = LayerBar(draft, viewer, self.space_pane.colors)
-        self.tools = ToolStrip(toolbox)
+        self.tools = ToolStrip(toolbox, workspace.workers)
         self.timeline = Timeline(draft, viewer)
         self.inspectors = Inspectors(draft, viewer, toolbox, messages, self)
         self.files = FileActions(draft, toolbox, storage, messages, self)
@@ -153,7 +153,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.installEventFilter(FocusFirst(self))
         self.files.lesson_chosen.connect(self.lessons.open_path)
-        workspace.draft.changed.connect(self._show_title)
+        draft.changed.connect(workspace.workers.unhurried(self._show_title))
         workspace.draft.run_changed.connect(self._preload)
         draft.restarted.connect(self.hints.dismiss)
         self.source_pane.canvas.setFocus()
@@ -233,7 +233,7 @@ class Window(QMainWindow):
 
     def _add_toolbar(self) -> QToolBar:
         methods = MethodSwitch(self.edits.main_methods, self.edits.other_methods)
-        self.workspace.draft.changed.connect(methods.refresh)
+        self.workspace.draft.changed.connect(self.workspace.workers.unhurried(methods.refresh))
         results = (
             action_button(self.inspectors.toggle, with_text=True),
             menu_button(self.tuning.comparing, "compare", "Set results side by side."),

@@ -22,7 +22,7 @@ from segviewer.publishing.svg import (
 )
 from segviewer.render.drawing import Lines, Mark, Raster, Texts
 from segviewer.render.shapes import Shaper
-from segviewer.render.trails import with_lines_as_pixels
+from segviewer.render.trails import with_crowds_as_pixels
 from segviewer.render.viewport import Viewport, fitted_viewport
 from segviewer.views.drawing import Drawing
 from segviewer.views.explanation import Sketch
@@ -94,7 +94,7 @@ class Easel:
         left, top, right, bottom = _margins(drawing.projection)
         width, height = self.size
         room = left, top, width - right, height - bottom
-        lines, marks = with_lines_as_pixels(drawing.marks, grid, INK, PAPER)
+        lines, marks = with_crowds_as_pixels(drawing.marks, grid, INK, PAPER)
         layers = _layers(marks, grid, room)
         if drawing.projection is not None and drawing.projection.has_axes:
             layers["axes"] = _axes(drawing.projection, grid, room, self.size)

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from segviewer.core.arrays import Array, Bytes, Floats
-from segviewer.core.jit import inlined, jit
+from segviewer.core.arrays import Array, Bytes
 from segviewer.render.drawing import Raster
 from segviewer.render.palette import brightness
 from segviewer.render.points import Pile
+from segviewer.render.sheets import blank_sheet, inks, stamp, straightened
 from segviewer.render.viewport import Viewport
 
 _POINTS_PER_SOLID_CELL = 1 / 12_000  # Of all the points.
@@ -23,7 +23,7 @@ def cloud_raster(
     viewport: Viewport,
 ) -> Raster:
     """Crowded cells are more solid, and heaps larger. Fewer points in all are drawn larger."""
-    pixels = np.zeros((viewport.height, viewport.width, 4), np.uint8)
+    pixels = blank_sheet(viewport)
     radius = (1.3 if count > 20_000 else 1.9) * viewport.density
     solid = max(count * _POINTS_PER_SOLID_CELL, 1)
 
@@ -43,41 +43,11 @@ def cloud_raster(
         light = brightness(colors)
         rim_alphas = np.clip((np.abs(light - 128) - 45) / 70, 0, 0.5).astype(np.float32) * alphas
         rim_colors = np.where((light > 128)[:, None], colors // 2, 140 + colors // 3 + colors // 9)
-        _stamp(
-            pixels, x, y, radii + np.float32(_RIM_PIXELS * viewport.density), rim_colors, rim_alphas
-        )
-        _stamp(pixels, x, y, radii, np.require(colors, np.uint8, ["C", "W"]), alphas)
+        rim_radii = radii + np.float32(_RIM_PIXELS * viewport.density)
+        stamp(pixels, x, y, rim_radii, inks(rim_colors), rim_alphas)
+        stamp(pixels, x, y, radii, inks(colors), alphas)
 
     lay(pile, 0.3, 1 if lit is None else 0.16)
     if lit is not None:
         lay(lit, 0.7, 1)
-    return Raster(pixels, viewport)
-
-
-@inlined
-def lay_over(pixels: Bytes, row: int, column: int, colors: Bytes, which: int, alpha: float) -> None:
-    """Put a colour over one pixel of an RGBA picture."""
-    own = np.float32(alpha)
-    total = own + pixels[row, column, 3] * (np.float32(1) - own) * np.float32(1 / 255)
-    share = np.int32(256 * own / total)
-    for channel in range(3):
-        old = np.int32(pixels[row, column, channel])
-        pixels[row, column, channel] = old + (share * (colors[which, channel] - old) + 128 >> 8)
-    pixels[row, column, 3] = np.int32(255 * total + 0.5)
-
-
-@jit
-def _stamp(
-    pixels: Bytes, x: Floats, y: Floats, radii: Floats, colors: Bytes, alphas: Floats
-) -> None:
-    height, width = pixels.shape[:2]
-    for disc in range(x.size):
-        if alphas[disc] < 0.01:
-            continue
-        reach = radii[disc]
-        for row in range(max(0, int(y[disc] - reach)), min(height, int(y[disc] + reach) + 1)):
-            for column in range(max(0, int(x[disc] - reach)), min(width, int(x[disc] + reach) + 1)):
-                away = np.sqrt((row + 0.5 - y[disc]) ** 2 + (column + 0.5 - x[disc]) ** 2)
-                alpha = alphas[disc] * min(reach + 0.5 - away, 1)
-                if alpha > 0.01:
-                    lay_over(pixels, row, column, colors, disc, alpha)
+    return Raster(straightened(pixels), viewport)

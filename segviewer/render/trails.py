@@ -1,4 +1,4 @@
-"""Lines in their thousands, which a window's own painter would draw too slowly for a motion."""
+"""Lines and dots in their thousands, which a painter would draw too slowly for a motion."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -7,15 +7,15 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Bytes, Floats
 from segviewer.core.jit import jit
-from segviewer.render.cloud import lay_over
-from segviewer.render.drawing import Lines, Mark, Polygons, Raster
+from segviewer.render.drawing import Lines, Mark, Markers, Polygons, Raster
+from segviewer.render.sheets import blank_sheet, inks, laid_over, stamp, straightened
 from segviewer.render.viewport import Viewport
 
 HALO_PIXELS, HALO_ALPHA = 2, 0.75
 THINNEST = 0.4  # Of a fading line's width.
 _FADE_PIECES = 6
 _FAINTEST = 0.15
-_MOST_PAINTED_SEGMENTS = 120
+_MOST_PAINTED = 120  # Dots, or segments of lines.
 _FAR = 1e5
 
 
@@ -35,31 +35,55 @@ def arrow_heads(paths: Array, width: float) -> Array:
     return np.stack([tips + back + side, tips, tips + back - side], axis=1)
 
 
-def with_lines_as_pixels(
+def with_crowds_as_pixels(
     marks: Sequence[Mark], viewport: Viewport, ink: tuple[int, ...], paper: tuple[int, ...]
 ) -> tuple[list[Raster], list[Mark]]:
-    """Return a raster of the crowded lines, if there are any, and the marks that are left."""
-    crowded: list[Lines] = []
+    """Return a raster of the crowded lines and dots, if there are any, and the marks left."""
+    crowded: list[Lines | Markers] = []
+    is_lowest = True  # The raster lies under every mark that is left.
     for mark in marks:
         if isinstance(mark, Polygons):  # It would hide later lines that lay under it.
             break
         if isinstance(mark, Lines) and not (mark.dashed or mark.texts):
-            crowded += [mark] * (mark.paths[:, 1:, 0].size > _MOST_PAINTED_SEGMENTS)
+            crowded += [mark] * (mark.paths[:, 1:, 0].size > _MOST_PAINTED)
+        elif is_lowest and isinstance(mark, Markers) and mark.shape == "dot" and not mark.texts:
+            crowded += [mark] * (len(mark.points) > _MOST_PAINTED)
+        is_lowest &= mark in crowded
     if not crowded:
         return [], list(marks)
-    pixels = np.zeros((viewport.height, viewport.width, 4), np.uint8)
+    sheet = blank_sheet(viewport)
     for mark in crowded:
-        _draw(pixels, mark, viewport, ink, paper)
-    return [Raster(pixels, viewport)], [mark for mark in marks if mark not in crowded]
+        if isinstance(mark, Lines):
+            _draw_lines(sheet, mark, viewport, ink, paper)
+        else:
+            _draw_dots(sheet, mark, viewport, ink)
+    return [Raster(straightened(sheet), viewport)], [mark for mark in marks if mark not in crowded]
 
 
-def _draw(
-    pixels: Bytes, mark: Lines, viewport: Viewport, ink: tuple[int, ...], paper: tuple[int, ...]
+def _rgba(mark: Lines | Markers, count: int, ink: tuple[int, ...]) -> Bytes:
+    given = np.asarray(ink if mark.colors is None else mark.colors)
+    colors = np.full((count, 4), 255, np.uint8)
+    colors[:, : given.shape[-1]] = given
+    return colors
+
+
+def _draw_dots(sheet: Array, mark: Markers, viewport: Viewport, ink: tuple[int, ...]) -> None:
+    """Each is a disc on a slightly larger one, which shows as its edge."""
+    is_placed = np.isfinite(mark.points).all(axis=1)
+    colors = _rgba(mark, len(mark.points), ink)[is_placed]
+    x, y = viewport.cells_of(mark.points[is_placed]).clip(-_FAR, _FAR).T.astype(np.float32)
+    radii = np.tile([mark.size + 1, mark.size - 1], len(x)) * viewport.density / 2
+    coats = np.stack([(colors[:, :3] + 2 * np.array(ink)) / 3, colors[:, :3]], axis=1)
+    alphas = colors[:, 3:] / 255 * np.where(colors[:, 3:] < 255, [0.3, 0.85], [0.65, 1])
+    places = x.repeat(2), y.repeat(2), radii.astype(np.float32)
+    stamp(sheet, *places, inks(coats.reshape(-1, 3)), alphas.ravel().astype(np.float32))
+
+
+def _draw_lines(
+    sheet: Array, mark: Lines, viewport: Viewport, ink: tuple[int, ...], paper: tuple[int, ...]
 ) -> None:
     paths, density = viewport.cells_of(mark.paths).clip(-_FAR, _FAR), viewport.density
-    given = np.asarray(ink if mark.colors is None else mark.colors)
-    colors = np.full((len(paths), 4), 255, np.uint8)
-    colors[:, : given.shape[-1]] = given
+    colors = _rgba(mark, len(paths), ink)
     shapes = [(paths, _FAINTEST if mark.fade else 1)]
     if mark.arrows:
         shapes.append((arrow_heads(paths / density, mark.width) * density, 1))
@@ -71,13 +95,15 @@ def _draw(
         for shape, first in shapes:
             strengths = np.linspace(first, 1, shape.shape[1], dtype=np.float32)
             points = np.ascontiguousarray(shape, np.float32)
-            _stroke(pixels, points, coat, strengths, float(width * density))
+            _stroke(sheet, points, inks(coat), coat[:, 3].copy(), strengths, float(width * density))
 
 
 @jit
-def _stroke(pixels: Bytes, paths: Floats, colors: Bytes, strengths: Floats, width: float) -> None:
+def _stroke(
+    sheet: Array, paths: Floats, ink: Array, opacities: Bytes, strengths: Floats, width: float
+) -> None:
     """Each segment covers the pixels that lie beside it, so that joints are not drawn twice."""
-    height, columns = pixels.shape[:2]
+    height, columns = sheet.shape
     for path in range(len(paths)):
         for point in range(1, paths.shape[1]):
             x, y = paths[path, point - 1, 0], paths[path, point - 1, 1]
@@ -86,7 +112,7 @@ def _stroke(pixels: Bytes, paths: Floats, colors: Bytes, strengths: Floats, widt
             if not length > 0:
                 continue
             reach = width * (THINNEST + (1 - THINNEST) * strengths[point]) / 2 + 0.5
-            opacity = strengths[point] * colors[path, 3] / 255
+            opacity = strengths[point] * opacities[path] / 255
             top, bottom = min(y, y + down) - reach, max(y, y + down) + reach
             for row in range(max(0, int(top)), min(height, int(bottom) + 1)):
                 left, right = min(x, x + across) - reach, max(x, x + across) + reach
@@ -98,4 +124,4 @@ def _stroke(pixels: Bytes, paths: Floats, colors: Bytes, strengths: Floats, widt
                     beside = abs((column + 0.5 - x) * down - (row + 0.5 - y) * across) / length
                     alpha = opacity * min(reach - beside, 1)
                     if 0 <= along < length**2 and alpha > 0.01:
-                        lay_over(pixels, row, column, colors, path, alpha)
+                        sheet[row, column] = laid_over(sheet[row, column], ink[path], alpha)

@@ -24,6 +24,7 @@ from segviewer.render.overlays import (
     blended,
     boundaries,
     feature_colors,
+    painted,
     thickened,
     tinted,
     tinted_by_label,
@@ -204,7 +205,7 @@ def _image_pixels(
     elif reached is not None:
         pixels = reached
     elif mode in ("mean", "labels") and snapshot.count:
-        pixels = snapshot.colors.take(labels, axis=0)
+        pixels = painted(labels, snapshot.colors)
     else:
         pixels = plain_pixels(sight, cells)
         if mode == "filtered" and snapshot.count:
@@ -232,7 +233,7 @@ def _outline(pixels: Bytes, labels: Array, snapshot: Snapshot, line_width: int) 
     borders = boundaries(labels)
     if snapshot.uses_palette:
         band = thickened(borders, 4 * line_width) & (labels > 0)
-        pixels[band] = snapshot.colors[labels[band]]
+        cv2.copyTo(painted(labels, snapshot.colors), band.view(np.uint8), pixels)
         _stain(pixels, thickened(borders, line_width), (0, 0, 0), 0.5)
     else:
         _stain(pixels, thickened(borders, 3 * line_width), (0, 0, 0), 0.4)

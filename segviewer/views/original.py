@@ -27,6 +27,12 @@ def draw_original(sight: Sight, viewport: Viewport) -> Drawing:
     )
 
 
+def what_the_original_shows(sight: Sight) -> object:
+    """Stands for all that `draw_original` reads, which a new run seldom changes."""
+    snapshot = sight.snapshot
+    return snapshot.backdrop, snapshot.space.scene.key, snapshot.reduction, sight.view, sight.focus
+
+
 def plain_pixels(sight: Sight, cells: Viewport) -> Bytes:
     """Return the image at the view's contrast. Only the pixels on the screen are converted."""
     contrast, scene = sight.view.contrast.ends, sight.snapshot.space.scene

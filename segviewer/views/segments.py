@@ -13,7 +13,7 @@ from segviewer.views.snapshots import Snapshot
 MOST_NUMBERED = 16
 _LEAST_NUMBERED_SHARE = 0.001
 _MOST_SPECKS = 300
-_SEARCHED_SIDE = 240
+_SEARCHED_SIDE = 170
 
 
 def segment_means(snapshot: Snapshot) -> Doubles:
@@ -68,18 +68,21 @@ def number_places(snapshot: Snapshot) -> tuple[Array, Doubles]:
             return np.empty(0, np.intp), np.empty((0, 2))
         inside = np.pad(~boundaries(small), 1).view(np.uint8)
         depths = cv2.distanceTransform(inside, cv2.DIST_L2, 3)[1:-1, 1:-1]
-        labels, reach = np.intersect1d(numbered_labels(snapshot), small), max(small.shape) // 20
-        window, taken = (2 * reach + 1,) * 2, np.zeros(small.shape, np.uint8)
-        deepest = np.zeros(len(labels), np.intp)
+        labels, reach = numbered_labels(snapshot), max(small.shape) // 20
+        labels = labels[np.bincount(small.ravel(), minlength=snapshot.count + 1)[labels] > 0]
+        window, freedom = (2 * reach + 1,) * 2, np.ones(small.shape, np.float32)
+        places = np.zeros((len(labels), 2), np.intp)
         for index, label in enumerate(labels):
-            own = (small == label).astype(np.float32)
+            is_own = (small == label).view(np.uint8)
+            left, top, width, height = cv2.boundingRect(is_own)
+            box = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
+            own = is_own[box].astype(np.float32)
             # A speckled segment has no depth, so go by how much of it lies around, too.
             around = cv2.blur(own, window, borderType=cv2.BORDER_CONSTANT)
-            score = own * (depths + 2 * reach * around + 1) * np.where(taken, 0.05, 1)
-            deepest[index] = (own * cv2.blur(score, (3, 3))).argmax()
-            row, column = divmod(int(deepest[index]), small.shape[1])
-            cv2.circle(taken, (column, row), reach, 1, cv2.FILLED)
-        places = np.column_stack(np.divmod(deepest, small.shape[1]))[:, ::-1]
+            score = own * (depths[box] + 2 * reach * around + 1) * freedom[box]
+            row, column = divmod(int((own * cv2.blur(score, (3, 3))).argmax()), own.shape[1])
+            places[index] = column + box[1].start, row + box[0].start
+            cv2.circle(freedom, places[index].tolist(), reach, 0.05, cv2.FILLED)
         return labels, (places * stride + stride // 2) * float(snapshot.reduction)
 
     return snapshot.memory.get("number places", find)

@@ -92,7 +92,9 @@ class Draft:
     def set_values(self, **values: Any) -> None:
         """Change parameters by their bare names. A value that is refused gets a message."""
         with self._messages.complaining():
-            self.edit(tuple(values), settings=changed(self.settings, values))
+            settings = changed(self.settings, values)
+            self.runner.workers.put_pictures_first()
+            self.edit(tuple(values), settings=settings)
             return
         self.changed.emit()  # Puts the control back.
 

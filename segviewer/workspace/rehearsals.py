@@ -22,7 +22,7 @@ from segviewer.io.images import read_image
 from segviewer.io.inputs import embedded_inputs
 from segviewer.maps.learned import download
 from segviewer.methods.steps import Step
-from segviewer.render.trails import with_lines_as_pixels
+from segviewer.render.trails import with_crowds_as_pixels
 from segviewer.render.viewport import Viewport
 from segviewer.settings import registry
 from segviewer.settings.declaration import Parameter, declared
@@ -145,7 +145,7 @@ def _draw(sight: Sight) -> None:
         left, right, top, bottom = draw(sight, Viewport(0, 0, 1, 1, 2, 2)).bounds
         steps = (right - left) / _CELLS, (bottom - top) / _CELLS
         viewport = Viewport(left, top, *steps, _CELLS, _CELLS)
-        with_lines_as_pixels(draw(sight, viewport).marks, viewport, (0, 0, 0), (255, 255, 255))
+        with_crowds_as_pixels(draw(sight, viewport).marks, viewport, (0, 0, 0), (255, 255, 255))
 
 
 def _put_out(document: Document) -> None:

@@ -9,7 +9,7 @@ import pytest
 import segviewer as sv
 from segviewer.document.view import View
 from segviewer.render.drawing import Lines
-from segviewer.render.trails import with_lines_as_pixels
+from segviewer.render.trails import with_crowds_as_pixels
 from segviewer.render.viewport import Viewport
 from segviewer.views.explainer import explainer_for
 from segviewer.views.image import draw_source
@@ -95,7 +95,7 @@ def test_crowded_lines_become_pixels_where_they_lie():
     angles = np.linspace(0, 2 * np.pi, 400)
     circle = Lines("circle", (3 * np.array([np.cos(angles), np.sin(angles)]).T + 4)[None], width=2)
     few = Lines("few", circle.paths[:, :9])
-    (raster,), marks = with_lines_as_pixels([circle, few], plot_grid(1.5), (9, 9, 9), (255,) * 3)
+    (raster,), marks = with_crowds_as_pixels([circle, few], plot_grid(1.5), (9, 9, 9), (255,) * 3)
     away = np.abs(np.linalg.norm(raster.viewport.centres - 4, axis=1) - 3) / 0.05
     alphas = raster.pixels[..., 3].ravel()
     assert (

@@ -114,7 +114,7 @@ class ClassList(QWidget):
         self.setLayout(column(self._rows, row(self.adder, None, self.sources), self.advice))
         self.hide()
         for event in draft.changed, draft.run_changed, teacher.changed:
-            event.connect(self.refresh)
+            event.connect(draft.runner.workers.unhurried(self.refresh))
         teacher.class_made.connect(self._ask_for_name)
 
     def refresh(self) -> None:

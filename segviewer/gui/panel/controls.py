@@ -185,6 +185,8 @@ class ParameterRow(QFrame):
 
     def _change(self, value: object) -> None:
         self._shown = None  # If the value is refused, the controls must be put back.
+        if self.box and isinstance(value, int | float) and value:  # The rest of the panel can wait.
+            self.box.show_value(value)
         self._report(value)
 
     def _is_stepped(self) -> bool:

@@ -73,8 +73,8 @@ class Panel(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        draft.changed.connect(self._refresh)
-        draft.run_changed.connect(self._show_result)
+        draft.changed.connect(viewer.workers.unhurried(self._refresh))
+        draft.run_changed.connect(viewer.workers.unhurried(self._show_result))
         self._shown: object = None
 
     def row_for(self, name: str) -> ParameterRow:

@@ -45,8 +45,9 @@ class Pane(QWidget):
         self.header, self.footer = row(self.title, None, self.controls), row(self.caption)
         self.setLayout(column(self.header, self.canvases, self.footer, margin=3))
         self._own_drag = False
-        viewer.changed.connect(self.refresh)
-        toolbox.changed.connect(self.refresh)
+        for event in viewer.changed, toolbox.changed:
+            event.connect(viewer.workers.unhurried(self.refresh))
+        viewer.changed.connect(self.show_sight)
         viewer.moved.connect(self.show_sight)
         viewer.hover_changed.connect(self._show_hover)
 

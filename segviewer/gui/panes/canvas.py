@@ -15,7 +15,7 @@ from segviewer.gui.panes.marks import rgb
 from segviewer.gui.panes.painting import DrawingItem
 from segviewer.gui.widgets.plot import Plot
 from segviewer.render.drawing import Raster
-from segviewer.render.trails import with_lines_as_pixels
+from segviewer.render.trails import with_crowds_as_pixels
 from segviewer.render.viewport import Viewport
 from segviewer.views.drawing import Drawing
 from segviewer.views.sight import Sight
@@ -35,7 +35,7 @@ def _for_screen(
 ) -> tuple[Drawing, Drawing]:
     """Return a drawing, and a copy that is quick to paint. A figure keeps its lines as lines."""
     drawing = draw(sight, viewport)
-    rasters, marks = with_lines_as_pixels(drawing.marks, viewport, ink, paper)
+    rasters, marks = with_crowds_as_pixels(drawing.marks, viewport, ink, paper)
     return drawing, replace(drawing, rasters=(*drawing.rasters, *rasters), marks=tuple(marks))
 
 
@@ -79,6 +79,7 @@ class Canvas(Plot):
         self.item = DrawingItem()
         super().__init__(name)
         self.draw = draw
+        self.depends_on: Callable[[Sight], object] = lambda sight: sight  # All that `draw` reads.
         self.drawing: Drawing | None = None
         self.area: Area | None = None
         self.sight: Sight | None = None
@@ -192,14 +193,21 @@ class Canvas(Plot):
             self.box.setRange(xRange=area[:2], yRange=area[2:], padding=0)
 
     def _redraw(self, *_: object) -> None:
-        if (
-            self.sight is not None
-            and self.isVisible()
-            and self._requested != (self.sight, self.grid())
-        ):
-            self._requested = self.sight, self.grid()
+        if (sight := self.sight) is None or not self.isVisible():
+            return
+        earlier, self._requested = self._requested, (sight, grid := self.grid())
+        if earlier == (sight, grid):
+            return
+        looks_same = (
+            earlier is not None
+            and (self.depends_on(earlier[0]), earlier[1]) == (self.depends_on(sight), grid)
+            and not self._painter.busy
+        )
+        if looks_same and self.drawing is not None:
+            self.drawing = replace(self.drawing, sight=sight)
+        else:
             self._finisher.cancel()
-            self._request(self._painter, _with_stand_in(self.sight, self.drawing))
+            self._request(self._painter, _with_stand_in(sight, self.drawing))
 
     def _request(self, worker: Worker, sight: Sight) -> None:
         def receive(drawings: tuple[Drawing, Drawing]) -> None:

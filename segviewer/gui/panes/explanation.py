@@ -71,7 +71,7 @@ class Explanation(QWidget):
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
-        viewer.changed.connect(self._refresh)
+        viewer.changed.connect(viewer.workers.unhurried(self._refresh))
 
     def heightForWidth(self, width: int) -> int:
         return round(self._lay_out(None, width))

@@ -18,7 +18,7 @@ class Pictures(Splitter):
         self._viewer, self._source, self._space = viewer, source, space
         self._filling: Pane | None = None
         self.distinct: list[Pane] = [source, space]
-        viewer.changed.connect(self._refresh)
+        viewer.changed.connect(viewer.workers.unhurried(self._refresh))
 
     def fill_with(self, pane: Pane | None) -> None:
         self._filling = pane

@@ -18,7 +18,7 @@ from segviewer.views.drawing import Drawing
 from segviewer.views.explainer import explainer_for
 from segviewer.views.image import image_mode, image_modes
 from segviewer.views.learned import CAPTIONS, COMPONENTS
-from segviewer.views.original import NEXT_FRAME, draw_original, next_frame
+from segviewer.views.original import NEXT_FRAME, draw_original, next_frame, what_the_original_shows
 from segviewer.views.sight import Sight
 from segviewer.views.tools import Gesture
 from segviewer.workspace.draft import Draft
@@ -44,6 +44,7 @@ class SourcePane(Pane):
         super().__init__(viewer, toolbox, "Image", drawer_for(draft), "image_area")
         self.draft = draft
         self.original = self.add_canvas("Original", draw_original)
+        self.original.depends_on = what_the_original_shows
         self.original.setMinimumSize(1, 1)
         self.original.hide()
         self.mode = Choice("Show", "How the segments are shown on the image.", letters=13)
@@ -110,8 +111,8 @@ class SourcePane(Pane):
 
     def show_sight(self) -> None:
         sight, area = self.viewer.sight, self.viewer.view.image_area
-        plain = View(image=NEXT_FRAME if self._shows_next else "original")
-        plain = plain.replace(contrast=self.viewer.view.contrast)
+        frame = NEXT_FRAME if self._shows_next else "original"
+        plain = View(image=frame, contrast=self.viewer.view.contrast)
         if sight is None or sight.snapshot.backdrop is None:
             self.original.show_sight(None)
         else:  # It is the same sight all through a motion, and so is not drawn again.

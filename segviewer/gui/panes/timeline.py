@@ -66,7 +66,7 @@ class Timeline(QWidget):
         layout.setStretch(1, 1)
         self.setProperty("role", "quiet")
         self.setLayout(layout)
-        draft.run_changed.connect(self._refresh)
+        draft.run_changed.connect(viewer.workers.unhurried(self._refresh))
 
     @property
     def is_playing(self) -> bool:

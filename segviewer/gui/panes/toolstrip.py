@@ -21,6 +21,7 @@ from segviewer.views.explainer import OFFER_AXES, explainer_for
 from segviewer.views.tools import Tool
 from segviewer.workspace.correcting import CORRECTION_TOOLS
 from segviewer.workspace.draft import Draft
+from segviewer.workspace.running.workers import Workers
 from segviewer.workspace.toolbox import Toolbox
 from segviewer.workspace.tools import IMAGE_TOOLS, SELECTION_TOOLS
 from segviewer.workspace.viewer import Viewer
@@ -33,7 +34,7 @@ _LAYERS_IN_A_ROW = 3
 class ToolStrip(QWidget):
     """The tools on offer. General ones share a drop-down button; others have their own."""
 
-    def __init__(self, toolbox: Toolbox) -> None:
+    def __init__(self, toolbox: Toolbox, workers: Workers) -> None:
         super().__init__()
         self._toolbox = toolbox
         self.tools: dict[str, QAction] = {}
@@ -54,7 +55,7 @@ class ToolStrip(QWidget):
         self.addActions(self.others)
         self.menu = menu("T&ools", self, None, *self.others)
         self._below_tools = self.menu.actions()[0]
-        toolbox.changed.connect(self._refresh)
+        toolbox.changed.connect(workers.unhurried(self._refresh))
 
     def _add(self, tool: Tool) -> None:
         tip = f"{tool.label}. {tool.hint}"
@@ -109,7 +110,7 @@ class LayerBar(QWidget):
         layout.setSpacing(7)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        viewer.changed.connect(self._refresh)
+        viewer.changed.connect(viewer.workers.unhurried(self._refresh))
 
     def _refresh(self) -> None:
         layers = {layer.name: layer for layer in self._draft.settings.method.explainer().layers}

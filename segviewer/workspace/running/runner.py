@@ -43,7 +43,7 @@ class Runner:
         self.run = RunState()
         self.source: Source | None = None
         self.frame_count = 1
-        self.stages = Cache()
+        self.stages, self.workers = Cache(), workers
         self.worker, self._snapper = workers.add("cancel"), workers.add("replace")
         self._preparer = workers.add("queue")
         self._prepared: dict[int, Snapshot | None] = {}  # None while a snapshot is being made.

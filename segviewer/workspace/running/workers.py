@@ -1,6 +1,7 @@
 """Background threads, whose answers reach the main thread only when it polls."""
 
 import logging
+import math
 import threading
 import time
 from collections import deque
@@ -18,6 +19,7 @@ T = TypeVar("T")
 Policy = Literal["cancel", "replace", "queue"]
 
 _END = object()
+_LONGEST_DELAY_SECONDS = 0.05
 
 
 class _Compiling(event.Listener):  # type: ignore[misc]
@@ -163,6 +165,8 @@ class Workers:
         self.report = report
         self.wake: Callable[[], None] = lambda: None
         self._active: list[Worker] = []
+        self._pictures_go_first = False
+        self._delayed: dict[Callable[[], None], float] = {}  # With the time when each is due.
 
     def add(self, policy: Policy, patience: float = 0) -> Worker:
         return Worker(self, policy, patience)
@@ -173,7 +177,26 @@ class Workers:
 
     @property
     def busy(self) -> bool:
-        return any(worker.busy for worker in self._active)
+        return bool(self._delayed) or any(worker.busy for worker in self._active)
+
+    def put_pictures_first(self) -> None:
+        """Delay what is `unhurried` until the work in hand is done, as for a slider's move."""
+        self._pictures_go_first = True
+        self.wake()
+
+    def unhurried(self, refresh: Callable[[], None]) -> Callable[[], None]:
+        """Return a listener that may wait a moment, and then answers many events at once.
+
+        Python runs one thread at a time, so a control that is refreshed holds the pictures up.
+        """
+
+        def listener() -> None:
+            if self._pictures_go_first:
+                self._delayed.setdefault(refresh, time.perf_counter() + _LONGEST_DELAY_SECONDS)
+            else:
+                refresh()
+
+        return listener
 
     def watch(self, worker: Worker) -> None:
         if worker not in self._active:
@@ -181,10 +204,19 @@ class Workers:
         self.wake()
 
     def poll(self) -> None:
+        # Before any answers, so that the last poll's pictures have had their turn to be painted.
+        self._pictures_go_first &= self.is_pressed
+        now = time.perf_counter() if self._pictures_go_first else math.inf
+        while due := next((one for one, when in self._delayed.items() if when <= now), None):
+            del self._delayed[due]
+            due()
         for worker in list(self._active):
             worker.poll()
         self._active = [worker for worker in self._active if worker.busy]
+        self._pictures_go_first &= self.busy
 
     def cancel(self) -> None:
+        self._pictures_go_first = False
+        self._delayed.clear()
         for worker in self._active:
             worker.cancel()
