@@ -9,13 +9,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numba.extending import get_cython_function_address
-from scipy.linalg.lapack import dsyevr, dsyevr_lwork
+from scipy.linalg.lapack import dsyevr_lwork
 
 from segviewer.core.arrays import Array, Doubles
 from segviewer.core.work import checkpoint
 
 T = TypeVar("T")
-QUICK_SIZE = 64  # A matrix up to this size takes under a millisecond, and only one thread.
 _one_at_a_time = threading.Lock()
 
 
@@ -23,10 +22,6 @@ def lowest_eigenpairs(matrix: Doubles, count: int) -> tuple[Doubles, Doubles]:
     """Return a symmetric matrix's lowest eigenvalues, and its (size, count) eigenvectors."""
     size = len(matrix)
     reals, integers = map(int, dsyevr_lwork(size, lower=True)[:2])
-    if size <= QUICK_SIZE:
-        found = dsyevr(matrix, range="I", lower=True, iu=count, lwork=reals, liwork=integers)
-        if not found[-1]:
-            return found[0][:count], found[1]
     values, vectors, status = np.empty(size), np.empty((size, count), order="F"), _integer(0)
     # Fortran takes every argument by its address.
     arguments = [

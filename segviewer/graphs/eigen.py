@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any
 
@@ -13,7 +13,8 @@ from threadpoolctl import ThreadpoolController
 from segviewer.core.arrays import Doubles
 from segviewer.core.limits import check_memory
 from segviewer.core.work import checkpoint, map_chunks
-from segviewer.graphs.dense import QUICK_SIZE, cancellable, lowest_eigenpairs
+from segviewer.graphs.dense import cancellable, lowest_eigenpairs
+from segviewer.graphs.fiedler import fiedler_pair
 from segviewer.graphs.multigrid import Level, Multigrid
 from segviewer.graphs.sparse import degrees
 
@@ -38,15 +39,17 @@ def smallest_eigenpairs(weights: csr_array, count: int) -> tuple[Doubles, Double
     own = degrees(weights)
     values, vectors = np.empty(0), np.empty((nodes, 0))
     if count > 1:
-        if nodes <= _DENSE_NODES:
+        if count == 2 and (pair := fiedler_pair(weights)):
+            values, vectors = pair
+        elif nodes <= _DENSE_NODES:
             values, vectors = _dense(Level(weights, own, own), count - 1)
         elif nodes <= 8 * count:
             values, vectors = cancellable(partial(_dense, Level(weights, own, own), count - 1))
         else:
             with _serial_blas():
                 values, vectors = _multilevel(weights, count - 1)
-    vectors = np.column_stack([np.full(nodes, own.sum() ** -0.5), vectors])
-    vectors *= np.where(vectors.max(axis=0) >= -vectors.min(axis=0), 1, -1)
+    signs = np.where(vectors.max(axis=0) >= -vectors.min(axis=0), 1, -1)
+    vectors = np.column_stack([np.full(nodes, own.sum() ** -0.5), vectors * signs])
     return np.append(0, np.maximum(values, 0)), vectors
 
 
@@ -55,7 +58,7 @@ def _dense(level: Level, count: int) -> tuple[Doubles, Doubles]:
     root = np.sqrt(level.masses)
     matrix = (np.diag(level.degrees) - level.weights.toarray()) / root / root[:, None]
     matrix += 3 * np.outer(root, root) / level.masses.sum()
-    with _serial_blas() if len(matrix) > QUICK_SIZE else nullcontext():
+    with _serial_blas():
         values, vectors = lowest_eigenpairs(matrix, count)
     return values, vectors / root[:, None]
 

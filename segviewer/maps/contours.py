@@ -8,7 +8,7 @@ add up with fitted weights to the log odds that a person would draw a boundary t
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools, Floats, expit
+from segviewer.core.arrays import Array, Bools, Floats, Ints, expit
 from segviewer.core.jit import jit
 from segviewer.core.work import map_chunks
 from segviewer.maps.cues import CUE_NAMES, bin_shares, color_cues, resized
@@ -42,11 +42,11 @@ def disc_contrasts(cues: Floats) -> list[Floats]:
     def measure(index: int, _: int) -> None:
         is_slope = index == len(cues)
         planes = color_cues(cues) if is_slope else bin_shares(cues[index])
-        for (radius, reduction), of_disc in zip(DISCS, contrasts, strict=True):
+        for (radius, _reduction), of_disc in zip(DISCS, contrasts, strict=True):
             if is_slope:
-                of_disc[index] = _color_slope(planes, radius, reduction)
+                _color_slope(_reduced(planes, of_disc.shape[2:]), radius, of_disc[index])
             else:
-                planes = _reduced(planes, cues.shape[1:], reduction)
+                planes = _reduced(planes, of_disc.shape[2:])
                 half_disc_contrast(planes, radius, of_disc[index])
 
     map_chunks(measure, len(CONTRAST_NAMES), 1)
@@ -64,11 +64,17 @@ def strongest_edges(contrasts: list[Floats], weights: Weights) -> tuple[Floats, 
             total += resized(np.einsum("c,cij->ij", factors, of_disc[:, angle]), shape)
         return np.asarray(cv2.GaussianBlur(total, (0, 0), 0.8), np.float32)
 
-    odds, angles = np.full(shape, -np.inf, np.float32), np.zeros(shape, np.intp)
+    odds, angles = np.full(shape, -np.inf, np.float32), np.zeros(shape, np.int32)
     for angle, at_this in enumerate(map_chunks(at_angle, ANGLES, 1)):
-        np.putmask(angles, at_this > odds, angle)
-        np.maximum(odds, at_this, out=odds)
+        _keep_greater(at_this.ravel(), angle, odds.ravel(), angles.ravel())
     return odds, angles, _peaks_across(odds, angles, _NORMALS)
+
+
+@jit
+def _keep_greater(others: Floats, angle: int, odds: Floats, angles: Ints) -> None:
+    for pixel in range(odds.size):
+        angles[pixel] = angle if others[pixel] > odds[pixel] else angles[pixel]
+        odds[pixel] = max(odds[pixel], others[pixel])
 
 
 @jit
@@ -90,19 +96,61 @@ def _peaks_across(odds: Floats, angles: Array, normals: Floats) -> Bools:
     return peaks
 
 
-def _color_slope(colors: Floats, radius: int, reduction: int) -> Floats:
+def _color_slope(colors: Floats, radius: int, out: Floats) -> None:
     """χ² can say no more than that two halves share nothing. This goes on growing with a step."""
     sigma = radius / 3
-    squares = 0.0
-    for plane in _reduced(colors, colors.shape[1:], reduction):
-        squares += np.einsum("da,dij->aij", _NORMALS, slopes(plane, sigma)) ** 2
-    return np.asarray(np.log1p(np.sqrt(squares) * (sigma / _FAINTEST_SLOPE)), np.float32)
+    out[:] = 0
+    for plane in colors:
+        _add_squared_slopes(*slopes(plane, sigma), _NORMALS, out)
+    np.sqrt(out, out=out)
+    np.log1p(np.multiply(out, np.float32(sigma / _FAINTEST_SLOPE), out=out), out=out)
+
+
+@jit
+def _add_squared_slopes(down: Floats, across: Floats, normals: Floats, sums: Floats) -> None:
+    for angle in range(len(sums)):
+        per_row, per_column = normals[0, angle], normals[1, angle]
+        for row in range(len(down)):
+            for column in range(down.shape[1]):
+                slope = per_row * down[row, column] + per_column * across[row, column]
+                sums[angle, row, column] += slope * slope
 
 
 def _reduced_shape(full: tuple[int, ...], reduction: int) -> tuple[int, ...]:
     return tuple(-(-length // reduction) for length in full)
 
 
-def _reduced(planes: Floats, full: tuple[int, ...], reduction: int) -> Floats:
-    shape = _reduced_shape(full, reduction)
-    return planes if shape == planes.shape[1:] else np.stack([resized(p, shape) for p in planes])
+def _reduced(planes: Floats, shape: tuple[int, ...]) -> Floats:
+    """Average over areas. OpenCV does so slowly where the sizes are not in a whole ratio."""
+    if shape == planes.shape[1:]:
+        return planes
+    down, across = (_area_shares(*sides) for sides in zip(planes.shape[1:], shape, strict=True))
+    return _weigh_areas(np.ascontiguousarray(planes), *down, *across)
+
+
+def _area_shares(many: int, few: int) -> tuple[Array, Floats]:
+    """Return (taps, few): the pixels of a line that each new pixel covers, and their shares."""
+    edges = np.arange(few + 1) * many / few
+    pixels = edges[:-1].astype(np.intp) + np.arange(-(-many // few) + 1)[:, None]
+    shares = edges[1:].clip(pixels, pixels + 1) - edges[:-1].clip(pixels, pixels + 1)
+    return np.minimum(pixels, many - 1).astype(np.uint32), (shares * few / many).astype(np.float32)
+
+
+@jit
+def _weigh_areas(
+    planes: Floats, rows: Array, row_shares: Floats, columns: Array, column_shares: Floats
+) -> Floats:
+    reduced = np.zeros((len(planes), rows.shape[1], columns.shape[1]), np.float32)
+    line = np.empty(planes.shape[2], np.float32)
+    for plane in range(len(planes)):
+        for row in range(rows.shape[1]):
+            line[:] = 0
+            for tap in range(len(rows)):
+                source, share = rows[tap, row], row_shares[tap, row]
+                for column in range(line.size):
+                    line[column] += share * planes[plane, source, column]
+            for tap in range(len(columns)):
+                for column in range(columns.shape[1]):
+                    value = line[columns[tap, column]]
+                    reduced[plane, row, column] += column_shares[tap, column] * value
+    return reduced

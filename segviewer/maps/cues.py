@@ -7,8 +7,8 @@ resolution. Each is a place on a ring of histogram bins, which only direction go
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools, Floats, sample_indices
-from segviewer.core.jit import jit
+from segviewer.core.arrays import Array, Bools, Doubles, Floats, Ints, sample_indices
+from segviewer.core.jit import inlined, jit
 from segviewer.maps.texture import blur, slopes
 
 CUE_NAMES = ("lightness", "a*", "b*", "roughness", "direction", "spots")
@@ -69,11 +69,30 @@ def bin_shares(cue: Floats) -> Floats:
     shares = np.zeros((BINS, rows, columns), np.float32)
     for row in range(rows):
         for column in range(columns):
-            lower = int(cue[row, column])
-            beyond = cue[row, column] - lower
-            shares[lower % BINS, row, column] = 1 - beyond
-            shares[(lower + 1) % BINS, row, column] = beyond
+            lower, upper, beyond = _between_bins(cue[row, column])
+            shares[lower, row, column], shares[upper, row, column] = 1 - beyond, beyond
     return shares
+
+
+@jit
+def histograms_of(cue: Floats, regions: Ints, count: int) -> Doubles:
+    """Return (regions, bins): the mean of `bin_shares` over each region. -1 is left out."""
+    sums = np.zeros((count, BINS))
+    for row in range(len(cue)):
+        for column in range(cue.shape[1]):
+            if regions[row, column] >= 0:
+                lower, upper, beyond = _between_bins(cue[row, column])
+                sums[np.uint32(regions[row, column]), lower] += 1 - beyond
+                sums[np.uint32(regions[row, column]), upper] += beyond
+    for region in sums:
+        region /= max(region.sum(), 0.5)
+    return sums
+
+
+@inlined
+def _between_bins(place: np.float32) -> tuple[np.uint32, np.uint32, np.float32]:
+    lower, bins = np.uint32(place), np.uint32(BINS)
+    return lower % bins, (lower + np.uint32(1)) % bins, place - np.float32(lower)
 
 
 def resized_copy(planes: Floats, mask: Bools | None, shape: tuple[int, ...]) -> Floats:

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Bools, Doubles, Floats, Ints, spread
-from segviewer.core.groups import group_means, group_sizes
+from segviewer.core.groups import group_sizes
 from segviewer.core.jit import jit
 from segviewer.core.pair_keys import pair_keys
 from segviewer.core.work import checkpoint
 from segviewer.maps.catalog import Maps
-from segviewer.maps.cues import BINS, CUE_NAMES, bin_shares, color_cues
+from segviewer.maps.cues import BINS, CUE_NAMES, color_cues, histograms_of
 from segviewer.maps.regions import touching_pairs
 
 AREA, OUTLINE, FRAME, HISTOGRAMS = range(4)  # A region's columns. The histograms take the rest.
@@ -63,8 +63,8 @@ def measure_adjacency(
         (2 * np.arange(few) + 1) * many // (2 * few)
         for few, many in zip(contours.shape, regions.shape, strict=True)
     )
-    sampled = regions[np.ix_(rows, columns)]
-    histograms = [group_means(bin_shares(cue), sampled, count)[0] * areas[:, None] for cue in cues]
+    sampled = regions.take(rows, axis=0).take(columns, axis=1)
+    histograms = [histograms_of(cue, sampled, count) * areas[:, None] for cue in cues]
     return Adjacency(
         regions=np.column_stack([areas, outline, frame, *histograms]),
         pairs=np.column_stack([first, second]),
@@ -76,7 +76,9 @@ def measure_adjacency(
 def _context(contours: Floats, chroma: Floats, included: Bools) -> Doubles:
     """The same edge says less in a cluttered image, and more where colour has nothing to say."""
     mean_strength = contours[included].sum(dtype=np.float64) / max(np.count_nonzero(included), 1)
-    greyness = np.exp(-spread(chroma[:, included]) / _FAINT_COLOR)
+    greyness = np.exp(
+        -spread(chroma.reshape(2, -1).compress(included.ravel(), axis=1)) / _FAINT_COLOR
+    )
     return np.array([np.log(mean_strength + _FAINTEST / 2), greyness])
 
 

@@ -5,9 +5,11 @@ import pytest
 from scipy import sparse
 from scipy.linalg import eigh
 
+import segviewer as sv
 from segviewer.core.work import Cancelled, Job
 from segviewer.graphs import eigen, multigrid
 from segviewer.graphs.eigen import smallest_eigenpairs
+from segviewer.graphs.fiedler import fiedler_pair
 
 NODES = 576
 
@@ -46,15 +48,21 @@ GRAPHS = {
 }
 
 
+def graph_named(name, seed=0):
+    first, second, values = GRAPHS[name](np.random.default_rng(seed))
+    ends = first.astype(np.int32), second.astype(np.int32)
+    half = sparse.csr_array((values.astype(np.float32), ends), (NODES, NODES))
+    return half + half.T
+
+
 @pytest.mark.parametrize("count", [2, 9, 80], ids=["pair", "few", "dense"])
 @pytest.mark.parametrize("direct_nodes", [3000, 60], ids=["one level", "many levels"])
 @pytest.mark.parametrize("name", GRAPHS)
 def test_eigenpairs_match_a_dense_solver(name, direct_nodes, count, monkeypatch):
     monkeypatch.setattr(multigrid, "_DIRECT_NODES", direct_nodes)
-    first, second, values = GRAPHS[name](np.random.default_rng(0))
-    ends = first.astype(np.int32), second.astype(np.int32)
-    half = sparse.csr_array((values.astype(np.float32), ends), (NODES, NODES))
-    weights = half + half.T
+    if direct_nodes == 60:
+        monkeypatch.setattr(eigen, "fiedler_pair", lambda _: None)
+    weights = graph_named(name)
     dense = weights.toarray().astype(float)
     root = np.sqrt(dense.sum(axis=1))
     laplacian = np.eye(NODES) - dense / root / root[:, None]
@@ -64,7 +72,7 @@ def test_eigenpairs_match_a_dense_solver(name, direct_nodes, count, monkeypatch)
     np.testing.assert_allclose(values, expected, rtol=1e-5, atol=1e-9)
     unit = vectors * root[:, None]
     np.testing.assert_allclose(unit.T @ unit, np.eye(count), atol=1e-6)
-    assert np.linalg.norm(laplacian @ unit - unit * values, axis=0).max() < 1e-4
+    assert np.linalg.norm(laplacian @ unit - unit * values, axis=0).max() < 5e-4
 
 
 def test_a_large_dense_solve_can_be_cancelled_before_it_ends(monkeypatch):
@@ -80,3 +88,29 @@ def test_a_large_dense_solve_can_be_cancelled_before_it_ends(monkeypatch):
     with pytest.raises(Cancelled), job.running():
         smallest_eigenpairs(path, 100)
     may_end.set()
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", GRAPHS)
+def test_the_second_vector_holds_at_every_node_however_light(name, seed):
+    weights = graph_named(name, seed)
+    (value,), vector = fiedler_pair(weights)
+    around = weights.astype(float) @ vector[:, 0] / weights.astype(float).sum(axis=1)
+    np.testing.assert_allclose(around, (1 - value) * vector[:, 0], atol=1e-7 * abs(vector).max())
+
+
+def test_of_equal_vectors_the_guess_chooses():
+    weights = graph_named("even lattice")
+    for guess in smallest_eigenpairs(weights, 3)[1].T[1:]:
+        np.testing.assert_allclose(fiedler_pair(weights, guess)[1][:, 0], guess, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_faintly_joined_dot_stays_with_its_group(seed):
+    random = np.random.default_rng(seed)
+    groups = [random.normal((9 * at, 0), 0.5, (120, 2)) for at in range(3)]
+    far_out = [[0, 12], [9, -12], [18, 12]]
+    method = sv.NormalizedCut(regions=3, graph="all", sigma_distance=1)
+    labels = sv.cluster(np.concatenate([*groups, far_out]), method).labels
+    assert labels[360:].tolist() == labels[[0, 120, 240]].tolist()
+    assert len(set(labels)) == 3

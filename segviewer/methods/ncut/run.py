@@ -18,6 +18,7 @@ from segviewer.features.space import FeatureSpace, space_of_points
 from segviewer.graphs.affinity import build_graph
 from segviewer.graphs.distant import across_the_image
 from segviewer.graphs.eigen import smallest_eigenpairs
+from segviewer.graphs.fiedler import fiedler_pair
 from segviewer.graphs.sparse import subgraph
 from segviewer.methods.cuts.splitting import (
     CutStep,
@@ -70,6 +71,9 @@ def _recursive(
     def best_split(weights: csr_array, nodes: Array) -> Split:
         count = _SHOWN_EIGENPAIRS if weights is step.graph.weights else 2
         values, vectors = _eigenpairs(step, nodes, count, weights)
+        # In the spectrum, a faintly joined node is left wherever rounding put it.
+        if count > 2 and (exact := fiedler_pair(weights, vectors[:, 1])):
+            vectors = np.column_stack([vectors[:, 0], exact[1], vectors[:, 2:]])
         cuts = threshold_cuts(weights, vectors[:, 1])
         if method.split == "least-ncut":
             position = int(cuts.ncut.argmin())
