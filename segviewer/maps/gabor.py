@@ -13,7 +13,7 @@ from segviewer.core.work import map_chunks
 from segviewer.maps.texture import FAINTEST, blur, reduced_for_blur
 
 _ENVELOPE = 0.56  # σ per wavelength, which gives a Gabor filter a bandwidth of one octave.
-_BAND_PIXELS = 1 << 16
+_BAND_ROWS = 20
 
 
 def texture_planes(
@@ -32,7 +32,7 @@ def texture_planes(
     reduced, sigma = reduced_for_blur(shape, scale)
     planes = np.empty((len(wavelengths), len(angles), *reduced), np.float32)
     detail = np.empty(lightness.shape, np.float32)
-    rows = max(16, _BAND_PIXELS // lightness.shape[1]) * reduced[0] // shape[0] + 1
+    rows = _BAND_ROWS * reduced[0] // shape[0] + 1
     for by_angle, wavelength in zip(planes, wavelengths, strict=True):
         # So that flat areas give nothing.
         np.subtract(lightness, blur(lightness, wavelength / 2, detail), out=detail)

@@ -56,7 +56,7 @@ def _sum_cells(planes: Floats, cell: float, members: Ints) -> Doubles | None:
     axes, count = planes.shape
     room, found = min(count, MAX_BINS), 0
     slots = np.full(1 << (2 * room).bit_length(), -1, np.int32)
-    keys, sums = np.empty(room, np.int64), np.zeros((room, axes + 2))
+    keys, sums = np.empty(room, np.int64), np.empty((room, axes + 2))
     for start in range(0, count, _SLICE):
         checkpoint()
         stop = min(count, start + _SLICE)
@@ -110,6 +110,8 @@ def _fill(
                 if found == keys.size:
                     return -1
                 slots[slot], keys[found] = found, hashes[point]
+                for column in range(axes + 2):
+                    sums[found, column] = 0
                 found += 1
             owners[point] = slots[slot]
         for point in range(size):

@@ -37,7 +37,7 @@ class Paths:
         self.places = np.empty((0, coarse.bearings.origin.size), np.float32)
         self.heights, self.strides = np.empty(0), np.empty(0, np.int32)
         self.following, self.ends = np.empty(0, np.int64), np.empty(0, np.int64)
-        self._cells, self._cell_places = np.empty(0, np.int64), np.empty(0, np.int64)
+        self._visits = np.full((1, 2), -1)  # A hash table of cells, and the first place in each.
 
     def climb(self, starts: Doubles) -> Array:
         """Add a path from each of (starts, axes), and return the first place of each."""
@@ -113,8 +113,8 @@ class Paths:
 
     def _climb_together(self, starts: Floats) -> Array:
         creeping = _GENTLE if self._sharing else _CREEPING
-        terrain = self.coarse, self.fine, self._cells, self._cell_places, creeping
-        chunk = int(np.clip(len(starts) // 8, 1, 64))
+        terrain = self.coarse, self.fine, self._visits, creeping
+        chunk = min(len(starts) // 4 + 1, 64)
         parts = map_chunks(lambda a, b: _follow(*terrain, starts[a:b]), len(starts), chunk)
         places, heights, strides, cells, lengths, met = map(
             np.concatenate, zip(*parts, strict=True)
@@ -133,18 +133,22 @@ class Paths:
         self.following = np.append(self.following, following)
         self.ends = np.append(self.ends, ends.repeat(lengths))
         if self._sharing:
-            cells = np.append(self._cells, cells)
-            order = cells.argsort(kind="stable")
-            self._cells, self._cell_places = cells[order], np.append(self._cell_places, new)[order]
+            self._note_visits(cells, new)
         return np.asarray(new[lasts] - lengths + 1)
+
+    def _note_visits(self, cells: Array, places: Array) -> None:
+        if 2 * len(self.places) > len(self._visits):  # A hash table needs room to spare.
+            known = self._visits[self._visits[:, 1] >= 0]
+            self._visits = np.full((1 << (6 * len(self.places)).bit_length(), 2), -1)
+            _note_firsts(self._visits, *known.T.copy())
+        _note_firsts(self._visits, cells, places)
 
 
 @jit
 def _follow(
     coarse: Density,
     fine: Density,
-    known_cells: Array,
-    known_places: Array,
+    visits: Array,
     creeping: float,
     starts: Floats,
 ) -> tuple[Floats, Doubles, Ints, Array, Array, Array]:
@@ -166,9 +170,8 @@ def _follow(
             cells[at], strides[at] = cell, 1
             lengths[path] += 1
             at += 1
-            found = _first_at_least(known_cells, cell)
-            if lengths[path] > 1 and found < known_cells.size and known_cells[found] == cell:
-                met[path] = known_places[found]
+            met[path] = visits[_slot(visits, cell), 1] if lengths[path] > 1 else -1
+            if met[path] >= 0:
                 break
 
             leaps = fine.is_gaussian and pace < creeping
@@ -213,13 +216,17 @@ def _cell(place: Floats, pace: float, bandwidth: float) -> int:
 
 
 @inlined
-def _first_at_least(ordered: Array, wanted: int) -> int:
-    """As `np.searchsorted`. A kernel that calls that one imports SciPy whenever it is loaded."""
-    low, high = 0, len(ordered)
-    while low < high:
-        middle = (low + high) // 2
-        if ordered[middle] < wanted:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+def _slot(visits: Array, cell: int) -> int:
+    """Return the row of the hash table that holds a cell, or else the free one that would."""
+    slot = cell & len(visits) - 1
+    while visits[slot, 1] >= 0 and visits[slot, 0] != cell:
+        slot = slot + 1 & len(visits) - 1
+    return slot
+
+
+@jit
+def _note_firsts(visits: Array, cells: Array, places: Array) -> None:
+    for index in range(cells.size):
+        slot = _slot(visits, cells[index])
+        if visits[slot, 1] < 0:
+            visits[slot, 0], visits[slot, 1] = cells[index], places[index]
