@@ -2,7 +2,9 @@
 
 import gc
 import sys
+import threading
 
+_IMPORTING_SECONDS = 2
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
@@ -12,7 +14,12 @@ def launch() -> int:
     Imports make objects by the hundred thousand, and next to no garbage. Searching them for some,
     as they are made and again at exit, would be a third of a short command's time.
     """
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(0)
+    timer = threading.Timer(
+        _IMPORTING_SECONDS, gc.set_threshold, [_ALLOCATIONS_BETWEEN_COLLECTIONS]
+    )
+    timer.daemon = True
+    timer.start()
     from segviewer.cli import main
     from segviewer.cli.warm_up import compile_the_rest
 

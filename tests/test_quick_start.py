@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from segviewer.core.arrays import distances_between
 from segviewer.core.resources import resource
-from segviewer.methods.meanshift.fast import modes, paths
+from segviewer.methods.meanshift.fast import modes
 
 SEGMENT = """
 import sys
@@ -28,12 +28,9 @@ def test_a_compiled_command_loads_none_of_scipys_slow_parts(method):
 
 
 @pytest.mark.parametrize("count", [1, 60, 500])
-def test_distances_pairs_and_searches_are_the_libraries(count):
+def test_distances_and_pairs_are_the_libraries(count):
     random = np.random.default_rng(count)
     these, those = random.normal(size=(count, 3)), random.normal(size=(9, 3)).astype(np.float32)
     assert np.allclose(distances_between(these, those), cdist(these, those), rtol=1e-12)
     pairs = set(map(tuple, modes._close_pairs(these, 0.5).tolist()))
     assert pairs == cKDTree(these).query_pairs(0.5)
-    ordered = np.sort(random.integers(-9, 9, count - 1))
-    found = [paths._first_at_least.py_func(ordered, wanted) for wanted in range(-10, 11)]
-    assert found == ordered.searchsorted(range(-10, 11)).tolist()

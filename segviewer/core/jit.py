@@ -9,13 +9,13 @@ import inspect
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
@@ -27,8 +27,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "cont
 
 def jit(function: Kernel, **options: object) -> Kernel:
     kernel = numba.njit(**_OPTIONS, **options)(function)
-    with suppress(RuntimeError):  # No folder is writable, so there is nowhere to keep the code.
-        kernel._cache = _KernelCache(function, options)
+    kernel._cache = _CacheWhenNeeded(function, options)
     return cast(Kernel, kernel)
 
 
@@ -44,14 +43,30 @@ def kernel_folder() -> Path | None:
     return None
 
 
+class _CacheWhenNeeded:
+    """Stands in for a kernel's cache. Opening one takes a while, and most are never used."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, object]) -> None:
+        how = {k: sorted(v) if isinstance(v, set) else v for k, v in (_OPTIONS | options).items()}
+        # numba's own stamp covers one file, and so misses an edit to a kernel that this one calls.
+        self._stamp = repr((_source_stamp(function.__module__), how, numba.__version__))
+        self._function = function
+
+    @cached_property
+    def _opened(self) -> object:
+        with suppress(RuntimeError):  # No folder is writable, so there is nowhere to keep the code.
+            return _KernelCache(self._function, self._stamp)
+        return NullCache()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._opened, name)
+
+
 class _KernelCache(FunctionCache):  # type: ignore[misc]
     """numba's cache of one kernel, made quicker to load and safe for processes to share."""
 
-    def __init__(self, function: Callable[..., Any], options: dict[str, object]) -> None:
+    def __init__(self, function: Callable[..., Any], stamp: str) -> None:
         super().__init__(function)
-        how = {k: sorted(v) if isinstance(v, set) else v for k, v in (_OPTIONS | options).items()}
-        # numba's own stamp covers one file, and so misses an edit to a kernel that this one calls.
-        stamp = repr((_source_stamp(function.__module__), how, numba.__version__))
         self._cache_file = _KernelFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: object, context: object) -> object:

@@ -6,6 +6,7 @@ import io
 import json
 import math
 import tempfile
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,7 +31,7 @@ from segviewer.io.decoded import LoadedPicture, Part
 from segviewer.io.files import FilePath, reading
 from segviewer.io.images import read_part
 
-_BASE64_PIECE = 12 << 14  # Whole groups, either way. The window stands still while one is coded.
+_BASE64_PIECE = 12 << 13  # Whole groups, either way.
 _END_BYTES = 1 << 26
 _MOST_CHECKED_BYTES = 1 << 31  # Reading all of a larger stack could take minutes.
 
@@ -52,8 +53,8 @@ def embedded_inputs(source: Source) -> Inputs:
     stream = io.BytesIO()
     np.savez(stream, rgb=source.rgb, pyramid_scale=source.pyramid_scale, **arrays)
     npz, content = "", stream.getbuffer()
-    for start in range(0, len(content), _BASE64_PIECE):
-        npz += base64.b64encode(content[start : start + _BASE64_PIECE]).decode()
+    for piece in _pieces(len(content)):
+        npz += base64.b64encode(content[piece]).decode()
     return Inputs(
         image=Picture(path=str(source.path or "array"), origin="array", npz=npz),
         corrections=tuple(
@@ -64,11 +65,18 @@ def embedded_inputs(source: Source) -> Inputs:
     )
 
 
+def _pieces(length: int) -> Iterator[slice]:
+    """Coding holds the GIL, which the window asks for at each widget that it paints."""
+    for start in range(0, length, _BASE64_PIECE):
+        yield slice(start, start + _BASE64_PIECE)
+        time.sleep(0)
+
+
 def _unpacked(npz: str) -> Image:
     try:
         stream = io.BytesIO()
-        for start in range(0, len(npz), _BASE64_PIECE):
-            stream.write(base64.b64decode(npz[start : start + _BASE64_PIECE]))
+        for piece in _pieces(len(npz)):
+            stream.write(base64.b64decode(npz[piece]))
         content = stream.getvalue()
         _check_stored_sizes(content)
         with np.load(io.BytesIO(content)) as stored:

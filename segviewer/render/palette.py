@@ -1,10 +1,11 @@
 """Segment colours. Each segment holds a *slot* in one endless palette."""
 
-import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Bytes, Ints, sample_indices
+from segviewer.maps.color import lab_planes
 from segviewer.maps.regions import touching_pairs
+from segviewer.settings.levels import Levels
 
 # Okabe and Ito's colours, then Paul Tol's: both sets stay apart under colour blindness.
 _FIRST = np.frombuffer(
@@ -15,6 +16,7 @@ _FIRST = np.frombuffer(
     np.uint8,
 ).reshape(-1, 3)
 _IRRATIONAL_STEPS = 1.22074408460576 ** -np.arange(1.0, 4)  # Fill a cube evenly (Roberts, 2018).
+_BYTES = Levels(black=0, white=255)
 _TOO_ALIKE = 14
 _COMPARED = 12_000
 _TWIN_DISTANCE, _GREY_CHROMA, _DARK = 6, 5, 25  # In Lab.
@@ -77,7 +79,8 @@ def legible(color: tuple[int, ...], paper: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def _lab(colors: Bytes) -> Array:
-    return np.asarray(cv2.cvtColor(colors[None] / np.float32(255), cv2.COLOR_RGB2Lab)[0])
+    """Our own conversion, as OpenCV is slow to make its tables, and the window opens on this."""
+    return lab_planes(colors[None], _BYTES)[:, 0].T
 
 
 def inherited_slots(labels: Ints, count: int, earlier_labels: Ints, earlier_slots: Array) -> Array:

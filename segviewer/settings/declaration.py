@@ -145,7 +145,7 @@ else:
 class Parameters(_Model):
     """A frozen, keyword-only group of parameters that raises `Error` for anything wrong."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
     title: ClassVar[str]
 
     @classmethod

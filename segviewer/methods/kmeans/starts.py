@@ -63,7 +63,9 @@ def _add_best(table: Floats, candidates: Floats, odds: Doubles) -> int:
                 squares = minimum(squares, load_wide(table, (least, first)))
                 cost += squares * load_wide(table, (weight, first))
             costs[candidate] += total(cost)
-    best, so_far = int(costs.argmin()), 0.0
+    best, so_far = 0, 0.0
+    for candidate in range(len(costs)):  # A kernel that calls `argmin` imports SciPy as it loads.
+        best = candidate if costs[candidate] < costs[best] else best
     for first in range(0, size, WIDE):
         squares = squares_from(table, first, candidates, best)
         store(table, (least, first), minimum(squares, load_wide(table, (least, first))))
