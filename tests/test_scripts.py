@@ -128,3 +128,10 @@ def test_with_no_display_the_window_is_drawn_to_a_file(environment, words, added
     assert run.main() == 0
     screenshot = ["--screenshot", "segviewer-screenshot.png"] * added
     assert commands == [(["-m", "segviewer", *words, *screenshot], ["heic"])]
+
+
+def test_the_networks_graph_is_what_its_script_makes(weights_file, monkeypatch):
+    monkeypatch.syspath_prepend(SCRIPTS)
+    import make_network
+
+    assert make_network.graph(make_network.used_weights()) == make_network.GRAPH_FILE.read_bytes()

@@ -4,13 +4,14 @@ import json
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 
 from segviewer.core.arrays import Array, sample_indices
-from segviewer.core.work import checkpoint
+from segviewer.core.work import at_once, checkpoint
 from segviewer.publishing.notes import Note, explanation
 from segviewer.publishing.panels import Easel, Panel
 from segviewer.publishing.svg import webp_address
@@ -78,14 +79,16 @@ class Recorder:
         self.moments: list[list[Json]] = [[] for _ in show.takes]
         self.size = 0.0
         self._show = show
-        self._places: dict[object, int] = {}
+        self._places: dict[str, int] = {}
+        self._encoded: dict[bytes, str] = {}  # By a hash of the pixels.
 
     def record(self, number: int, wish: Wish, is_staged: bool) -> Json:
         checkpoint()
         take, index, is_still = self._show.takes[number], wish.moment.index, wish.moment.phase == 1
         sight = take.sight(wish.moment, is_staged)
         panels = [easel.panel(sight) for easel in self._show.easels]
-        views = [self._view(panel, is_passing=wish.gap < np.inf) for panel in panels]
+        pictures = at_once(*(partial(self._picture, one, wish.gap < np.inf) for one in panels))
+        views = list(map(self._view, panels, pictures))
         if is_still:
             for view, probes in zip(views, _probes(panels), strict=False):
                 rows = (json.dumps(row, separators=(",", ":")) for row in probes.tolist())
@@ -101,17 +104,20 @@ class Recorder:
         self.moments[number].append(moment)
         return moment
 
-    def _view(self, panel: Panel, is_passing: bool) -> Json:
+    def _picture(self, panel: Panel, is_passing: bool) -> str | None:
+        if panel.pixels is None:
+            return None
+        key = blake2b(panel.pixels.tobytes()).digest()
+        if key not in self._encoded:
+            return self._encoded.setdefault(key, webp_address(panel.pixels, is_passing))
+        return self._encoded[key]
+
+    def _view(self, panel: Panel, picture: str | None) -> Json:
         view: Json = {
             "layers": {name: self._keep(svg) for name, svg in panel.layers.items()},
             "caption": panel.drawing.caption,
         }
-        if panel.pixels is not None:
-            key = blake2b(panel.pixels.tobytes()).digest()
-            if key not in self._places:
-                self._places[key] = self._keep(webp_address(panel.pixels, is_passing))
-            view["picture"] = self._places[key]
-        return view
+        return view if picture is None else view | {"picture": self._keep(picture)}
 
     def _keep(self, text: str) -> int:
         if text not in self._places:

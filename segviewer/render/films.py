@@ -3,6 +3,7 @@
 import io
 import tempfile
 from abc import ABC, abstractmethod
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -47,18 +48,20 @@ class _Picture(Film):
         self.count = max(LEAST_FRAMES, min(round(seconds * _PICTURE_RATE), most))
         # A GIF counts in hundredths of a second, and browsers slow down anything under two.
         self._milliseconds = 10 * max(2, round(100 * seconds / self.count))
-        self._format, self._frames = suffix[1:], list[PIL.Image.Image]()
+        self._format, self._frames = suffix[1:], list[Future[PIL.Image.Image]]()
+        self._helper = ThreadPoolExecutor(1)  # It picks a GIF's colours while the next is drawn.
 
     def add(self, pixels: Bytes) -> None:
+        self._frames.append(self._helper.submit(self._frame, pixels))
+
+    def _frame(self, pixels: Bytes) -> PIL.Image.Image:
         frame = PIL.Image.fromarray(pixels)
         is_gif = self._format == "gif"
-        self._frames.append(
-            frame.quantize(method=PIL.Image.Quantize.FASTOCTREE) if is_gif else frame
-        )
+        return frame.quantize(method=PIL.Image.Quantize.FASTOCTREE) if is_gif else frame
 
     def finish(self) -> bytes:
         checkpoint("Encoding the animation")
-        stream, (first, *others) = io.BytesIO(), self._frames
+        stream, (first, *others) = io.BytesIO(), (frame.result() for frame in self._frames)
         durations = [self._milliseconds] * len(others) + [1000 * _LAST_FRAME_SECONDS]
         first.save(
             stream, self._format, save_all=True, append_images=others, duration=durations, loop=0

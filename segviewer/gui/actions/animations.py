@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QPainter
@@ -72,7 +73,7 @@ def shoot(
                     plate.paint(
                         painter, now, step_caption(run.steps, index), number / (film.count - 1)
                     )
-                film.add(pixels[..., :3].copy())
+                film.add(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB), np.uint8))
                 yield
 
     return film, draw()

@@ -3,6 +3,7 @@
 Unlike DINOv2, they were fitted to people's drawings: see scripts/fit_boundary_network.py.
 """
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from segviewer.core.arrays import Floats
 from segviewer.core.resources import resource
 from segviewer.maps.catalog import Maps
 from segviewer.maps.learned.description import Description, describe
-from segviewer.maps.learned.runtime import run_network
+from segviewer.maps.learned.runtime import Model, run_network
 
 STAGE = "learned boundaries"
 FOLDS = 2  # Network i never saw fold i of the training photographs, and the last saw them all.
@@ -33,7 +34,7 @@ def network_file(index: int) -> Path:
     return resource("weights", f"boundaries-{index}.onnx")
 
 
-_MODELS = [network_file(index).read_bytes for index in range(FOLDS + 1)]
+_MODELS = [partial(Model, network_file(index)) for index in range(FOLDS + 1)]
 
 
 def learned_boundaries(maps: Maps) -> Boundaries:

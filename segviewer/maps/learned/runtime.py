@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 from segviewer.core.arrays import Array, Floats
 from segviewer.core.work import THREADS, checkpoint
@@ -12,8 +13,15 @@ from segviewer.core.work import THREADS, checkpoint
 _starting = Lock()
 
 
-def run_network(model: Callable[[], bytes], **inputs: Array) -> list[Floats]:
-    """Return a network's outputs. `model` gives its ONNX file, and is called once in a process."""
+class Model(NamedTuple):
+    """An ONNX file, and any weights that it lacks, by name."""
+
+    file: Path
+    weights: dict[str, Array] | None = None
+
+
+def run_network(model: Callable[[], Model], **inputs: Array) -> list[Floats]:
+    """Return a network's outputs. `model` is called once in a process."""
     with _starting:
         session = _session(model, os.getpid())  # A session's threads do not survive a fork.
     checkpoint()
@@ -21,7 +29,7 @@ def run_network(model: Callable[[], bytes], **inputs: Array) -> list[Floats]:
 
 
 @cache
-def _session(model: Callable[[], bytes], process: int) -> Any:
+def _session(model: Callable[[], Model], process: int) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read when the library loads.
     import onnxruntime
 
@@ -29,4 +37,11 @@ def _session(model: Callable[[], bytes], process: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = THREADS
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(model(), options, providers=["CPUExecutionProvider"])
+    file, weights = model()
+    if weights:
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in weights.values()]
+        options.add_external_initializers(list(weights), values)
+    providers = ["CPUExecutionProvider"]
+    session = onnxruntime.InferenceSession(file.read_bytes(), options, providers=providers)
+    session.given_weights = weights  # The runtime may go on reading them where they lie.
+    return session
