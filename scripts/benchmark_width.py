@@ -157,6 +157,7 @@ def things_to_do(window: Window) -> Iterator[tuple[str, Callable[[], object]]]:
         for name in filter(None, [choice.itemData(at) for at in range(choice.count())]):
             yield f"{part}: {name}", partial(viewer.set_view, **{part: name})
         yield "back", partial(viewer.set_view, image="", plot="plane")
+    yield "table: segments", partial(tabs.open_at, "segments")
     for name, tab in tabs.made.items():
         if tabs.isTabVisible(tabs.indexOf(tab)):
             yield f"table: {name}", partial(tabs.open_at, name)

@@ -1,18 +1,23 @@
 """A picture of where a result and its ground truth differ."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
 
+import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Bytes, Ints
+from segviewer.core.arrays import Array, Bools, Bytes, Ints
 from segviewer.core.overlaps import overlaps
+from segviewer.core.work import map_chunks
 from segviewer.evaluation.boundaries import match_boundaries
 from segviewer.evaluation.conventions import as_meant
 from segviewer.evaluation.scores import score
-from segviewer.render.overlays import export_line_width, thickened
+from segviewer.maps.levels import rows_per_chunk
+from segviewer.render.overlays import export_line_width, painted
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 AGREED, EXTRA, MISSED, MISPLACED = (255, 255, 255), (230, 159, 0), (86, 180, 233), (204, 121, 167)
+_DIMMING = 0.55
 
 
 def disagreement(picture: Bytes, labels: Ints, truths: Sequence[Array]) -> Bytes:
@@ -21,30 +26,46 @@ def disagreement(picture: Bytes, labels: Ints, truths: Sequence[Array]) -> Bytes
     For an object mask: EXTRA and MISSED areas. Otherwise: AGREED, EXTRA and MISSED outlines, and
     MISPLACED pixels, which lie outside their true region's best segment.
     """
-    shown = np.repeat(picture.mean(axis=2, keepdims=True, dtype=np.float32) * 0.55, 3, axis=2)
     scores = score(labels, list(truths), boundaries=False)
     truths = [as_meant(truth).labels for truth in truths]
+    grey = np.asarray(cv2.transform(picture, np.full((3, 3), _DIMMING / 3)), np.uint8)
     if scores.mask:
-        found, true = labels == scores.object_label, np.mean([t != 0 for t in truths], 0) >= 0.5
-        for area, color in (found & true, AGREED), (found & ~true, EXTRA), (true & ~found, MISSED):
-            shown[area] += 0.45 * np.array(color) if color == AGREED else color - shown[area]
-        return shown.astype(np.uint8)
+        found, true = (
+            labels == scores.object_label,
+            2 * _votes(t != 0 for t in truths) >= len(truths),
+        )
+        shown = _washed(grey, (found & true).view(np.uint8), 1, AGREED)
+        shown[found & ~true], shown[true & ~found] = EXTRA, MISSED
+        return shown
 
-    share = np.stack([_misplaced(labels, truth) for truth in truths]).mean(axis=0, dtype="f4")
-    shown += np.atleast_3d(share) * (0.45 * np.array(MISPLACED, np.float32))
+    shown = _washed(grey, _votes(_misplaced(labels, t) for t in truths), len(truths), MISPLACED)
     matching = match_boundaries(labels, truths)
-    for pixels, color in [
-        (matching.true[~matching.true_matched], MISSED),
-        (matching.drawn[~matching.drawn_matched], EXTRA),
-        (matching.drawn[matching.drawn_matched], AGREED),
-    ]:
-        marked = np.zeros(labels.shape, np.bool_)
-        marked.flat[pixels] = True
-        shown[thickened(marked, export_line_width(labels.shape))] = color
-    return shown.astype(np.uint8)
+    lines = np.full(labels.size, 0, np.uint8)  # Where they overlap, the higher number shows.
+    lines[matching.true[~matching.true_matched]] = 1
+    lines[matching.drawn] = 2 + matching.drawn_matched
+    brush = np.ones((max(export_line_width(labels.shape), 1),) * 2, np.uint8)
+    kinds = np.asarray(cv2.dilate(lines.reshape(labels.shape), brush))
+    colors = np.array([(0, 0, 0), MISSED, EXTRA, AGREED], np.uint8)
+    return np.asarray(cv2.copyTo(painted(kinds, colors), kinds, shown), np.uint8)
 
 
-def _misplaced(labels: Ints, truth: Array) -> Array:
+def _votes(each: Iterable[Bools]) -> Ints:
+    return reduce(np.add, (one.astype(np.int32) for one in each))
+
+
+def _washed(grey: Bytes, votes: Array, voters: int, color: tuple[int, ...]) -> Bytes:
+    """Add a colour to each pixel, by its share of the votes."""
+    washes = np.outer(np.linspace(0, 1 - _DIMMING, voters + 1), color).astype(np.uint8)
+    return np.asarray(cv2.add(grey, painted(votes, washes)), np.uint8)
+
+
+def _misplaced(labels: Ints, truth: Array) -> Bools:
     table = overlaps(labels, truth)
     best = table.best_ids(table.ious)
-    return np.asarray(best[np.searchsorted(table.true_ids, truth)] != labels)
+
+    def among(start: int, stop: int) -> Bools:
+        return np.asarray(
+            best[table.true_ids.searchsorted(truth[start:stop])] != labels[start:stop]
+        )
+
+    return np.concatenate(map_chunks(among, len(labels), rows_per_chunk(labels)))

@@ -17,8 +17,18 @@ _FEWEST_PUSHES = 4096
 
 def counts_before(pixels: Array, shape: tuple[int, ...]) -> Ints:
     """For each flat index, and one past the last, return how many of `pixels` come before it."""
-    gaps = np.diff(pixels, prepend=-1, append=shape[0] * shape[1])
-    return np.repeat(np.arange(len(gaps), dtype=np.int32), gaps)
+    counts = np.empty(shape[0] * shape[1] + 1, np.int32)
+    _count_before(pixels, counts)
+    return counts
+
+
+@jit
+def _count_before(pixels: Array, counts: Ints) -> None:
+    start = 0
+    for count in range(pixels.size):
+        counts[start : pixels[count] + 1] = count
+        start = pixels[count] + 1
+    counts[start:] = pixels.size
 
 
 def matching_size(first: Array, second: Array, shape: tuple[int, ...], reach: float) -> int:

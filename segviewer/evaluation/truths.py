@@ -7,6 +7,7 @@ import numpy as np
 
 from segviewer.core.arrays import Ints
 from segviewer.core.errors import Error
+from segviewer.core.overlaps import overlaps
 from segviewer.core.text import quantity
 from segviewer.evaluation.conventions import as_meant
 from segviewer.evaluation.scores import is_mask
@@ -21,15 +22,15 @@ def truth_kind(truth: Ints) -> TruthKind:
     That tells them from classes, such as the kinds of tissue, whose ids come back in many places.
     """
     truth = as_meant(truth).labels
-    ids, places, sizes = np.unique(truth, return_inverse=True, return_counts=True)
+    table = overlaps(truth, truth)  # It counts runs of pixels, where `np.unique` sorts them all.
+    ids, sizes = table.ids, table.sizes
     if is_mask(ids):
         return "mask"
     if ids[sizes.argmax()] != 0:
         return "regions"
-    pieces, count = connected_pieces(np.where(truth != 0, places, -1).astype(np.int32))
-    owners = np.zeros(count, np.intp)
-    owners[pieces[truth != 0]] = places[truth != 0]
-    return "objects" if np.median(np.bincount(owners)[np.unique(owners)]) < 2 else "regions"
+    pieces = overlaps(connected_pieces(np.subtract(truth, ids[0], dtype=np.int32))[0], truth)
+    pieces_of_each = np.bincount(pieces.rows)[pieces.true_ids != 0]
+    return "objects" if np.median(pieces_of_each) < 2 else "regions"
 
 
 def holds_people(file: Path) -> bool:

@@ -19,14 +19,14 @@ _one_at_a_time = threading.Lock()
 
 
 def lowest_eigenpairs(matrix: Doubles, count: int) -> tuple[Doubles, Doubles]:
-    """Return a symmetric matrix's lowest eigenvalues, and its (size, count) eigenvectors."""
+    """Return a symmetric matrix's lowest eigenvalues, and (size, count) vectors. It is used up."""
     size = len(matrix)
     reals, integers = map(int, dsyevr_lwork(size, lower=True)[:2])
     values, vectors, status = np.empty(size), np.empty((size, count), order="F"), _integer(0)
     # Fortran takes every argument by its address.
     arguments = [
         *(np.array(letter) for letter in (b"V", b"I", b"L")),  # Vectors, by index, lower triangle.
-        *(_integer(size), np.array(matrix, float, order="F"), _integer(size)),
+        *(_integer(size), np.asfortranarray(matrix.T, float), _integer(size)),
         *(np.zeros(1), np.zeros(1), _integer(1), _integer(count), np.zeros(1)),
         *(_integer(0), values, vectors, _integer(size), np.empty(2 * size, np.intc)),
         *(np.empty(reals), _integer(reals), np.empty(integers, np.intc), _integer(integers)),

@@ -55,9 +55,10 @@ def smallest_eigenpairs(weights: csr_array, count: int) -> tuple[Doubles, Double
 
 def _dense(level: Level, count: int) -> tuple[Doubles, Doubles]:
     """The pairs after the first. That one is moved out of the way, as others may be as near 0."""
-    root = np.sqrt(level.masses)
-    matrix = (np.diag(level.degrees) - level.weights.toarray()) / root / root[:, None]
-    matrix += 3 * np.outer(root, root) / level.masses.sum()
+    root, edges = np.sqrt(level.masses), level.weights.tocoo()
+    matrix = np.outer(root, 3 * root / level.masses.sum())
+    matrix[edges.coords] -= edges.data / root[edges.row] / root[edges.col]
+    matrix[np.diag_indices(len(root))] += level.degrees / level.masses
     with _serial_blas():
         values, vectors = lowest_eigenpairs(matrix, count)
     return values, vectors / root[:, None]

@@ -217,6 +217,9 @@ class Window(QMainWindow):
         write_bytes(film.finish(), path, self.workspace.draft.inputs.files)
 
     def view_named(self, name: str) -> QWidget:
+        if name == "chart":  # A tab is made and filled only while it is seen.
+            self.inspectors.toggle.setChecked(True)
+            self.wait()
         views: dict[str, QWidget] = {
             "window": self,
             "both": self.pictures,
@@ -226,9 +229,6 @@ class Window(QMainWindow):
         }
         if name not in views:
             raise Error(f"the views are {', '.join(views)}, not {name!r}")
-        if name == "chart":  # A tab is filled only while it is seen.
-            self.inspectors.toggle.setChecked(True)
-            self.wait()
         return views[name]
 
     def _add_toolbar(self) -> QToolBar:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
+import cv2
 import numpy as np
 
 from segviewer.core.arrays import Array, Floats, rounded
@@ -155,7 +156,13 @@ def channel_planes(pixels: Array, levels: Levels) -> Floats:
     planes = np.empty((pixels.shape[2], *pixels.shape[:2]), np.float32)
 
     def convert(start: int, stop: int) -> None:
-        planes[:, start:stop] = np.moveaxis(100 * fractions(pixels[start:stop], levels), 2, 0)
+        band = np.moveaxis(pixels[start:stop], 2, 0)
+        if band.dtype == np.uint8 and band.size:  # A table is several times as fast.
+            table = (100 * fractions(np.arange(256), levels)).astype(np.float32)
+            for plane, channel in zip(planes[:, start:stop], band, strict=True):
+                cv2.LUT(np.ascontiguousarray(channel), table, plane)
+        else:
+            planes[:, start:stop] = 100 * fractions(band, levels)
 
     map_chunks(convert, len(pixels), rows_per_chunk(pixels))
     return planes

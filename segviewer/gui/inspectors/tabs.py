@@ -1,5 +1,6 @@
 """The drawer of tables and charts under the pictures."""
 
+from functools import cache
 from pkgutil import resolve_name
 
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -18,6 +19,7 @@ _SHARED_TABS = {
     "scores": "segviewer.gui.inspectors.scores:ScoreInspector",
     "dots": "segviewer.gui.inspectors.dots:DotInspector",
 }
+_kind_named = cache(resolve_name)
 
 
 class Inspectors(QTabWidget):
@@ -32,7 +34,8 @@ class Inspectors(QTabWidget):
         super().__init__()
         self._draft, self._viewer, self._toolbox, self._messages = draft, viewer, toolbox, messages
         self.made: dict[str, Inspector] = {}
-        self._offered: dict[str, str] = {}
+        self._offered: dict[str, type[Inspector]] = {}
+        self._shown: list[str] = []  # Tabs are made only once the drawer is open.
         self._tool, self._is_open_for_tool = "", False
         self.toggle = action(
             window,
@@ -43,7 +46,7 @@ class Inspectors(QTabWidget):
             "Open or close the tables and charts",
         )
         self.toggle.setCheckable(True)
-        self.toggle.toggled.connect(self.setVisible)
+        self.toggle.toggled.connect(self._show)
         close = button("Close", "Close the tables and charts.", self.toggle.trigger, "close")
         self.setCornerWidget(close)
         described(self.tabBar(), "Tables and charts")
@@ -53,10 +56,14 @@ class Inspectors(QTabWidget):
 
     def open_at(self, name: str | None) -> None:
         """Open at a tab, or close if there is none of that name."""
-        if name in self._offered:
-            self.setCurrentWidget(self.made[name])
         self._is_open_for_tool = False
         self.toggle.setChecked(name in self._offered)
+        if name in self._offered:
+            self.setCurrentWidget(self.made[name])
+
+    def _show(self, is_open: bool) -> None:
+        self._make_tabs()
+        self.setVisible(is_open)
 
     def _keep_as_chosen(self) -> None:
         self._is_open_for_tool = False
@@ -68,21 +75,24 @@ class Inspectors(QTabWidget):
         method = self._draft.settings.method
         if own := method.explainer().tab:
             offered[method.name] = own
-        if offered != self._offered:
-            self._offer(offered)
+        self._offered = {name: _kind_named(path) for name, path in offered.items()}
+        self._make_tabs()
         if self._toolbox.active.name != self._tool:
             self._tool = self._toolbox.active.name
             self._follow_tool()
 
-    def _offer(self, offered: dict[str, str]) -> None:
-        for name, path in offered.items():
+    def _make_tabs(self) -> None:
+        offered = self._offered
+        if list(offered) == self._shown or not self.toggle.isChecked():
+            return
+        for name, kind in offered.items():
             if name not in self.made:
-                self.made[name] = resolve_name(path)(self._draft, self._viewer, self._messages)
+                self.made[name] = kind(self._draft, self._viewer, self._messages)
                 self.addTab(self.made[name], self.made[name].title)
         current = self.currentWidget()
         for name, tab in self.made.items():
             self.setTabVisible(self.indexOf(tab), name in offered)
-        fresh = [name for name in offered if name not in self._offered]
+        fresh = [name for name in offered if name not in self._shown]
         choices: list[QWidget] = [self.made["segments"]]
         if self.isTabVisible(self.indexOf(current)):
             choices.append(current)
@@ -90,10 +100,10 @@ class Inspectors(QTabWidget):
             self.made[name] for name in fresh if name == "dots" or self.made[name].comes_forward
         ]
         self.setCurrentWidget(choices[-1])
-        self._offered = offered
+        self._shown = list(offered)
 
     def _follow_tool(self) -> None:
-        name = next((name for name in self._offered if self.made[name].tool == self._tool), None)
+        name = next((name for name, kind in self._offered.items() if kind.tool == self._tool), None)
         was_closed = self._is_open_for_tool or not self.toggle.isChecked()
         if name or self._is_open_for_tool:
             self.open_at(name)

@@ -17,7 +17,7 @@ from segviewer.core.work import checkpoint
 from segviewer.methods.kmeans.kernels import further_than, squared_distances, squares_from
 
 SAMPLE_SIZE = 16_000
-_TILE = 16 * WIDE  # So many points stay in the nearest cache, and can be summed as float32.
+_TILE_VALUES = 5120  # So many stay in the nearest cache, and can be summed as float32.
 _CANDIDATES = 16  # The usual 2 + ln K leave a poor local minimum about twice as often.
 
 
@@ -55,10 +55,11 @@ def _add_best(table: Floats, candidates: Floats, odds: Doubles) -> int:
     """
     weight, least, size = len(table) - 2, len(table) - 1, table.shape[1]
     costs = np.zeros(len(candidates))
-    for start in range(0, size, _TILE):
+    tile = WIDE * max(1, _TILE_VALUES // (WIDE * len(table)))
+    for start in range(0, size, tile):
         for candidate in range(len(candidates)):
             cost = repeated_wide(0)
-            for first in range(start, min(start + _TILE, size), WIDE):
+            for first in range(start, min(start + tile, size), WIDE):
                 squares = squares_from(table, first, candidates, candidate)
                 squares = minimum(squares, load_wide(table, (least, first)))
                 cost += squares * load_wide(table, (weight, first))
