@@ -41,15 +41,6 @@ SLIDERS: dict[str, tuple[Any, str]] = {
     "Normalized cut": (sv.NormalizedCut(), "sigma_color"),
     "Minimum cut": (sv.MinCut(), "regions"),
 }
-SCALING = """
-import sys, time, numpy, segviewer as sv
-pixels, method = numpy.load(sys.argv[1]), eval("sv." + sys.argv[2])
-sv.segment(pixels[:400, :400], method)
-start = time.perf_counter()
-sv.segment(pixels, method)
-peak = 1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
-print(time.perf_counter() - start, peak)
-"""
 
 
 def opened(file: Path) -> Window:
@@ -224,7 +215,7 @@ def sliders(small: Path, _: Path) -> None:
         ]
     )
     heading("Slider, 0.15 MP")
-    compare(list(SLIDERS), lambda one: [took for took, _ in probe(one, "sliding", small, moves)], 1)
+    compare(list(SLIDERS), lambda one: [took for took, _ in probe(one, "sliding", small, moves)], 5)
 
 
 def first_use(small: Path, _: Path, **environment: str) -> None:
@@ -243,22 +234,6 @@ def cold(small: Path, large: Path) -> None:
     compare(["Up", "Segmented"], lambda one: launch_times(one, NUMBA_CACHE_DIR=empty()), 1)
     print()
     first_use(small, large, NUMBA_CACHE_DIR=empty())
-
-
-def scaling(small: Path, large: Path) -> None:
-    files = [small.with_name(f"{size}.npy") for size in (1.2, 12)]
-    pixels = sv.read_image(large).pixels
-    for file in files:
-        rows, columns = (round(side * (float(file.stem) / 12) ** 0.5) for side in pixels.shape[:2])
-        np.save(file, pixels[:rows, :columns])
-    print("| Method | 1.2 MP | 12 MP | Ratio | Peak memory |\n|---|---|---|---|---|")
-    for title, (method, _name) in SLIDERS.items():
-        (little, _peak), (took, peak) = (
-            map(float, python(HERE.parent, "-c", SCALING, file, repr(method)).split())
-            for file in files
-        )
-        times = f"{little:.2f} s | {took:.2f} s | {took / little:.1f}"
-        print(f"| {title} | {times} | {peak / 1e9:.2f} GB |", flush=True)
 
 
 def mosaic_around(photograph: Path) -> PIL.Image.Image:
@@ -291,7 +266,7 @@ def small_and_large(photograph: Path) -> Iterator[tuple[Path, Path]]:
 
 USUAL_JOBS = first_use, starting, opening, sliders
 JOBS: dict[str, Callable[[Path, Path], None]] = {
-    job.__name__: job for job in (*USUAL_JOBS, cold, previews, pointing, playing, scaling)
+    job.__name__: job for job in (*USUAL_JOBS, cold, previews, pointing, playing)
 }
 
 

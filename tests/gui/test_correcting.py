@@ -40,6 +40,7 @@ def test_corrections_and_their_undoing_never_run_the_method(launch, stripes, set
     driver.tool("select")
     driver.click(driver.image, (60, 5))
     assert (driver.selected == (labels == 4)).all()
+    driver.inspector("segments")
     for name, tab in list(window.inspectors.made.items()):
         if window.inspectors.isTabVisible(window.inspectors.indexOf(tab)):
             driver.inspector(name)
