@@ -30,7 +30,7 @@ def sample_indices(count: int, size: int, seed: int = 0) -> Array:
     """Return every index below `count`, or one at random from each of `size` equal stretches."""
     if count <= size:
         return np.arange(count)
-    return _kept_sample(count, size, seed).copy() if size <= 50_000 else _sample(count, size, seed)
+    return _kept_sample(count, size, seed).copy() if size <= 200_000 else _sample(count, size, seed)
 
 
 def _sample(count: int, size: int, seed: int) -> Array:
@@ -38,7 +38,7 @@ def _sample(count: int, size: int, seed: int) -> Array:
     return edges[:-1] + (np.random.default_rng(seed).random(size) * np.diff(edges)).astype(np.intp)
 
 
-_kept_sample = lru_cache(maxsize=32)(_sample)  # Every move of a slider asks for the same ones.
+_kept_sample = lru_cache(maxsize=24)(_sample)  # Every move of a slider asks for the same ones.
 
 
 def spread(planes: Array, reach: float = np.inf) -> float:

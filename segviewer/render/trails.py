@@ -74,7 +74,7 @@ def _draw_dots(sheet: Array, mark: Markers, viewport: Viewport, ink: tuple[int, 
     x, y = viewport.cells_of(mark.points[is_placed]).clip(-_FAR, _FAR).T.astype(np.float32)
     radii = np.tile([mark.size + 1, mark.size - 1], len(x)) * viewport.density / 2
     coats = np.stack([(colors[:, :3] + 2 * np.array(ink)) / 3, colors[:, :3]], axis=1)
-    alphas = colors[:, 3:] / 255 * np.where(colors[:, 3:] < 255, [0.3, 0.85], [0.65, 1])
+    alphas = colors[:, 3:] / 255 * np.where(colors[:, 3:] < 255, [0.3, 0.85], [0.85, 1])
     places = x.repeat(2), y.repeat(2), radii.astype(np.float32)
     stamp(sheet, *places, inks(coats.reshape(-1, 3)), alphas.ravel().astype(np.float32))
 

@@ -264,3 +264,18 @@ def test_a_zoom_waits_while_the_timeline_passes_through_other_axes(launch, strip
             widths.append(np.ptp(ui.space.box.viewRange()[0]))
     assert widths and np.allclose(widths, 1)
     assert ui.space.area == area and np.allclose(ui.space.box.viewRange(), ranges)
+
+
+@pytest.mark.parametrize("method", ["kmeans", "meanshift", "ncut", "mincut"])
+def test_after_a_slow_run_every_step_that_was_seen_can_be_gone_back_to(
+    launch, stripes, monkeypatch, method
+):
+    ui = launch(stripes[::2, ::2], sv.KMeans(k=2))
+    with monkeypatch.context() as slowly:
+        show_every_step(ui.window, slowly)
+        ui.workspace.draft.set_settings(sv.Settings(method=method))
+        ui.window.wait()
+    for index, step in reversed(list(enumerate(ui.workspace.draft.run.steps[:-1]))[-3:]):
+        ui.workspace.viewer.seek(index)
+        ui.window.wait()
+        assert ui.image.drawing.sight.snapshot.step is step

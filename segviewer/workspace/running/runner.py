@@ -51,7 +51,7 @@ class Runner:
         self._display = show
         self.backdrop: Backdrop | None = None
         self._colors_from: Snapshot | None = None
-        self._snapped: Step | None = None
+        self._snapped: Step | None = None  # The step that is on show, or on its way there.
         self._has_new_steps = False
         self._document = Document()
         self._uncorrected_steps: Sequence[Step] = ()  # Of a finished run of that document.
@@ -149,6 +149,7 @@ class Runner:
                 self._prepared = {}  # They were made without knowing the end.
             if run.position is None:
                 self._snapper.cancel()
+                self._snapped = None
                 self._show(answer)
             self.changed.emit()
 
