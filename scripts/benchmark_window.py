@@ -215,7 +215,8 @@ def sliders(small: Path, _: Path) -> None:
         ]
     )
     heading("Slider, 0.15 MP")
-    compare(list(SLIDERS), lambda one: [took for took, _ in probe(one, "sliding", small, moves)], 5)
+    titles = [f"{title}: {part}" for title in SLIDERS for part in ("the image", "both pictures")]
+    compare(titles, lambda checkout: probe(checkout, "sliding", small, moves), 5)
 
 
 def first_use(small: Path, _: Path, **environment: str) -> None:

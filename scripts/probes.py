@@ -96,30 +96,40 @@ def opening(array_file: str) -> None:
 
 
 def sliding(file: str, sliders: str) -> None:
-    """For each method, the median time and CPU time from a key to the new segments, painted."""
+    """For each method, the median times from a key to the new image, and to both pictures."""
     from PySide6.QtCore import Qt
     from PySide6.QtTest import QTest
 
     import segviewer as sv
     from segviewer.gui.app import new_window
 
+    view = sys.modules["pyqtgraph"].GraphicsView
+    paint, painted = view.paintEvent, dict[tuple[object, object], float]()
+
+    def paint_and_note(canvas: Any, event: Any) -> None:
+        paint(canvas, event)
+        if getattr(canvas, "drawing", None):
+            result = next(iter(vars(canvas.drawing.sight).values())).step.result
+            painted.setdefault((canvas, result), time.perf_counter())
+
+    view.paintEvent = paint_and_note
     window, medians = new_window(), []
     window.files.open_path(Path(file))
     window.show()
     window.wait()
+    canvases = window.source_pane.canvas, window.space_pane.canvas
     for method, name in json.loads(sliders):
         draft: Any = getattr(window.workspace, "draft", window.workspace)
         draft.set_settings(sv.Settings(method=method))
         times = []
         for _ in range(_SLIDER_MOVES):
             window.wait()
-            earlier, slider = shown_result(window), window.panel.row_for(name).slider
-            start, used = time.perf_counter(), time.process_time()
+            slider, start = window.panel.row_for(name).slider, time.perf_counter()
             QTest.keyClick(slider or window, Qt.Key.Key_Right)
-            until(lambda old=earlier: (new := shown_result(window)) and new is not old, start)  # type: ignore[misc]
-            window.source_pane.canvas.viewport().repaint()
-            times.append((time.perf_counter() - start, time.process_time() - used))
-        medians.append([median(column) for column in zip(*times, strict=True)])
+            until(lambda: all((one, window.result or 0) in painted for one in canvases), start)
+            each = [painted[one, window.result] - start for one in canvases]
+            times.append((each[0], max(each)))
+        medians += [median(column) for column in zip(*times, strict=True)]
     answer(medians)
 
 

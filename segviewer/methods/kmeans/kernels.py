@@ -170,8 +170,9 @@ def _reassign(
                 old, new = np.uint32(owners[first + point]), np.uint32(found[point])
                 for feature in range(features + 1):
                     value = np.float64(shares[point]) * block[feature, point]
-                    changes[old, feature] -= value
                     changes[new, feature] += value
+                    if old:
+                        changes[old, feature] -= value
                 moved = moved & (load_wide(numbers, (0,)) > point)
         store(owners, (first,), nearest)
     return changes[1:], cost
@@ -180,8 +181,10 @@ def _reassign(
 @inlined
 def _copy_shares(weights: Floats, first: int, size: int, shares: Floats) -> None:
     """Each point's weight. They stay 1 if there are none, and are 0 past the last point."""
-    for point in range(np.uint64(size if weights.size else 0)):
-        shares[point] = weights[np.uint64(first) + point]
+    if weights.size and size == WIDE:
+        store(shares, (0,), load_wide(weights, (first,)))
+    for point in range(size if weights.size and size < WIDE else 0):
+        shares[point] = weights[first + point]
     for point in range(size, WIDE):
         shares[point] = 0
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -111,7 +111,8 @@ def _descend(
     step: KMeansStep, planes: Floats, weights: Floats | None, method: KMeans
 ) -> Generator[KMeansStep, None, tuple[KMeansStep, Doubles]]:
     """Run Lloyd's algorithm from a step's centres. Return the last step and the clusters' sizes."""
-    centres, membership = step.trail[-1], Membership(planes, weights)
+    told = partial(KMeansStep, space=step.space, restart=step.restart, sampled=step.sampled)
+    trail, centres, membership = step.trail, step.trail[-1], Membership(planes, weights)
     assignment = membership.assign(centres)
     yield (step := replace(step, progress=assignment.cost))
 
@@ -121,19 +122,15 @@ def _descend(
         if not assignment.sizes.all():
             _revive_empty(means, assignment.sizes, planes)
             furthest = np.linalg.norm(means - centres, axis=1).max()
-        move = number_text(furthest)
-        step = replace(
-            step,
-            text=f"Update: each centre moves to the mean of its points, by up to {move}.",
-            trail=(*step.trail, means),
-            progress=max(0.0, assignment.cost - gain),
-        )
-        yield step
+        trail, move = (*trail, means), number_text(furthest)
+        text = f"Update: each centre moves to the mean of its points, by up to {move}."
+        cost = max(0.0, assignment.cost - gain)
+        yield told(text=text, trail=trail, assigned_to=centres, progress=cost)
 
         centres = means
         assignment = membership.assign(centres)
         text = "Assign: each point joins its nearest centre."
-        yield (step := replace(step, text=text, assigned_to=centres, progress=assignment.cost))
+        yield (step := told(text=text, trail=trail, assigned_to=centres, progress=assignment.cost))
         if furthest <= float(method.epsilon):
             break
     return step, assignment.sizes

@@ -22,6 +22,7 @@ from segviewer.core.lanes import (
 
 BLOCK = WIDE
 _ORDER_AXES = 5
+_BOXED_AXES = 8  # On later principal axes, boxes overlap too much to be worth testing.
 
 
 class Blocks(NamedTuple):
@@ -65,7 +66,7 @@ def find_gaps(blocks: Blocks, here: Floats, gaps: Floats) -> Lanes:
     smallest = repeated(np.inf)
     for first in range(0, blocks.floors.size, LANES):
         squared = load(blocks.floors, (first,))
-        for axis in range(here.size):
+        for axis in range(min(here.size, _BOXED_AXES)):
             low, high = load(blocks.boxes, (0, axis, first)), load(blocks.boxes, (1, axis, first))
             gap = maximum(maximum(low - here[axis], here[axis] - high), 0)
             squared += gap * gap
