@@ -64,7 +64,8 @@ class FeatureSpace:
 
     @cached_property
     def spread(self) -> float:
-        return spread(self.planes, _reach(self.scene) * self.factors.max())
+        reach = _reach(self.scene) * self.factors.max()
+        return self.scene.cache.get((self.key, "spread"), lambda: spread(self.planes, reach))
 
     @cached_property
     def factors(self) -> Doubles:

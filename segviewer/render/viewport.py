@@ -1,11 +1,12 @@
 """The grid of screen cells that a view is drawn on. Drawing then costs the same for any image."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
-from segviewer.core.arrays import Array, Bools, Doubles
+from segviewer.core.arrays import Array, Bools, Doubles, read_only
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,13 @@ class Viewport:
     height: int
     density: float = 1
 
-    @property
+    @cached_property
     def xs(self) -> Doubles:
-        return self.left + (np.arange(self.width) + 0.5) * self.step_x
+        return read_only(self.left + (np.arange(self.width) + 0.5) * self.step_x)
 
-    @property
+    @cached_property
     def ys(self) -> Doubles:
-        return self.top + (np.arange(self.height) + 0.5) * self.step_y
+        return read_only(self.top + (np.arange(self.height) + 0.5) * self.step_y)
 
     @property
     def centres(self) -> Doubles:

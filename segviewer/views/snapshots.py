@@ -24,7 +24,7 @@ from segviewer.settings.levels import Levels
 from segviewer.settings.whole import Settings
 from segviewer.tokens.sets import Singles, Tokens
 
-_MEMORY_BYTES = 64e6
+_MEMORY_BYTES, _SAMPLE_BYTES = 64e6, 12e6
 _SMALLEST_HALVING = 500
 _MOST_PIXELS_TO_SEPARATE = 16_000_000
 _PIXELS_FOR_PASSING_COLORS = 200_000
@@ -37,6 +37,7 @@ class Backdrop:
 
     key: Hashable
     halvings: tuple[Bytes, ...]
+    _samples: Cache = field(default_factory=lambda: Cache(_SAMPLE_BYTES), repr=False)
 
     @property
     def picture(self) -> Bytes:
@@ -46,7 +47,7 @@ class Backdrop:
         depth = int(np.clip(np.log2(viewport.step_x) + 0.3, 0, len(self.halvings) - 1))
         # Close up, pixels are tokens and show as squares. Further out, squares only look jagged.
         draw = viewport.blend if 1 / 2.5 < viewport.step_x / 2**depth < 4 else viewport.sample
-        return draw(self.halvings[depth], 2**depth)
+        return self._samples.get(viewport, lambda: draw(self.halvings[depth], 2**depth)).copy()
 
 
 def make_backdrop(

@@ -90,7 +90,7 @@ class FileActions(QObject):
         self.save_settings = action(window, "Save se&ttings…", self._save_settings)
         self._listed = 0
         self._stepped: tuple[Picture, Path] | None = None
-        draft.changed.connect(self._refresh)
+        draft.changed.connect(draft.runner.workers.unhurried(self._refresh))
 
     def open_path(
         self, path: Path, adjust: Callable[[Settings], Settings] = lambda same: same

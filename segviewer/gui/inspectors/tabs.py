@@ -52,7 +52,7 @@ class Inspectors(QTabWidget):
         described(self.tabBar(), "Tables and charts")
         self.setMinimumHeight(120)
         self.hide()
-        toolbox.changed.connect(self._refresh)
+        toolbox.changed.connect(viewer.workers.unhurried(self._refresh))
 
     def open_at(self, name: str | None) -> None:
         """Open at a tab, or close if there is none of that name."""

@@ -74,7 +74,8 @@ class Presenter(QObject):
         self.card.hide()
         self._player.changed.connect(self._arrange)
         self._player.arrived.connect(self._show_table)
-        self._player.workspace.draft.changed.connect(self._arrange)
+        workspace = self._player.workspace
+        workspace.draft.changed.connect(workspace.workers.unhurried(self._arrange))
         parts.explanation.explanation.grew.connect(self._fit_card)
         parts.side.installEventFilter(self)
         window.installEventFilter(self)

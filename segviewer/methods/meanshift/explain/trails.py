@@ -84,8 +84,10 @@ def spread_trails(sight: Sight, projection: Projection) -> Trails:
 
     def choose() -> Trails:
         assert basins is not None and basins.leaders is not None and basins.bins is not None
-        leaders, bins, led = np.unique(basins.leaders, return_index=True, return_inverse=True)
-        modes, weights = basins.of_bin[bins], np.bincount(led, basins.bins.weights)
+        weights = np.bincount(basins.leaders, basins.bins.weights)
+        reached, leaders = np.empty(len(weights), np.intp), np.flatnonzero(weights)
+        reached[basins.leaders] = basins.of_bin
+        modes, weights = reached[leaders], weights[leaders]
         chosen = np.flatnonzero(~basins.are_specks()[modes])
         if len(chosen) > _MOST_TRAILS:
             chosen = chosen[np.argsort(-weights[chosen], kind="stable")]
