@@ -27,7 +27,7 @@ PRESETS = "photo-ncut", "photo-learned", "texture", "nuclei"
 _SITTING_ROUNDS, _ROUNDS_BETWEEN_READINGS = 120, 10
 
 
-def on_pixels(settings: object, large: Path, megapixels: float) -> Work:
+def on_pixels(settings: sv.Method | sv.Settings, large: Path, megapixels: float) -> Work:
     pixels = sv.read_image(large).pixels
     rows, columns = (round(side * (megapixels / 12) ** 0.5) for side in pixels.shape[:2])
     return partial(sv.segment, pixels[:rows, :columns].copy(), settings)

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import PIL.Image
@@ -24,7 +24,7 @@ import segviewer as sv
 from segviewer.document.document import Document
 from segviewer.gui.app import new_window
 from segviewer.gui.window import Window
-from segviewer.io.exports import export_suffixes
+from segviewer.io.exports import Kind, export_suffixes
 from segviewer.io.inputs import embedded_inputs
 from segviewer.settings.flags import as_flags
 from segviewer.settings.presets import preset_names
@@ -50,7 +50,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "Detail": {"merging": sv.Merging(detail=50)},
 }
 # As shares of the canvas, around its middle.
-CLICK, LINE = [(0, 0)], [(-0.2, -0.1), (0.0, 0.05), (0.2, 0.1)]
+CLICK, LINE = [(0.0, 0.0)], [(-0.2, -0.1), (0.0, 0.05), (0.2, 0.1)]
 LOOP = [(-0.2, -0.2), (0.2, -0.2), (0.2, 0.2), (-0.2, 0.2)]
 GESTURES = {"select": CLICK, "lasso": LOOP, "join": LINE, "split": LINE, "region": LOOP}
 
@@ -122,15 +122,20 @@ def exports(file: Path) -> Iterator[Row]:
         settings = sv.preset("nuclei") if kind in ("objects", "outlines") else sv.Settings()
         in_window(window, partial(window.workspace.draft.set_settings, settings))
         out, part = file.with_name(f"out{suffixes[0]}"), ["--segment", "1"]
-        export = partial(sv.export, window.result, out, kind, segment=1)
+        assert window.result is not None
+        export = partial(sv.export, window.result, out, cast(Kind, kind), segment=1)
         option = {"labels": "--out", "objects": "--each-object"}.get(kind, f"--{kind}")
         flags = [option, out, *as_flags(settings)]
         flags += part * (kind in ("mask", "cutout"))
         times = {"API": seconds(export), "Command": command("segment", file, *flags)}
         yield kind, times | in_window(window, partial(window.workspace.storage.write, export, out))
     in_window(window, partial(window.workspace.draft.set_settings, sv.Settings()))
-    for flag, out in [("--figure", "out.png"), ("--figure", "out.svg"), ("--animation", "out.gif")]:
-        path = file.with_name(out)
+    for flag, name in [
+        ("--figure", "out.png"),
+        ("--figure", "out.svg"),
+        ("--animation", "out.gif"),
+    ]:
+        path = file.with_name(name)
         save = window.save_figure if flag == "--figure" else window.save_animation
         times = {"API": seconds(partial(save, path, "both"))}
         yield f"{flag[2:]}, {path.suffix}", times | {"Command": command(file, flag, path)}
@@ -201,7 +206,7 @@ def commands(file: Path) -> Iterator[Row]:
     people = [sv.read_labels(truth)[0] for truth in sorted(truths.iterdir())]
     np.save(folder / "people.npy", np.array(people))
     saved, out = ("--out", folder / "out.json", "--overwrite"), folder / "out"
-    search = {"trials": 10, "folds": 0}
+    search: dict[str, Any] = {"trials": 10, "folds": 0}
     jobs: dict[str, tuple[Callable[[], object], tuple[object, ...]]] = {
         "score": (
             partial(sv.score, result, people[0]),

@@ -194,8 +194,8 @@ def starting(small: Path, _: Path) -> None:
     heading("Start")
     compare(["`segviewer --help`"], lambda checkout: command_time(checkout, "--help"))
     words = "segment", small, "--out", small.with_name("out.png")
-    compare(["`segviewer segment`"], lambda checkout: command_time(checkout, *words), 5)
-    compare(["Launch: up", "Launch: the sample segmented"], launch_times)
+    compare(["`segviewer segment`"], lambda checkout: command_time(checkout, *words), 11)
+    compare(["Launch: up", "Launch: the sample segmented"], launch_times, 7)
     titles = ["Launch on a file: up", "Launch on a file: segmented by k-means"]
     compare(titles, lambda checkout: launch_times(checkout, small))
 
@@ -205,6 +205,17 @@ def opening(_: Path, large: Path) -> None:
     heading("`sv.view`, 12 MP")
     titles = ["The call", "Then, to the result", "Worst stall"]
     compare(titles, lambda checkout: probe(checkout, "opening", array))
+
+
+def cutting(small: Path, _: Path) -> None:
+    heading("k-way cut, 3,500 superpixels, 500 regions")
+    compare(["To the result", "Worst stall"], lambda checkout: probe(checkout, "cutting", small))
+
+
+def scoring(_: Path, large: Path) -> None:
+    np.save(array := large.with_suffix(".npy"), sv.read_image(large).pixels)
+    heading("`sv.score`, 12 MP")
+    compare(["Regions", "k-means's clusters"], lambda one: probe(one, "scoring", array), 1)
 
 
 def sliders(small: Path, _: Path) -> None:
@@ -267,7 +278,7 @@ def small_and_large(photograph: Path) -> Iterator[tuple[Path, Path]]:
 
 USUAL_JOBS = first_use, starting, opening, sliders
 JOBS: dict[str, Callable[[Path, Path], None]] = {
-    job.__name__: job for job in (*USUAL_JOBS, cold, previews, pointing, playing)
+    job.__name__: job for job in (*USUAL_JOBS, cold, cutting, scoring, previews, pointing, playing)
 }
 
 

@@ -9,6 +9,7 @@ import os
 import runpy
 import sys
 import time
+import timeit
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -95,6 +96,37 @@ def opening(array_file: str) -> None:
     answer([returned - start, took, max(stall, later_stall)])
 
 
+def cutting(file: str) -> None:
+    """The time that a k-way cut into 500 regions takes, and the worst stall on the way."""
+    import segviewer as sv
+    from segviewer.gui.app import new_window
+
+    window = new_window()
+    window.files.open_path(Path(file))
+    window.show()
+    window.wait()
+    draft: Any = getattr(window.workspace, "draft", window.workspace)
+    draft.set_settings(sv.Settings(method=sv.NormalizedCut()))
+    window.wait()
+    method, start = sv.NormalizedCut(mode="k-way", regions=500), time.perf_counter()
+    draft.set_settings(sv.Settings(method=method, tokens=sv.Superpixels(count=3500)))
+    answer(until(lambda: not window.workspace.workers.busy, start))
+
+
+def scoring(array_file: str) -> None:
+    """The least times to score a few regions, and then speckled clusters, against regions."""
+    import numpy as np
+
+    import segviewer as sv
+
+    pixels, times = np.load(array_file), []
+    truth = sv.segment(pixels, sv.NormalizedCut(regions=14)).labels
+    for method in sv.NormalizedCut(), sv.KMeans():
+        work = partial(sv.score, sv.segment(pixels, method).labels, truth)
+        times.append(min(timeit.repeat(work, number=1, repeat=3)))
+    answer(times)
+
+
 def sliding(file: str, sliders: str) -> None:
     """For each method, the median times from a key to the new image, and to both pictures."""
     from PySide6.QtCore import Qt
@@ -157,5 +189,5 @@ def first_uses(file: str) -> None:
 
 
 if __name__ == "__main__":
-    probes: list[Callable[..., None]] = [launching, opening, sliding, first_uses]
+    probes: list[Callable[..., None]] = [launching, opening, cutting, scoring, sliding, first_uses]
     {probe.__name__: probe for probe in probes}[sys.argv[1]](*sys.argv[2:])

@@ -44,7 +44,7 @@ def disagreement(picture: Bytes, labels: Ints, truths: Sequence[Array]) -> Bytes
     lines[matching.true[~matching.true_matched]] = 1
     lines[matching.drawn] = 2 + matching.drawn_matched
     brush = np.ones((max(export_line_width(labels.shape), 1),) * 2, np.uint8)
-    kinds = np.asarray(cv2.dilate(lines.reshape(labels.shape), brush))
+    kinds: Array = np.asarray(cv2.dilate(lines.reshape(labels.shape), brush))
     colors = np.array([(0, 0, 0), MISSED, EXTRA, AGREED], np.uint8)
     return np.asarray(cv2.copyTo(painted(kinds, colors), kinds, shown), np.uint8)
 

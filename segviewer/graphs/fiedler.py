@@ -43,7 +43,8 @@ def fiedler_pair(
         return None
     masses = degrees(weights)
     # A light node would hold the rest so loosely that rounding could carry them anywhere.
-    factors = _factor(weights.indptr, weights.indices, weights.data, widths, masses.argmax())
+    held = int(masses.argmax())
+    factors = _factor(weights.indptr, weights.indices, weights.data, widths, held)
     # No symmetry of a graph hides from these sines.
     start = np.sin(np.arange(1.0, len(widths) + 1) ** 2) if guess is None else guess.copy()
     value, vector = _lanczos(factors, masses, start)

@@ -25,7 +25,7 @@ def off_the_surface(planes: Floats, mask: Bools | None) -> tuple[Floats, Array]:
         np.vander(np.linspace(-1, 1, side), _DEGREE + 1, increasing=True).astype(np.float32)
         for side in (rows, columns)
     )
-    sample = sample_indices(rows * columns if mask is None else np.count_nonzero(mask), 8000)
+    sample = sample_indices(rows * columns if mask is None else int(mask.sum()), 8000)
     if sample.size == 0:
         return np.zeros_like(planes[0]), np.zeros(1)
     sample = sample if mask is None else np.flatnonzero(mask)[sample]

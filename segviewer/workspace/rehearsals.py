@@ -11,7 +11,9 @@ from functools import partial
 
 import numpy as np
 
+from segviewer.api import segment
 from segviewer.core.cache import Cache
+from segviewer.core.corrections import Correction
 from segviewer.core.errors import Error
 from segviewer.core.sources import Image
 from segviewer.document.document import Document
@@ -74,7 +76,22 @@ def rehearsals() -> list[Rehearsal]:
         *(Document(images[0], settings) for settings in varied + varied_for_images),
     ]
     put_out = [Document(inputs, settings) for inputs in (*images, dots) for settings in usual]
-    return [*(partial(_show, one) for one in shown), *(partial(_put_out, one) for one in put_out)]
+    return [
+        *(partial(_show, one) for one in shown),
+        *(partial(_put_out, one) for one in put_out),
+        *_rare_paths(),
+    ]
+
+
+def _rare_paths() -> Iterator[Rehearsal]:
+    """What only a large image, or two switches together, lead to."""
+    pixels = read_image(sample_picture(FIRST_SAMPLE).file).pixels
+    small, large = pixels[::4, ::4], pixels.repeat(2, axis=0).repeat(2, axis=1)
+    joint = {"name": "meanshift", "kernel": "gaussian", "spatial_bandwidth": 2}
+    yield partial(segment, small, Settings().replace(method=joint))
+    yield partial(segment, small, Settings().replace(method="meanshift", features={"texture": 1}))
+    yield partial(segment, large, preset("photo-learned"))
+    yield partial(score, pixels[..., 0] // 64, pixels[..., 2] // 64)
 
 
 def rehearse(rehearsal: Rehearsal) -> None:
@@ -98,6 +115,7 @@ def _small_images() -> Iterator[Image]:
     yield Image(pixels, next_frame=np.roll(pixels, 1, axis=1))
     yield Image(pixels, strokes=strokes)
     yield Image(pixels, mask=strokes < 2)
+    yield Image(pixels, corrections=[Correction("split", ((20, 0), (20, 60)))])
     for plain in grey, grey * np.uint16(200), pixels * np.uint16(200), pixels / np.float32(255):
         yield Image(plain)
 
@@ -154,4 +172,5 @@ def _put_out(document: Document) -> None:
     for kind, suffixes in export_suffixes(isinstance(result.source, Image)).items():
         with suppress(Error):
             encode_export(result, kind, suffixes[0], io.BytesIO(), result.labels == 1)
-    score(result, result.labels[::-1])
+    for truths in [result.labels[::-1]], [result.labels[::-1], result.labels]:
+        score(result, truths)
