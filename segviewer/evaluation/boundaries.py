@@ -92,28 +92,35 @@ def _removable_table() -> Bools:
 
 
 _REMOVABLE = _removable_table()
+_UNSETTLED = 5  # A mark, and two passes.
 
 
 @jit
 def _thin(marked: Bytes, places: Array, width: int, removable: Bools) -> None:
+    """A mark's lowest bit is the mark. The others count the passes that could still remove it."""
     around = (1, 1 - width, -width, -1 - width, -1, width - 1, width, width + 1)
-    going = np.empty_like(places)
-    changed = True
-    while changed:
-        changed = False
-        for table in removable:
-            count = 0
-            for place in places:
-                if marked[place]:
-                    code = 0
-                    for bit in range(8):
-                        code |= int(marked[place + around[bit]]) << bit
-                    if table[code]:
-                        going[count] = place
-                        count += 1
-            for place in going[:count]:
-                marked[place] = 0
-                changed = True
+    going, left, quiet_passes, turn = np.empty_like(places), places.size, 0, 0
+    for place in places:
+        marked[place] = _UNSETTLED
+    while quiet_passes < 2:
+        count = kept = 0
+        for index in range(left):
+            place = places[kept] = places[index]
+            kept += 1
+            if marked[np.uint64(place)] > 1:
+                marked[np.uint64(place)] -= 2
+                code = 0
+                for bit in range(8):
+                    code |= (marked[np.uint64(place + around[bit])] & 1) << bit
+                going[count] = place
+                count += removable[turn, code]
+                kept -= removable[turn, code]
+        for place in going[:count]:
+            marked[np.uint64(place)] = 0
+            for offset in around:
+                at = np.uint64(place + offset)
+                marked[at] = _UNSETTLED * (marked[at] & 1)
+        left, quiet_passes, turn = kept, 0 if count else quiet_passes + 1, 1 - turn
 
 
 def match_pixels(
