@@ -228,6 +228,9 @@ def sliders(small: Path, _: Path) -> None:
     heading("Slider, 0.15 MP")
     titles = [f"{title}: {part}" for title in SLIDERS for part in ("the image", "both pictures")]
     compare(titles, lambda checkout: probe(checkout, "sliding", small, moves), 5)
+    print()
+    heading("Between results, in a drag of two seconds")
+    compare(list(SLIDERS), lambda checkout: probe(checkout, "dragging", small, moves))
 
 
 def first_use(small: Path, _: Path, **environment: str) -> None:

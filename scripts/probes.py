@@ -5,6 +5,7 @@ Nothing heavy is imported at the top, since starting is among the things that ar
 """
 
 import json
+import operator
 import os
 import runpy
 import sys
@@ -12,12 +13,13 @@ import time
 import timeit
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any, NoReturn
 
-_SLIDER_MOVES = 9
+_SLIDER_MOVES, _DRAG_MOVES = 9, 120
 
 
 def answer(value: object) -> NoReturn:
@@ -54,6 +56,16 @@ def shown_result(window: Any) -> object:
     """Return the result that the image is drawn with, if it is drawn with one."""
     snapshot = shown_snapshot(window)
     return snapshot and snapshot.step.result
+
+
+def opened(file: str) -> Any:
+    from segviewer.gui.app import new_window
+
+    window = new_window()
+    window.files.open_path(Path(file))
+    window.show()
+    window.wait()
+    return window
 
 
 def launching(*words: str) -> None:
@@ -99,12 +111,8 @@ def opening(array_file: str) -> None:
 def cutting(file: str) -> None:
     """The time that a k-way cut into 500 regions takes, and the worst stall on the way."""
     import segviewer as sv
-    from segviewer.gui.app import new_window
 
-    window = new_window()
-    window.files.open_path(Path(file))
-    window.show()
-    window.wait()
+    window = opened(file)
     draft: Any = getattr(window.workspace, "draft", window.workspace)
     draft.set_settings(sv.Settings(method=sv.NormalizedCut()))
     window.wait()
@@ -133,9 +141,8 @@ def sliding(file: str, sliders: str) -> None:
     from PySide6.QtTest import QTest
 
     import segviewer as sv
-    from segviewer.gui.app import new_window
 
-    view = sys.modules["pyqtgraph"].GraphicsView
+    view = import_module("pyqtgraph").GraphicsView
     paint, painted = view.paintEvent, dict[tuple[object, object], float]()
 
     def paint_and_note(canvas: Any, event: Any) -> None:
@@ -145,10 +152,7 @@ def sliding(file: str, sliders: str) -> None:
             painted.setdefault((canvas, result), time.perf_counter())
 
     view.paintEvent = paint_and_note
-    window, medians = new_window(), []
-    window.files.open_path(Path(file))
-    window.show()
-    window.wait()
+    window, medians = opened(file), []
     canvases = window.source_pane.canvas, window.space_pane.canvas
     for method, name in json.loads(sliders):
         draft: Any = getattr(window.workspace, "draft", window.workspace)
@@ -163,6 +167,37 @@ def sliding(file: str, sliders: str) -> None:
             times.append((each[0], max(each)))
         medians += [median(column) for column in zip(*times, strict=True)]
     answer(medians)
+
+
+def dragging(file: str, sliders: str) -> None:
+    """For each method, the seconds between new results while its slider moves 60 times a second."""
+    from PySide6.QtCore import Qt, QTimer
+
+    window, gaps = opened(file), []
+    draft: Any = getattr(window.workspace, "draft", window.workspace)
+    shown: set[object] = set()
+    window.source_pane.canvas.drawn.connect(lambda: shown.add(shown_result(window)))
+    for method, name in json.loads(sliders):
+        draft.set_settings(draft.settings.replace(method=method))
+        window.wait()
+        slider, timer = (
+            window.panel.row_for(name).slider,
+            QTimer(timerType=Qt.TimerType.PreciseTimer),
+        )
+        reach = max(8, slider.maximum() // 7)
+        places = [slider.value() + abs(move % (2 * reach) - reach) for move in range(_DRAG_MOVES)]
+        timer.timeout.connect(partial(_move_on, slider, places))
+        shown.clear()
+        timer.start(16)
+        took = until(partial(operator.not_, places), time.perf_counter())[0]
+        timer.stop()
+        gaps.append(took / max(len(shown - {None}), 1))
+    answer(gaps)
+
+
+def _move_on(slider: Any, places: list[int]) -> None:
+    if places:
+        slider.setValue(places.pop())
 
 
 def first_uses(file: str) -> None:
@@ -189,5 +224,13 @@ def first_uses(file: str) -> None:
 
 
 if __name__ == "__main__":
-    probes: list[Callable[..., None]] = [launching, opening, cutting, scoring, sliding, first_uses]
+    probes: list[Callable[..., None]] = [
+        launching,
+        opening,
+        cutting,
+        scoring,
+        sliding,
+        dragging,
+        first_uses,
+    ]
     {probe.__name__: probe for probe in probes}[sys.argv[1]](*sys.argv[2:])

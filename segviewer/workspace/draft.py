@@ -84,7 +84,7 @@ class Draft:
         document = replace(self.document, **parts)
         if document != self.document:
             self.history.record(self.document, gesture)
-            self._apply(document)
+            self._apply(document, is_gesture=gesture is not None)
 
     def edit_inputs(self, gesture: Hashable = None, **changes: Any) -> None:
         self.edit(gesture, inputs=self.inputs.replace(**changes))
@@ -149,12 +149,12 @@ class Draft:
         self.document = replace(self.document, settings=self.runner.settings)
         self.changed.emit()
 
-    def _apply(self, document: Document, rerun: bool = False) -> None:
+    def _apply(self, document: Document, rerun: bool = False, is_gesture: bool = False) -> None:
         rerun |= (document.inputs, document.settings) != (self.inputs, self.settings)
         rerun |= document.teaching != self.document.teaching
         self.document = document
         if rerun:
-            self.runner.start(document, self.files)
+            self.runner.start(document, self.files, is_gesture)
             self.restarted.emit()
             self._messages.say("")
         self.changed.emit()

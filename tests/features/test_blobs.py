@@ -135,6 +135,41 @@ def test_the_watershed_matches_scikit_image(seed):
     assert sv.score(basins + 1, theirs).covering > 0.85
 
 
+def plain_flood(relief, inside, prominence):
+    """Each pixel, from the highest down, joins its highest neighbour. Low peaks give way."""
+    hills, owners, inside = {}, {}, np.pad(inside, (0, 1))
+    order = sorted(zip(*inside.nonzero(), strict=True), key=lambda place: -relief[place])
+
+    def owner(peak):
+        return peak if owners[peak] == peak else owner(owners[peak])
+
+    for row, column in order:
+        around = [(row + down, column + across) for down in (-1, 0, 1) for across in (-1, 0, 1)]
+        above = [
+            (r, c) for r, c in around if (r, c) in hills and inside[r, column] | inside[row, c]
+        ]
+        if not above:
+            hills[row, column] = owners[row, column] = row, column
+            continue
+        hills[row, column] = hills[max(above, key=relief.__getitem__)]
+        met = {owner(hills[place]) for place in above}
+        for peak in met:
+            if relief[peak] - relief[row, column] < prominence:
+                owners[peak] = min(met, key=order.index)
+    return {place: owner(peak) for place, peak in hills.items()}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_watershed_matches_a_plain_flood_on_plateaus_and_through_gaps(seed):
+    random = np.random.default_rng(seed)
+    relief = random.integers(0, 3 + seed, (17, 23)).astype(np.float32)
+    inside, prominence = random.random(relief.shape) < 0.6 + seed / 20, 0.5 + seed % 3
+    basins, seeds = watershed(relief, inside, prominence)
+    assert np.array_equal(basins >= 0, inside)
+    for place, peak in plain_flood(relief, inside, prominence).items():
+        assert divmod(seeds[basins[place]], 23) == peak
+
+
 def test_the_stages_come_first_on_the_timeline():
     texts = [step.text for step in sv.steps(sample("nuclei"), sv.preset("nuclei"))]
     stages = [text.split(":")[0] for text in texts]

@@ -7,7 +7,9 @@ from examples import bands, sample, small_photo
 
 import segviewer as sv
 from segviewer.core.cache import Cache
+from segviewer.core.groups import group_means
 from segviewer.graphs.intervening import ContourTerm
+from segviewer.maps import contours, cues
 from segviewer.maps.catalog import Maps
 from segviewer.maps.half_discs import ANGLES, half_disc_contrast
 from segviewer.settings.levels import Levels
@@ -139,3 +141,23 @@ def test_contours_guide_a_cut_on_an_image_larger_than_their_map():
 def test_dots_have_no_contours():
     with pytest.raises(sv.Error, match=r"sigma_contour.*dots do not lie in an image"):
         sv.cluster(np.eye(4), sv.NormalizedCut(sigma_contour=0.1))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_areas_are_averaged_as_opencv_does(seed):
+    random = np.random.default_rng(seed)
+    planes = random.random((2, *random.integers(3, 60, 2)), np.float32)
+    shape = contours._reduced_shape(planes.shape[1:], 2 ** (1 + seed % 3))
+    expected = [cv2.resize(plane, shape[::-1], interpolation=cv2.INTER_AREA) for plane in planes]
+    np.testing.assert_allclose(contours._reduced(planes, shape), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_regions_histogram_is_the_mean_of_its_pixels_shares(seed):
+    random = np.random.default_rng(seed)
+    cue = random.uniform(0, cues.BINS, (20, 50)).astype(np.float32)
+    regions = random.integers(-1, 4, (20, 2), np.int32).repeat(25, axis=1)
+    shares = cues.bin_shares(cue)
+    expected = [shares[:, regions == region].mean(axis=1) for region in range(4)]
+    np.testing.assert_allclose(cues.histograms_of(cue, regions, 4), expected, atol=1e-6)
+    np.testing.assert_allclose(group_means(shares, regions, 4)[0], expected, atol=1e-6)

@@ -61,8 +61,9 @@ def test_one_segment_finds_no_boundary():
     assert sv.score(np.ones((45, 70), int), cells(4, 0)).boundary_f == 0
 
 
-def test_thinning_matches_scikit_image():
-    labels = cells(40, 0) * (np.random.default_rng(0).random((45, 70)) > 0.1)
+@pytest.mark.parametrize("speckle", [0, 0.1, 0.3, 0.5])
+def test_thinning_matches_scikit_image(speckle):
+    labels = cells(40, 0) * (np.random.default_rng(0).random((45, 70)) > speckle)
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(labels, (0, 1), "edge"), (2, 2))
     assert np.array_equal(thin_boundary(labels), thin(np.ptp(windows, axis=(2, 3)) > 0))
 

@@ -23,6 +23,7 @@ from segviewer.workspace.running.runs import Loaded, RunState, perform
 from segviewer.workspace.running.workers import Workers
 
 _QUICK_RUN_SECONDS = 0.25  # A run this short shows only its result, so a slider does not flicker.
+_LONGEST_WAIT_SECONDS = 0.15
 
 
 class Runner:
@@ -55,6 +56,9 @@ class Runner:
         self._has_new_steps = False
         self._document = Document()
         self._uncorrected_steps: Sequence[Step] = ()  # Of a finished run of that document.
+        self._held: Callable[[], None] | None = None  # Launches a run that waits for the last.
+        self._launched: float | None = None  # When the worker began, if it has shown nothing yet.
+        self._are_quick = True  # Whether runs have lately come to a picture soon.
 
     @property
     def settings(self) -> Settings:
@@ -66,7 +70,11 @@ class Runner:
         self.backdrop = None
         self._uncorrected_steps = ()
 
-    def start(self, document: Document, files: Cache) -> None:
+    def start(self, document: Document, files: Cache, is_gesture: bool = False) -> None:
+        """In a gesture, a quick run that is under way first comes to its picture.
+
+        A drag moves more often than runs end, and would otherwise show nothing until it stopped.
+        """
         self._snapper.cancel()
         self._preparer.cancel()
         self._prepared, self.before, self.phase = {}, None, 1
@@ -74,7 +82,14 @@ class Runner:
         self.run, self._snapped, self._has_new_steps = RunState(), None, False
         if not document.differs_only_in_corrections(self._document):
             self._uncorrected_steps = ()
-        self._document, known = document, self._uncorrected_steps
+        self._document, self._held = document, partial(self._launch, document, files)
+        if not (is_gesture and self._are_quick and self._launched is not None):
+            self._held()
+
+    def _launch(self, document: Document, files: Cache) -> None:
+        self._held, self._launched = None, time.perf_counter()
+        self.run.started = self._launched
+        known = self._uncorrected_steps
         arguments = document, files, self.stages, self.backdrop, self._colors_from, known
         self.worker.stream(lambda: perform(*arguments), self._receive, self._fail)
 
@@ -116,6 +131,10 @@ class Runner:
 
     def follow(self) -> None:
         """Show the newest step of a run that is taking a while, unless its preview is better."""
+        if self._launched and time.perf_counter() - self._launched > _LONGEST_WAIT_SECONDS:
+            self._are_quick, self._launched = False, None
+            if self._held:
+                self._held()
         run = self.run
         is_slow = run.is_working and time.perf_counter() - run.started > _QUICK_RUN_SECONDS
         if self._has_new_steps and is_slow:
@@ -126,7 +145,14 @@ class Runner:
 
     def _receive(self, answer: Loaded | Settings | Step | Snapshot) -> None:
         run = self.run
-        if isinstance(answer, Loaded):
+        if isinstance(answer, Snapshot) and self._launched is not None:
+            self._are_quick, self._launched = True, None
+        if self._held:  # The answer is from the run before.
+            if isinstance(answer, Snapshot):
+                self._colors_from = answer
+                self._held()
+                self._show(answer)
+        elif isinstance(answer, Loaded):
             is_new = (answer.source, answer.frame_count) != (self.source, self.frame_count)
             self.source, self.frame_count = answer.source, answer.frame_count
             self.backdrop = answer.backdrop
@@ -154,6 +180,10 @@ class Runner:
             self.changed.emit()
 
     def _fail(self, message: str) -> None:
+        self._launched = None
+        if self._held:
+            self._held()
+            return
         self.run.error = message
         source, stages = self.source, self.stages
         if self._colors_from is None and source is not None:  # A new source shows, unsegmented.
