@@ -22,7 +22,6 @@ from PySide6.QtTest import QTest
 
 import segviewer as sv
 from segviewer.document.document import Document
-from segviewer.gui.app import new_window
 from segviewer.gui.window import Window
 from segviewer.io.exports import Kind, export_suffixes
 from segviewer.io.inputs import embedded_inputs
@@ -92,20 +91,19 @@ def features(file: Path) -> Iterator[Row]:
     """Each feature with k-means, and each preset, by every route."""
     image, following, marked = with_companions(file)
     runs = {name: sv.Settings(**parts) for name, parts in VARIANTS.items()}
+    window, inputs = opened(file), embedded_inputs(image)
     for name, settings in (runs | {f"`{one}`": sv.preset(one) for one in preset_names()}).items():
         flags = as_flags(settings) + ["--next-frame", str(following)] * (name == "Motion")
         times = {"API": seconds(partial(sv.segment, image, settings))}
         times["Command"] = command("segment", file, "--strokes", marked, *flags)
-        window = new_window()
-        window.workspace.storage.open(partial(Document, embedded_inputs(image)))
-        window.show()
+        window.workspace.storage.open(partial(Document, inputs, sv.Settings(method=sv.KMeans(k=2))))
         window.wait()
         yield (
             name,
             times | in_window(window, partial(window.workspace.draft.set_settings, settings)),
         )
-        window.workspace.storage.mark_saved(file)
-        window.close()
+    window.workspace.storage.mark_saved(file)
+    window.close()
 
 
 def methods(file: Path) -> Iterator[Row]:

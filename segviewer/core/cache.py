@@ -43,6 +43,11 @@ class Cache:
                 self.used_bytes -= self._entries.popitem(last=False)[1][1]
         return value
 
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+            self.used_bytes = 0
+
 
 def _bytes_in(value: object) -> int:
     if isinstance(value, tuple | list):

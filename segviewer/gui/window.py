@@ -317,7 +317,7 @@ class Window(QMainWindow):
         self.recovery.discard()
         self.tuning.close_dialogs()
         self.own.stop()
-        self.workspace.workers.cancel()
+        self.workspace.close()
         self._poller.stop()
         self.appearance.remember()
         self.closed.emit()

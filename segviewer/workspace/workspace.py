@@ -30,5 +30,11 @@ class Workspace:
         self.workers.poll()
         self.draft.runner.follow()
 
+    def close(self) -> None:
+        """Stop, and let go of all that can be made again. A program may still want the result."""
+        self.workers.cancel()
+        self.draft.files.clear()
+        self.draft.runner.stages.clear()
+
     def _show(self, snapshot: Snapshot) -> None:
         self.viewer.show(snapshot)

@@ -279,3 +279,11 @@ def test_after_a_slow_run_every_step_that_was_seen_can_be_gone_back_to(
         ui.workspace.viewer.seek(index)
         ui.window.wait()
         assert ui.image.drawing.sight.snapshot.step is step
+
+
+def test_a_closed_window_keeps_its_result_and_empties_its_caches(launch, stripes):
+    ui = launch(stripes)
+    draft, result = ui.workspace.draft, ui.window.result
+    assert draft.files.used_bytes and draft.runner.stages.used_bytes and ui.window.close()
+    assert ui.window.result is result
+    assert draft.files.used_bytes == draft.runner.stages.used_bytes == 0

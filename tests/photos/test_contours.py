@@ -9,8 +9,9 @@ import segviewer as sv
 from segviewer.core.cache import Cache
 from segviewer.core.groups import group_means
 from segviewer.graphs.intervening import ContourTerm
-from segviewer.maps import contours, cues
+from segviewer.maps import cues
 from segviewer.maps.catalog import Maps
+from segviewer.maps.contours import _reduced, _reduced_shape
 from segviewer.maps.half_discs import ANGLES, half_disc_contrast
 from segviewer.settings.levels import Levels
 
@@ -147,9 +148,9 @@ def test_dots_have_no_contours():
 def test_areas_are_averaged_as_opencv_does(seed):
     random = np.random.default_rng(seed)
     planes = random.random((2, *random.integers(3, 60, 2)), np.float32)
-    shape = contours._reduced_shape(planes.shape[1:], 2 ** (1 + seed % 3))
+    shape = _reduced_shape(planes.shape[1:], 2 ** (1 + seed % 3))
     expected = [cv2.resize(plane, shape[::-1], interpolation=cv2.INTER_AREA) for plane in planes]
-    np.testing.assert_allclose(contours._reduced(planes, shape), expected, atol=1e-5)
+    np.testing.assert_allclose(_reduced(planes, shape), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(3))
