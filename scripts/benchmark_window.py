@@ -2,7 +2,7 @@
 
 python scripts/benchmark_window.py PHOTOGRAPH [JOB ...] [--against CHECKOUT]
 
-The usual jobs take about two minutes, and measure another release in the same run if asked.
+The usual jobs take about five minutes, and measure another release in the same run if asked.
 """
 
 import argparse
