@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from segviewer.document.document import Document
 from segviewer.maps.learned import download
 from segviewer.settings.presets import preset, preset_names
 from segviewer.settings.registry import features, methods
@@ -70,7 +71,7 @@ def planned():
 
 
 def test_every_method_feature_and_preset_is_rehearsed(planned):
-    settings = [rehearsal.args[0].settings for rehearsal in planned]
+    settings = [one.args[0].settings for one in planned if isinstance(one.args[0], Document)]
     assert {one.method.name for one in settings} == set(methods())
     assert {name for one in settings for name in one.features.weights} == set(features())
     assert all(preset(name) in settings for name in preset_names())

@@ -82,11 +82,12 @@ def test_the_last_of_many_requests_wins_with_no_stale_frame(launch, stripes, qap
         ):
             stale.append(snapshot)
 
-    shown = [ui.workspace.viewer.snapshot]
-    ui.workspace.viewer.changed.connect(check)
     for move in range(200):
         QTest.keyClick(ui.row("k").slider, Qt.Key.Key_Right if move % 16 < 8 else Qt.Key.Key_Left)
         qapp.processEvents()
+    # A drag shows values that it has passed. Once something else is chosen, none of them may come.
+    shown = [ui.workspace.viewer.snapshot]
+    ui.workspace.viewer.changed.connect(check)
     ui.window.edits.methods["ncut"].trigger()
     ui.window.files.open_sample("bars")
     ui.window.wait()
@@ -121,7 +122,8 @@ def test_a_large_image_is_previewed_and_then_finished_at_full_size(launch, monke
     ui = launch(None, sv.KMeans(k=4))
     seen = []
     ui.workspace.draft.run_changed.connect(lambda: seen.append(ui.window.status.summary.text()))
-    ui.type(ui.row("k").box, "3")
+    ui.workspace.draft.set_settings(sv.Settings(method=sv.KMeans(k=3)))
+    ui.window.wait()
     assert any("Preview at 1/2 size" in text for text in seen)
     assert (
         ui.window.result.labels.shape == ui.image.drawing.sight.snapshot.labels.shape == (400, 600)

@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -51,7 +52,12 @@ def cells(tmp_path_factory):
     )
     environment = {name: value for name, value in os.environ.items() if name not in screens}
     environment |= {"SEGVIEWER_HOME": str(home), "IPYTHONDIR": str(home), "PYTHONPATH": str(ROOT)}
-    NotebookClient(notebook, timeout=300).execute(env=environment, cwd=home)
+
+    def pause(cell, **_):
+        # ipykernel can miss a request that comes just as it enters Qt's event loop.
+        time.sleep(3 * (cell.source == VIEW_BESIDE_THE_NOTEBOOK))
+
+    NotebookClient(notebook, timeout=300, on_cell_start=pause).execute(env=environment, cwd=home)
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
