@@ -82,8 +82,10 @@ def map_chunks(work: Callable[[int, int], T], count: int, size: int = TOKENS_PER
                 return
             results[start] = work(start, min(start + size, count))
 
-    pool = _helpers(os.getpid())
-    helping = [pool.submit(drain) for _ in range(min(THREADS, len(starts)) - 1)]
+    pool, helping = _helpers(os.getpid()), []
+    with suppress(RuntimeError):  # Python is exiting, and lends no more threads.
+        for _ in range(min(THREADS, len(starts)) - 1):
+            helping.append(pool.submit(drain))
     try:
         drain()
     finally:
