@@ -3,7 +3,6 @@
 python scripts/benchmark_growth.py PHOTOGRAPH [scaling] [memory]
 """
 
-import argparse
 import json
 import random
 import sys
@@ -16,7 +15,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 from benchmark_width import METHODS, in_window, seconds, things_to_do
-from benchmark_window import HERE, SLIDERS, opened, python, small_and_large
+from benchmark_window import HERE, SLIDERS, parser_with_jobs, python, small_and_large
+from probes import opened
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -128,10 +128,7 @@ JOBS = {job.__name__: job for job in (scaling, memory)}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photograph", type=Path, help="of about 0.15 megapixels")
-    parser.add_argument("jobs", nargs="*", help=f"some of {', '.join(JOBS)}; by default both")
-    arguments = parser.parse_args()
+    arguments = parser_with_jobs(__doc__, JOBS, "both").parse_args()
     with small_and_large(arguments.photograph) as (small, large):
         for name in arguments.jobs or JOBS:
             JOBS[name](small, large)

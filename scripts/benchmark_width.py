@@ -6,7 +6,6 @@ Each cell gives seconds at 0.15 and at 12 megapixels. "Stall" is the longest tha
 without answering. All the jobs together take about a quarter of an hour.
 """
 
-import argparse
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,8 +14,8 @@ from typing import Any, cast
 
 import numpy as np
 import PIL.Image
-from benchmark_window import HERE, SLIDERS, opened, python, small_and_large
-from probes import until
+from benchmark_window import HERE, SLIDERS, parser_with_jobs, python, small_and_large
+from probes import opened, until
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
@@ -238,10 +237,7 @@ JOBS = {job.__name__: job for job in (features, methods, exports, views, command
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photograph", type=Path, help="of about 0.15 megapixels")
-    parser.add_argument("jobs", nargs="*", help=f"some of {', '.join(JOBS)}; by default all")
-    arguments = parser.parse_args()
+    arguments = parser_with_jobs(__doc__, JOBS, "all").parse_args()
     with small_and_large(arguments.photograph) as (small, large):
         opened(small).close()
         for name in arguments.jobs or JOBS:

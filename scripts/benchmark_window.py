@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import cycle
@@ -22,13 +22,12 @@ from typing import Any
 
 import numpy as np
 import PIL.Image
-from probes import until
+from probes import opened, until
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 import segviewer as sv
-from segviewer.gui.app import new_window
 from segviewer.gui.window import Window
 
 HERE = Path(__file__).resolve().parent
@@ -41,14 +40,6 @@ SLIDERS: dict[str, tuple[Any, str]] = {
     "Normalized cut": (sv.NormalizedCut(), "sigma_color"),
     "Minimum cut": (sv.MinCut(), "regions"),
 }
-
-
-def opened(file: Path) -> Window:
-    window = new_window()
-    window.files.open_path(file)
-    window.show()
-    window.wait()
-    return window
 
 
 def slide(window: Window, name: str, key: Qt.Key) -> tuple[float, float, float]:
@@ -285,12 +276,15 @@ JOBS: dict[str, Callable[[Path, Path], None]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parser_with_jobs(about: str | None, jobs: Iterable[str], usual: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=about)
     parser.add_argument("photograph", type=Path, help="of about 0.15 megapixels")
-    parser.add_argument(
-        "jobs", nargs="*", help=f"some of {', '.join(JOBS)}; by default the first four"
-    )
+    parser.add_argument("jobs", nargs="*", help=f"some of {', '.join(jobs)}; by default {usual}")
+    return parser
+
+
+def main() -> None:
+    parser = parser_with_jobs(__doc__, JOBS, "the first four")
     parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="of another release")
     arguments = parser.parse_args()
     if arguments.against:

@@ -58,7 +58,7 @@ def shown_result(window: Any) -> object:
     return snapshot and snapshot.step.result
 
 
-def opened(file: str) -> Any:
+def opened(file: str | Path) -> Any:
     from segviewer.gui.app import new_window
 
     window = new_window()

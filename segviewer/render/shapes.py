@@ -9,7 +9,14 @@ import numpy as np
 from segviewer.core.arrays import Array, Bytes, Doubles
 from segviewer.render.drawing import Color, Label, Lines, Mark, Markers, Polygons, Texts
 from segviewer.render.palette import brightness
-from segviewer.render.trails import HALO_ALPHA, HALO_PIXELS, THINNEST, arrow_heads, faded_pieces
+from segviewer.render.trails import (
+    HALO_ALPHA,
+    HALO_PIXELS,
+    THINNEST,
+    arrow_heads,
+    as_rgba,
+    faded_pieces,
+)
 
 DASHES = 2, 2.5  # In widths of the line.
 TEXT_HALO_PIXELS = 4
@@ -107,10 +114,7 @@ class Shaper:
         return np.asarray(points * np.asarray(self.scale) + self.offset).clip(-_FAR, _FAR)
 
     def _rgba(self, colors: Array | Color) -> Bytes:
-        given = np.atleast_2d(self.ink if colors is None else colors)
-        rows = np.full((len(given), 4), 255, np.uint8)
-        rows[:, : given.shape[1]] = given
-        return rows
+        return as_rgba(colors, self.ink)
 
     def _markers(self, mark: Markers) -> Iterator[Shape]:
         scale, colors = self.enlargement, self._rgba(mark.colors)

@@ -7,7 +7,7 @@ import numpy as np
 
 from segviewer.core.arrays import Array, Bytes, Floats
 from segviewer.core.jit import jit
-from segviewer.render.drawing import Lines, Mark, Markers, Polygons, Raster
+from segviewer.render.drawing import Color, Lines, Mark, Markers, Polygons, Raster
 from segviewer.render.sheets import blank_sheet, inks, laid_over, stamp, straightened
 from segviewer.render.viewport import Viewport
 
@@ -60,17 +60,18 @@ def with_crowds_as_pixels(
     return [Raster(straightened(sheet), viewport)], [mark for mark in marks if mark not in crowded]
 
 
-def _rgba(mark: Lines | Markers, count: int, ink: tuple[int, ...]) -> Bytes:
-    given = np.asarray(ink if mark.colors is None else mark.colors)
-    colors = np.full((count, 4), 255, np.uint8)
-    colors[:, : given.shape[-1]] = given
-    return colors
+def as_rgba(colors: Array | Color, ink: tuple[int, ...]) -> Bytes:
+    """Return a mark's colours as rows of RGBA: one for each item, or one in all."""
+    given = np.atleast_2d(ink if colors is None else colors)
+    rows = np.full((len(given), 4), 255, np.uint8)
+    rows[:, : given.shape[1]] = given
+    return rows
 
 
 def _draw_dots(sheet: Array, mark: Markers, viewport: Viewport, ink: tuple[int, ...]) -> None:
     """Each is a disc on a slightly larger one, which shows as its edge."""
     is_placed = np.isfinite(mark.points).all(axis=1)
-    colors = _rgba(mark, len(mark.points), ink)[is_placed]
+    colors = np.broadcast_to(as_rgba(mark.colors, ink), (len(mark.points), 4))[is_placed]
     x, y = viewport.cells_of(mark.points[is_placed]).clip(-_FAR, _FAR).T.astype(np.float32)
     radii = np.tile([mark.size + 1, mark.size - 1], len(x)) * viewport.density / 2
     coats = np.stack([(colors[:, :3] + 2 * np.array(ink)) / 3, colors[:, :3]], axis=1)
@@ -83,7 +84,7 @@ def _draw_lines(
     sheet: Array, mark: Lines, viewport: Viewport, ink: tuple[int, ...], paper: tuple[int, ...]
 ) -> None:
     paths, density = viewport.cells_of(mark.paths).clip(-_FAR, _FAR), viewport.density
-    colors = _rgba(mark, len(paths), ink)
+    colors = np.broadcast_to(as_rgba(mark.colors, ink), (len(paths), 4))
     shapes = [(paths, _FAINTEST if mark.fade else 1)]
     if mark.arrows:
         shapes.append((arrow_heads(paths / density, mark.width) * density, 1))
